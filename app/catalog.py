@@ -1,0 +1,106 @@
+"""The collections that a worker serves, kept in step with the aliases in the engine."""
+
+import logging
+import os
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from app import loading
+from app.collection import Collection
+from app.replies import Problem, Reply
+from core.errors import ForetypeError
+from core.settings import Settings
+from engine.client import Engine
+from engine.connection import connect
+from engine.versions import live_indices, read_manifest
+
+POLL_SECONDS = 1.0
+FIRST_LOAD_SECONDS = 10.0  # well within the 30 s after which gunicorn ends a silent worker
+RETRY_SECONDS = 5.0
+
+log = logging.getLogger("foretype")
+
+
+class Catalog:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.collections: dict[str, Collection] = {}
+        self._aliases: dict[str, str] | None = None  # None until the engine has answered once
+        self._trouble = ""
+
+    def start(self) -> None:
+        """Follow the engine from a thread, and give the first load a moment to finish."""
+        self._start_thread()
+        # With `gunicorn --preload`, this runs before the fork, which no thread survives.
+        os.register_at_fork(after_in_child=self._start_thread)
+        deadline = time.monotonic() + FIRST_LOAD_SECONDS
+        while not (self.ready or self._trouble) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    @property
+    def ready(self) -> bool:
+        return self._aliases is not None and self._aliases.keys() <= self.collections.keys()
+
+    def suggest(self, name: str, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
+        try:
+            return (self.collections.get(name) or self._missing(name)).reply(
+                query_string, if_none_match, wait=wait
+            )
+        except Problem as problem:
+            return problem.reply()
+
+    def _missing(self, name: str) -> Collection:
+        if self._aliases is None or name in self._aliases:
+            raise Problem(503, "This node has not loaded the collection yet.")
+        raise Problem(404, "There is no such collection. Build one with `foretype index`.")
+
+    def _start_thread(self) -> None:
+        self._engine: Engine = connect(self._settings)
+        self._loader = ThreadPoolExecutor(2, "foretype-load")
+        self._loads: dict[str, Future[Collection]] = {}
+        self._retry_at: dict[str, float] = {}
+        threading.Thread(target=self._follow, name="foretype-follow", daemon=True).start()
+
+    def _follow(self) -> None:
+        while True:
+            try:
+                self._refresh()
+            except Exception as error:  # Whatever it was, the loaded versions go on serving.
+                self._report(error)
+            time.sleep(0.05 if self._loads else POLL_SECONDS)
+
+    def _refresh(self) -> None:
+        aliases = live_indices(self._engine, timeout=5)
+        for name, index in aliases.items():
+            current = self.collections.get(name)
+            if not current or current.index != index:
+                self._load(name, index)
+        self._aliases = aliases
+        self._loads = {index: load for index, load in self._loads.items() if index in aliases.values()}
+        self.collections = {name: one for name, one in self.collections.items() if name in aliases}
+        loading.remove_old_copies(
+            self._settings, {*aliases.values(), *(c.index for c in self.collections.values())}
+        )
+
+    def _load(self, name: str, index: str) -> None:
+        """A download may take minutes, so it runs aside while the polls go on."""
+        if index not in self._loads and time.monotonic() >= self._retry_at.get(name, 0):
+            self._loads[index] = self._loader.submit(open_collection, self._settings, self._engine, index)
+        if index in self._loads and self._loads[index].done():
+            try:
+                self.collections[name] = self._loads.pop(index).result()
+            except Exception as error:
+                self._retry_at[name] = time.monotonic() + RETRY_SECONDS
+                self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        if str(error) != self._trouble:
+            log.warning("%s", error, exc_info=not isinstance(error, ForetypeError))
+        self._trouble = str(error)
+
+
+def open_collection(settings: Settings, engine: Engine, index: str) -> Collection:
+    return Collection(
+        settings, engine, index, loading.load(settings, engine, index, read_manifest(engine, index))
+    )

@@ -1,0 +1,67 @@
+"""One live version as a worker serves it. A new version is a new object, so no reply mixes two."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import orjson
+
+from app.cache import Cache
+from app.parameters import parse, query_of
+from app.replies import CORS, JSON, NO_STORE, Reply, with_body
+from app.suggester import Answer, Ask, Query, Suggester
+from core.ranking import correction
+from core.settings import Settings
+from engine.client import Engine
+from engine.completion import Option, Question, complete
+
+CACHE_BYTES = 48 << 20
+
+
+class WouldWaitError(Exception):
+    """The answer needs the engine, and the caller asked not to wait for it."""
+
+
+class Collection:
+    def __init__(self, settings: Settings, engine: Engine, index: str, suggester: Suggester) -> None:
+        self.index, self.version = index, index.rpartition(".")[2]
+        self._engine, self._deadline, self._suggester = engine, settings.deadline_seconds, suggester
+        self._cache: Cache[Reply] = Cache(CACHE_BYTES)
+        # One tag serves every URL, since a URL's reply changes only with the version.
+        self._tag = f'"{self.version}"'.encode()
+        self._caching = (
+            (b"cache-control", b"public, max-age=%d" % settings.max_age_seconds),
+            (b"etag", b"W/" + self._tag),
+            *CORS,
+        )
+
+    def reply(self, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
+        reply = self._cache.get(query_string)
+        if reply is None:
+            query = query_of(parse(query_string))
+            answer = self.answer(query, wait=wait)
+            body = orjson.dumps(self.body(query, answer))
+            if answer.degraded:
+                return with_body(200, JSON + CORS + NO_STORE, body)
+            reply = with_body(200, JSON + self._caching, body)
+            self._cache.put(query_string, reply, len(body))
+        return Reply(304, self._caching, b"") if self._tag in if_none_match else reply
+
+    def answer(self, query: Query, *, wait: bool = True) -> Answer:
+        ask: Ask = self._ask if wait else _refuse
+        return self._suggester.suggest(query, ask, lambda _: True)
+
+    def body(self, query: Query, answer: Answer) -> dict[str, Any]:
+        body = {
+            "query": query.text,
+            "correction": correction(answer.suggestions),
+            "version": self.version,
+            "suggestions": [suggestion.public() for suggestion in answer.suggestions],
+        }
+        return {**body, "degraded": True} if answer.degraded else body
+
+    def _ask(self, questions: Sequence[Question]) -> list[list[Option]]:
+        return complete(self._engine, self.index, questions, self._deadline)
+
+
+def _refuse(_: Sequence[Question]) -> NoReturn:
+    raise WouldWaitError

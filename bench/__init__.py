@@ -1,0 +1,1 @@
+"""Benchmarks. Each measures Foretype beside its baseline in one run."""

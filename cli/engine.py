@@ -1,0 +1,32 @@
+from contextlib import closing
+
+import click
+
+from core.settings import load_settings
+from engine.connection import connect
+from engine.local import LocalNode
+
+
+@click.group()
+def engine() -> None:
+    """Manage the local OpenSearch node."""
+
+
+@engine.command()
+def start() -> None:
+    """Start the local node, unless it is running."""
+    click.echo(f"The local engine is running at {LocalNode(load_settings()).start()}")
+
+
+@engine.command()
+def stop() -> None:
+    """Stop the local node. Its data stays."""
+    stopped = LocalNode(load_settings()).stop()
+    click.echo("Stopped the local engine." if stopped else "The local engine was not running.")
+
+
+@engine.command()
+def url() -> None:
+    """Print the URL of the engine in use, without credentials."""
+    with closing(connect(load_settings())) as connected:
+        click.echo(",".join(connected.urls))

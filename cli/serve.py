@@ -1,0 +1,30 @@
+import os
+
+import click
+
+from core.settings import load_settings
+from engine.connection import connect
+
+bind_option = click.option(
+    "--bind", default="127.0.0.1:8000", show_default=True, metavar="HOST:PORT", envvar="FORETYPE_BIND"
+)
+
+
+def default_workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 8)
+
+
+@click.command()
+@bind_option
+@click.option(
+    "--workers", type=click.IntRange(1), default=default_workers, envvar="FORETYPE_WORKERS",
+    help="Processes to answer with.  [default: one a core, up to 8]",
+)  # fmt: skip
+def serve(bind: str, workers: int) -> None:
+    """Answer keystrokes over HTTP, for every collection."""
+    from app.server import Server
+
+    settings = load_settings()
+    connect(settings).close()  # so that the local node starts here, not within a worker's time limit
+    Server(settings, bind, workers, lambda url: click.echo(f"Serving on {url}")).run()

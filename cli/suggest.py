@@ -1,0 +1,52 @@
+from typing import Any
+
+import click
+import orjson
+
+from cli.common import collection_option, print_table, versions_of
+from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
+from core.settings import load_settings
+
+
+@click.command()
+@click.argument("text")
+@collection_option
+@click.option("--size", type=click.IntRange(1, MAX_SIZE), default=DEFAULT_SIZE, show_default=True)
+@click.option("--version", metavar="VERSION", help="Ask this version instead of the live one.")
+@click.option("--explain", is_flag=True, help="Show where each suggestion came from, and its score's parts.")
+@click.option("--json", "as_json", is_flag=True, help="Print the reply as the service would send it.")
+def suggest(text: str, collection: str, size: int, version: str | None, explain: bool, as_json: bool) -> None:
+    """Print the suggestions for TEXT."""
+    from app.catalog import open_collection
+    from app.suggester import Query
+
+    if len(text) > MAX_QUERY_CHARS or any("\ud800" <= char <= "\udfff" for char in text):
+        raise click.BadParameter(f"use at most {MAX_QUERY_CHARS} characters of UTF-8", param_hint="TEXT")
+    settings = load_settings(deadline_seconds=30)  # nobody is typing, and the engine may be cold
+    with versions_of(settings, collection) as versions:
+        served = open_collection(settings, versions.engine, versions.get(version).index)
+        query = Query(text, size)
+        answer = served.answer(query)
+    body = served.body(query, answer)
+    if explain:
+        for shown, suggestion in zip(body["suggestions"], answer.suggestions, strict=True):
+            shown["explain"] = suggestion.explain()
+    if as_json:
+        click.echo(orjson.dumps(body))
+    else:
+        _print(body, explain)
+
+
+def _print(body: dict[str, Any], explain: bool) -> None:
+    suggestions = body["suggestions"]
+    if body["correction"]:
+        click.echo(f"Did you mean: {body['correction']}", err=True)
+    if body.get("degraded"):
+        click.echo("The engine did not answer, so this list may be incomplete.", err=True)
+    if not suggestions:
+        click.echo("No suggestions.", err=True)
+    elif explain:
+        header = ["text", "match", *(part.replace("_", " ") for part in suggestions[0]["explain"])]
+        print_table(header, [[one["text"], one["match"], *one["explain"].values()] for one in suggestions])
+    else:
+        click.echo("\n".join(one["text"] for one in suggestions))

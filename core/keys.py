@@ -1,0 +1,90 @@
+"""The keys under which an entry is found.
+
+A key is `shelf|folded text` and ends in a space, so that a typed trailing space matches finished
+words only. A shelf is one ranked list within a version; the global list is the shelf "". An entry
+has at most MAX_INNER_KEYS inner keys, and a key at most MAX_KEY_BYTES bytes.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+
+from core.folding import fold, identity
+
+MAX_INNER_KEYS = 32
+MAX_KEY_BYTES = 480  # LMDB takes 511, and the engine refuses prefixes of about 1,000
+
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+# What spelling treats as one word. Python and DuckDB both read this pattern.
+WORD = r"[\p{L}\p{M}\p{N}]+(?:'[\p{L}\p{M}\p{N}]+)*"
+
+_WORD_START = regex.compile(
+    rf"""(?xV1)
+      (?<=\s) \S
+    | (?<![\p{{L}}\p{{M}}\p{{N}}\p{{Cf}}]) (?<!\p{{L}}['’]) [\p{{L}}\p{{N}}]    # after a symbol
+    | (?<=[\p{{Ll}}\p{{N}}]\p{{M}}*) \p{{Lu}}                                   # camelCase
+    | (?<=\p{{Lu}}) \p{{Lu}} (?=\p{{Ll}}) (?!s\b)                               # HTTPConfig, not URLs
+    | (?<={UNSPACED}) [[\p{{L}}\p{{N}}]--{UNSPACED}]
+    """
+)
+# Without a dictionary, a word may start at any letter but those that only ever continue one.
+_UNSPACED_START = regex.compile(
+    rf"(?V1)(?<![เ-ไເ-ໄ])[{UNSPACED}&&\p{{L}}--[ะาำๅๆະາຳー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ]]"
+)
+_SEPARATORS = regex.compile(r"[\s_\-./:\\,()]+")
+
+
+class Keys(NamedTuple):
+    prefix: list[str]
+    inner: list[str]
+    words: str  # every folded word of the entry, for the vocabulary
+
+
+def make_key(shelf: str, folded: str) -> str:
+    key = f"{shelf}|{folded}"
+    if len(key) * 4 <= MAX_KEY_BYTES:
+        return key
+    return key.encode()[:MAX_KEY_BYTES].decode(errors="ignore")
+
+
+def word_starts(text: str) -> list[int]:
+    """Where words begin after the first: the sure places, then those inside unspaced text."""
+    starts = [match.start() for match in _WORD_START.finditer(text, 1)]
+    if not text.isascii():
+        starts = list(dict.fromkeys(starts + [match.start() for match in _UNSPACED_START.finditer(text, 1)]))
+    return starts
+
+
+def entry_keys(shelf: str, text: str, aliases: Sequence[str] = ()) -> Keys:
+    prefix: list[str] = []
+    inner: list[str] = []
+    spaced: list[str] = []
+    for name in (text, *aliases):
+        folded = fold(name)
+        prefix.append(folded)
+        if folded == name and name.isascii() and name.replace(" ", "").isalnum():
+            words = name.split()  # plain words, the common case, need no pattern
+            inner += (" ".join(words[i:]) for i in range(1, min(len(words), MAX_INNER_KEYS + 1)))
+        else:
+            # With plain spaces between its words, so that `max retry` finds `max_retry_count`.
+            spaced.append(fold(_SEPARATORS.sub(" ", _WORD_START.sub(r" \g<0>", name))))
+            inner += (spaced[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
+    # The unfolded form lets a typed accent prefer the entries that have it.
+    whole = dict.fromkeys([*prefix, identity(text)])
+    inner = [form for form in dict.fromkeys(inner) if form and form not in whole]
+    return Keys(
+        [make_key(shelf, f"{form} ") for form in whole],
+        [make_key(shelf, f"{form} ") for form in inner[:MAX_INNER_KEYS]],
+        " ".join(prefix + spaced),
+    )
+
+
+def typed_forms(typed: str) -> list[str]:
+    """What to look up for a typed text, the stricter form first. The last is the folded one."""
+    folded = fold(typed)
+    if not folded:
+        return [""]
+    end = " " if typed[-1].isspace() else ""
+    strict = identity(typed)
+    return [folded + end] if strict == folded else [strict + end, folded + end]

@@ -1,0 +1,136 @@
+"""The order of a reply. `Suggestion.explain` spells out what `score` computes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from core.entries import Entry, Found
+from core.folding import fold, identity
+from core.highlights import highlights
+from core.policy import COSTS, GUESSING
+
+
+class Suggestion(NamedTuple):
+    entry: Entry
+    match: str  # prefix, inner, typo, abbreviation or layout
+    needle: str  # the folded text to highlight
+    origin: str  # the layer that found it
+    inner: bool = False
+    cost: float = 0.0
+
+    @property
+    def score(self) -> float:
+        return self.entry.popularity - self.cost - self.inner * COSTS.inner
+
+    def explain(self) -> dict[str, Any]:
+        return {
+            "origin": self.origin,
+            "read_as": self.needle,
+            "popularity": round(self.entry.popularity, 2),
+            "slip_cost": round(self.cost, 2),
+            "inner_cost": self.inner * COSTS.inner,
+            "score": round(self.score, 2),
+        }
+
+    def public(self) -> dict[str, Any]:
+        """What a client sees: never a count or a score."""
+        entry = self.entry
+        spans = highlights(entry.text, self.needle)
+        by_alias = entry.aliases and self.needle and not spans and not self.cost
+        shown = {"text": entry.text, "match": "alias" if by_alias else self.match, "highlights": spans}
+        return {**shown, "data": entry.data} if entry.data else shown
+
+
+Allowed = Callable[[Entry], bool]
+
+
+def matches(
+    lookups: Sequence[Found], typed: str, size: int, origin: str, allowed: Allowed
+) -> tuple[list[Suggestion], bool]:
+    """The prefix matches of each look-up in turn, then the inner ones, and whether that is surely all."""
+    chosen: dict[str, Suggestion] = {}
+    sure = True
+    for inner, run in [(False, found.prefix) for found in lookups] + [
+        (True, found.inner) for found in lookups
+    ]:
+        if len(chosen) == size:
+            break
+        entries = filter(allowed, run.entries)
+        for entry in entries if chosen or inner else _own_text_first(entries, typed):
+            # An entry on a local shelf is also on the global one, perhaps in another case.
+            name = identity(entry.text) if len(lookups) > 1 else entry.text
+            if name not in chosen:
+                chosen[name] = Suggestion(entry, "inner" if inner else "prefix", typed, origin, inner)
+                if len(chosen) == size:
+                    break
+        else:
+            sure = sure and run.whole
+    listed = list(chosen.values())
+    if typed.endswith(" "):  # A space asks for what comes next, so the typed text itself goes after that.
+        listed.sort(key=lambda one: (one.inner, f"{fold(one.entry.text)} " == typed))
+    return listed, sure
+
+
+def _own_text_first(entries: Iterator[Entry], typed: str) -> Iterator[Entry]:
+    """Keep the first place for a completion of what was typed, ahead of entries found by an alias."""
+    by_alias = []
+    for entry in entries:
+        if not entry.aliases or f"{fold(entry.text)} ".startswith(typed):
+            yield entry
+            break
+        by_alias.append(entry)
+    yield from by_alias
+    yield from entries
+
+
+def best_guesses(guesses: Iterable[Suggestion], exact: Sequence[Suggestion], size: int) -> list[Suggestion]:
+    """One place for each entry, under its likeliest reading."""
+    taken = {identity(suggestion.entry.text) for suggestion in exact}
+    chosen: list[Suggestion] = []
+    for guess in sorted(guesses, key=lambda guess: (-guess.score, guess.entry.rank, guess.needle)):
+        if (name := identity(guess.entry.text)) not in taken:
+            taken.add(name)
+            chosen.append(guess)
+            if len(chosen) == size:
+                break
+    return chosen
+
+
+def blend(
+    exact: list[Suggestion], guesses: list[Suggestion], doubted: Sequence[str], size: int
+) -> list[Suggestion]:
+    """The best exact match, then the other matches and the strong guesses by score.
+
+    A guess pushes out only an inner match or one that repeats a doubted word, never a sound completion.
+    """
+    if not exact:
+        return guesses[:size]
+    first, *rest = exact
+    if not guesses or guesses[0].score < first.score - GUESSING.rival_margin:
+        return exact
+    spare = [s for s in rest if s.inner or not set(doubted).isdisjoint(fold(s.entry.text).split())]
+    room = min(size - len(exact) + len(spare), int(size * GUESSING.rival_share))
+    waiting = list(islice(guesses, room))
+    blended = [first]
+    for suggestion in rest:
+        while waiting and waiting[0].score > suggestion.score:
+            blended.append(waiting.pop(0))
+        blended.append(suggestion)
+    blended += waiting
+    for suggestion in reversed(blended[1:]):
+        if len(blended) > size and (suggestion.cost or suggestion in spare):
+            blended.remove(suggestion)
+    return blended
+
+
+def correction(suggestions: Sequence[Suggestion]) -> str | None:
+    """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
+    guess = next((suggestion for suggestion in suggestions if suggestion.cost), None)
+    if guess is None or guess.match == "abbreviation" or guess.score < suggestions[0].score:
+        return None
+    text = guess.entry.text
+    spans = highlights(text, guess.needle)
+    if not spans:  # it was an alias that was misspelled
+        return text
+    end = text.find(" ", spans[-1][1])
+    return text[spans[0][0] : end if end >= 0 else None]

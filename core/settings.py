@@ -1,0 +1,96 @@
+"""Settings, from flags, then `FORETYPE_*` variables, then ./foretype.toml."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from core.errors import ForetypeError
+
+FORMAT = 1
+# No dots: they separate the parts of an index name.
+NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+def checked_name(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise ValueError("use up to 64 lower-case letters, digits, - and _, starting with a letter or digit")
+    return name
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class CollectionSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    synonyms: Location | None = None
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FORETYPE_", env_ignore_empty=True, toml_file="foretype.toml"
+    )
+
+    format: int = Field(FORMAT, ge=1, le=FORMAT)
+    home: Location = Field(default_factory=lambda: user_data_path("foretype"))
+    cache: Location = Field(default_factory=lambda: user_cache_path("foretype"))
+
+    engine_url: SecretStr | None = None  # secret, because a URL may hold a password
+    engine_user: str | None = None
+    engine_password: SecretStr | None = None
+    engine_api_key: SecretStr | None = None
+    engine_ca_file: Location | None = None
+    index_prefix: Name = "foretype"
+
+    table_budget: ByteSize = ByteSize(2 << 30)
+    memory_limit: ByteSize = Field(ByteSize(1 << 30), ge=256 << 20)
+    grace_seconds: float = Field(600, ge=0)
+
+    deadline_seconds: float = Field(0.2, gt=0)
+    max_age_seconds: int = Field(30, ge=0)
+
+    collections: dict[Name, CollectionSettings] = {}
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    def collection(self, name: str) -> CollectionSettings:
+        return self.collections.get(name, CollectionSettings())
+
+    def folder(self, *parts: str) -> Path:
+        """A folder under the home that only this user can enter."""
+        path = self.home / parts[0]
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self.home.joinpath(*parts)
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+def load_settings(**flags: Any) -> Settings:
+    try:
+        return Settings(**flags)
+    except tomllib.TOMLDecodeError as error:
+        raise ForetypeError(f"foretype.toml is not valid TOML: {error}") from None
+    except ValidationError as error:
+        # Not the error's own text, which quotes the values and so could show a password.
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise ForetypeError(f"Bad setting in FORETYPE_* or foretype.toml. {'; '.join(faults)}") from None

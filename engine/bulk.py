@@ -1,0 +1,64 @@
+"""Loading documents, with every item's result checked."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from engine.client import Engine, EngineError
+
+BATCH_BYTES = 2 << 20
+IN_FLIGHT = 2
+BACKOFF_SECONDS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30, 30, 30)
+
+
+def action(doc_id: str | int, source: bytes) -> bytes:
+    """With an id, a batch that is sent twice still stores each document once."""
+    return b'{"index":{"_id":"%s"}}\n%s\n' % (str(doc_id).encode(), source)
+
+
+def load(
+    engine: Engine, index: str, actions: Iterable[bytes], advance: Callable[[int], None] = lambda _: None
+) -> None:
+    with ThreadPoolExecutor(IN_FLIGHT) as pool:
+        pending: list[Future[int]] = []
+        for batch in _batches(actions):
+            if len(pending) == IN_FLIGHT:
+                advance(pending.pop(0).result())
+            pending.append(pool.submit(_send, engine, index, batch))
+        for future in pending:
+            advance(future.result())
+
+
+def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for one in actions:
+        batch.append(one)
+        size += len(one)
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _send(engine: Engine, index: str, batch: list[bytes]) -> int:
+    total = len(batch)
+    path = f"/{index}/_bulk?filter_path=errors,items.*.status,items.*.error"
+    reason = "too many requests"
+    for pause in BACKOFF_SECONDS:
+        reply = engine.request("POST", path, b"".join(batch), allow=[429])
+        if reply:
+            if not reply["errors"]:
+                return total
+            results = [result for item in reply["items"] for result in item.values()]
+            for result in results:
+                if "error" in result:
+                    reason = f"{result['error']['type']}, {result['error'].get('reason')}"
+                    if result["status"] != 429:
+                        raise EngineError(f"The engine rejected a document for {index}: {reason}")
+            batch = [one for one, result in zip(batch, results, strict=True) if "error" in result]
+        time.sleep(pause)
+    raise EngineError(
+        f"The engine kept refusing the load of {index}: {reason}. Check its load and its disks."
+    )

@@ -1,0 +1,59 @@
+"""Asking the completion suggester: any number of questions in one call."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from core.entries import Entry
+from engine.client import Engine, EngineError
+
+
+class Question(NamedTuple):
+    field: Literal["prefix", "inner"]
+    key: str
+    size: int
+    edits: int = 0
+    fixed: int = 0  # how many leading characters no edit may touch
+
+
+class Option(NamedTuple):
+    entry: Entry
+    key: str  # the key that matched
+
+
+def complete(engine: Engine, index: str, questions: Sequence[Question], timeout: float) -> list[list[Option]]:
+    """The options for each question, most popular first."""
+    body = {
+        "size": 0,
+        "_source": ["entry"],
+        "suggest": {str(n): _suggester(q) for n, q in enumerate(questions)},
+    }
+    wanted = "timed_out,_shards.failed,suggest.*.options.text,suggest.*.options._source"
+    reply = engine.request(
+        "POST", f"/{index}/_search?request_cache=false&filter_path={wanted}", body, timeout=timeout
+    )
+    if reply["timed_out"] or reply["_shards"]["failed"]:
+        raise EngineError(f"Some shards of {index} did not answer.")
+    found = reply.get("suggest", {})
+    return [_options(found.get(str(n), [])) for n in range(len(questions))]
+
+
+def _suggester(question: Question) -> dict[str, Any]:
+    completion: dict[str, Any] = {"field": question.field, "size": question.size}
+    if question.edits:
+        # By default the engine counts bytes, not letters.
+        completion["fuzzy"] = {
+            "fuzziness": question.edits,
+            "prefix_length": question.fixed,
+            "unicode_aware": True,
+        }
+    return {"prefix": question.key, "completion": completion}
+
+
+def _options(results: list[dict[str, Any]]) -> list[Option]:
+    options = [
+        Option(Entry.parse(option["_source"]["entry"]), option["text"])
+        for result in results
+        for option in result["options"]
+    ]
+    # The engine's scores are 32-bit floats, which tie above 2^24.
+    return sorted(options, key=lambda option: option.entry.rank)

@@ -1,0 +1,40 @@
+"""Which versions of a collection were live, and when. Pure logic: `versions` stores it."""
+
+from pydantic import BaseModel
+
+KEEP = 3
+
+
+class History(BaseModel):
+    live: str | None = None
+    trail: list[str] = []  # the way back: rollbacks take from its end, promotions add to it
+    retired: dict[str, float] = {}  # when each former live version was replaced
+    held: bool = False  # set by a rollback, and cleared by the next promotion
+
+    def promoted(self, version: str, now: float) -> "History":
+        trail = [*self.trail, self.live] if self.live else self.trail
+        return self._moved(version, now, trail, held=False)
+
+    def rolled_back(self, version: str, now: float) -> "History":
+        return self._moved(version, now, self.trail[: self.trail.index(version)], held=True)
+
+    def following(self, live: str | None, existing: set[str], now: float) -> "History":
+        """Catch up with an alias that was moved by hand, and forget versions that are gone."""
+        history = self.promoted(live, now) if live and live != self.live else self
+        return history.model_copy(
+            update={
+                "trail": [version for version in history.trail if version in existing],
+                "retired": {version: at for version, at in history.retired.items() if version in existing},
+            }
+        )
+
+    def worth_keeping(self, now: float, grace: float) -> set[str]:
+        """The last KEEP that were live, the one that a rollback needs, and any still being read."""
+        latest = sorted(self.retired, key=self.retired.__getitem__, reverse=True)
+        recent = [version for version, at in self.retired.items() if now - at < grace]
+        return {*filter(None, [self.live]), *latest[: KEEP - 1], *self.trail[-1:], *recent}
+
+    def _moved(self, version: str, now: float, trail: list[str], *, held: bool) -> "History":
+        retired = {**self.retired, self.live: now} if self.live else dict(self.retired)
+        retired.pop(version, None)
+        return History(live=version, trail=[v for v in trail if v != version], retired=retired, held=held)

@@ -1,0 +1,168 @@
+"""The versions of a collection, and the alias that names the live one.
+
+Version V of collection C is the index `PREFIX.C.V`, and the alias is `PREFIX.C`. An index counts as
+Foretype's only if it also carries a manifest; no other index is ever changed or deleted.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from core.errors import ForetypeError
+from core.manifest import Manifest
+from core.settings import NAME
+from engine.client import PATIENT, Engine
+from engine.history import KEEP, History
+from engine.lock import LEASE_SECONDS, Lock
+from engine.state import State
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    index: str
+    manifest: Manifest
+    live: bool
+
+
+def live_indices(engine: Engine, timeout: float = PATIENT) -> dict[str, str]:
+    """The index behind each collection's alias."""
+    reply = engine.request("GET", f"/{engine.prefix}.*/_alias", timeout=timeout)
+    return {
+        collection: index
+        for index, found in sorted(reply.items())
+        for alias in found["aliases"]
+        if NAME.fullmatch(collection := alias.removeprefix(f"{engine.prefix}.")) and collection != alias
+    }
+
+
+def read_manifest(engine: Engine, index: str) -> Manifest:
+    mapping = engine.request("GET", f"/{index}/_mapping")[index]["mappings"]
+    if "foretype" not in mapping.get("_meta", {}):
+        raise ForetypeError(f"Foretype did not make the index {index}. Promote one of its versions.")
+    return Manifest.read(index, mapping["_meta"]["foretype"])
+
+
+class Versions:
+    def __init__(self, engine: Engine, collection: str) -> None:
+        self.engine, self.collection = engine, collection
+        self.state = State(engine)
+        self._alias = f"{engine.prefix}.{collection}"
+
+    def all(self) -> list[Version]:
+        """Oldest first."""
+        reply = self.engine.request(
+            "GET", f"/{self._alias}.*?filter_path=*.mappings._meta.foretype,*.aliases"
+        )
+        found = [
+            Version(
+                index.removeprefix(f"{self._alias}."),
+                index,
+                Manifest.read(index, about["mappings"]["_meta"]["foretype"]),
+                self._alias in about.get("aliases", {}),
+            )
+            for index, about in reply.items()
+            if "mappings" in about
+        ]
+        return sorted(found, key=lambda version: version.manifest.created)
+
+    def live(self) -> Version | None:
+        return next((version for version in reversed(self.all()) if version.live), None)
+
+    def get(self, name: str | None = None) -> Version:
+        """The finished version of that name, or the live one."""
+        for version in reversed(self.all()):
+            if version.manifest.finished and (version.name == name if name else version.live):
+                return version
+        if name:
+            raise ForetypeError(f"{self.collection} has no finished version {name}. See `foretype versions`.")
+        raise ForetypeError(
+            f"The collection {self.collection} has no live version. Build one with `foretype index`, "
+            "or name another collection with -c."
+        )
+
+    def history(self) -> History:
+        stored = self.state.read(f"history.{self.collection}")
+        versions = self.all()
+        live = next((version.name for version in reversed(versions) if version.live), None)
+        history = History.model_validate(stored.body if stored else {})
+        return history.following(live, {version.name for version in versions}, time.time())
+
+    def build_lock(self) -> Lock:
+        return Lock(self.state, f"build.{self.collection}")
+
+    @contextmanager
+    def drafting(self) -> Iterator[Version]:
+        """Create an empty version, and delete it if the block fails. Hold the build lock."""
+        # Imported here because the mapping classes take a second to load, which serving need not pay.
+        from mappings.version import version_index
+
+        for version in self.all():
+            if not version.manifest.finished and not version.live:
+                self._delete(version)
+        now = datetime.now(UTC)
+        name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        draft = Version(name, f"{self._alias}.{name}", Manifest(created=now), live=False)
+        try:
+            self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest))
+            yield draft
+        except BaseException:
+            self._delete(draft)
+            raise
+
+    def save(self, version: Version) -> None:
+        meta = {"foretype": version.manifest.model_dump(mode="json")}
+        self.engine.request("PUT", f"/{version.index}/_mapping", {"_meta": meta})
+
+    def promote(self, name: str) -> None:
+        with self._alias_lock():
+            self._move(self.get(name), self.history().promoted(name, time.time()))
+
+    def rollback(self) -> str:
+        with self._alias_lock():
+            history = self.history()
+            if not history.trail:
+                raise ForetypeError(f"{self.collection} has no earlier version to roll back to.")
+            name = history.trail[-1]
+            self._move(self.get(name), history.rolled_back(name, time.time()))
+            return name
+
+    def prune(self, grace: float, *, keep_staged: bool = False) -> list[str]:
+        """Delete what no rollback and no slow serving node needs. Hold the build lock."""
+        with self._alias_lock():
+            history = self.history()
+            self._remember(history)  # so that the grace period of a move by hand starts only once
+            keep = history.worth_keeping(time.time(), grace)
+            versions = [version for version in self.all() if not version.live]
+            if keep_staged:
+                keep.update([v.name for v in versions if v.name not in history.retired][-KEEP:])
+            doomed = [version for version in versions if version.name not in keep]
+            for version in doomed:
+                self._delete(version)
+            return [version.name for version in doomed]
+
+    def _alias_lock(self) -> Lock:
+        return Lock(self.state, f"alias.{self.collection}", wait=LEASE_SECONDS + 5)
+
+    def _move(self, version: Version, history: History) -> None:
+        holders = self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {}
+        if self._alias in holders:
+            raise ForetypeError(
+                f"An index that Foretype did not make is named {self._alias}. "
+                "Choose another collection name, or set FORETYPE_INDEX_PREFIX."
+            )
+        actions = [
+            {"remove": {"index": index, "alias": self._alias}} for index in holders if index != version.index
+        ]
+        actions.append({"add": {"index": version.index, "alias": self._alias}})
+        self.engine.request("POST", "/_aliases", {"actions": actions})
+        self._remember(history)
+
+    def _remember(self, history: History) -> None:
+        self.state.update(f"history.{self.collection}", lambda _: history.model_dump())
+
+    def _delete(self, version: Version) -> None:
+        self.engine.request("DELETE", f"/{version.index}", allow=[404])

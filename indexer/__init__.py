@@ -1,0 +1,1 @@
+"""The write path: from sources to a checked version behind the alias."""

@@ -1,0 +1,49 @@
+"""What every source yields, and the tally of what it left out."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from core.errors import ForetypeError
+
+MAX_TEXT_CHARS = 1_000
+MAX_DATA_BYTES = 16_384
+MAX_ALIASES = 100
+MAX_BAD_SHARE = 0.01
+SHOWN_BAD_ROWS = 10
+
+Count = int | Decimal
+
+
+class Row(NamedTuple):
+    text: str  # already cleaned
+    count_: Count
+    data: str = ""  # a JSON object
+    aliases: tuple[str, ...] = ()
+    shelf: str = ""
+
+
+@dataclass
+class Tally:
+    read: int = 0
+    merged: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    bad: Counter[str] = field(default_factory=Counter)
+    examples: list[str] = field(default_factory=list)  # places and reasons, never a row's text
+    notes: list[str] = field(default_factory=list)
+
+    def add_bad(self, reason: str, number: int, places: Iterable[str]) -> None:
+        self.bad[reason] += number
+        if len(self.examples) < SHOWN_BAD_ROWS:
+            self.examples += (f"{place}: {reason}" for place in places)
+            del self.examples[SHOWN_BAD_ROWS:]
+
+    def refuse_if_too_bad(self) -> None:
+        bad = self.bad.total()
+        if bad > MAX_BAD_SHARE * self.read:
+            raise ForetypeError(
+                f"{bad:,} of {self.read:,} rows are bad, which is over {MAX_BAD_SHARE:.0%}. Nothing was changed.\n  "
+                + "\n  ".join(self.examples)
+            )

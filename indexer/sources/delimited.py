@@ -1,0 +1,152 @@
+"""CSV and TSV as people save them: any usual separator, and perhaps titles above the header."""
+
+import csv
+import mmap
+import re
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from core.errors import ForetypeError
+from core.sources import Role
+from indexer.rows import SHOWN_BAD_ROWS, Tally
+from indexer.sources.columns import could_hold_text
+from indexer.sources.sheet import Sheet
+from indexer.workspace import Workspace, literal
+
+SEPARATORS = "\t;,|"
+MAX_COLUMNS = 500
+MAX_LINE_BYTES = 2 << 20
+
+# A field that opens with a quote but is not a quoted field: the mark of a TSV that uses no quoting.
+_BARE_QUOTE = re.compile(rb'"(?<![^\t\n]")(?!(?:[^"\t]++|"")*+"(?:[\t\n]|\Z))')
+
+csv.field_size_limit(MAX_LINE_BYTES)
+
+
+class Header(NamedTuple):
+    line: int  # counted from 0
+    separator: str
+    names: list[str]
+
+
+def split(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def find_header(lines: Sequence[str], named: Mapping[Role, str]) -> Header | None:
+    """The first line that names the text column. A line that names nothing else may be a title."""
+    readings = (Header(n, mark, split(line, mark)) for n, line in enumerate(lines) for mark in SEPARATORS)
+    found = [header for header in readings if any(could_hold_text(name, named) for name in header.names)]
+    wide = [header for header in found if sum(map(bool, header.names)) > 1 and _is_table(lines, header)]
+    if wide:
+        return wide[0]
+    return max(found, key=lambda header: (-header.line, len(header.names)), default=None)
+
+
+def _is_table(lines: Sequence[str], header: Header) -> bool:
+    below = [line for line in lines[header.line + 1 :] if line.strip()]
+    return not below or any(header.separator in line for line in below)
+
+
+def read_delimited(workspace: Workspace, source: str, path: Path, header: Header, tally: Tally) -> Sheet:
+    if len(header.names) > MAX_COLUMNS:
+        raise ForetypeError(f"{source} has {len(header.names):,} columns. The limit is {MAX_COLUMNS}.")
+    quote = "" if header.separator == "\t" and _has_bare_quotes(path) else '"'
+    # DuckDB drops everything after a quote that never closes. A last row of ours shows whether it did.
+    last_row = uuid.uuid4().hex
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f"\n{last_row}\n")
+    table = workspace.name("sheet")
+    workspace.db.execute(
+        f"""
+        CREATE TABLE {table} AS FROM read_csv(
+            ?, auto_detect = false, header = false, new_line = '\\n', skip = ?, columns = ?,
+            delim = ?, quote = ?, escape = ?, null_padding = true, parallel = false, max_line_size = {MAX_LINE_BYTES},
+            store_rejects = true, rejects_table = '{table}_rejects', rejects_scan = '{table}_scan')
+        """,
+        [
+            str(path),
+            header.line + 1,
+            {f"c{i}": "VARCHAR" for i in range(len(header.names))},
+            header.separator,
+            quote,
+            quote,
+        ],
+    )
+    rejects = workspace.db.execute(
+        f"SELECT line, bool_or(contains(trim(csv_line, chr(10)), chr(10))), any_value(error_type) "
+        f"FROM {table}_rejects GROUP BY line ORDER BY line"
+    ).fetchall()
+    lines = _Lines(source, path, header, quote, {record for record, _, _ in rejects})
+    whole = workspace.row(f"DELETE FROM {table} WHERE c0 = ?", [last_row])[0]
+    if not whole or any(spans_lines and kind != "TOO MANY COLUMNS" for _, spans_lines, kind in rejects):
+        raise ForetypeError(
+            f'{lines.of_open_quote()}: a quote opens and never closes. Close it, or double it ("") inside quotes.'
+        )
+    if rejects:
+        tally.read += len(rejects)
+        tally.add_bad("more cells than the header, or a stray quote", len(rejects), lines.of_rejects())
+
+    sheet = Sheet(workspace, source, table, _cells(source, header), lines.of_rows, separator=header.separator)
+    repeated = " AND ".join(f"trim({cell}) = {literal(name)}" for name, cell in sheet.cells.items())
+    if len(sheet.cells) > 1:  # as when exports are joined with `cat`
+        workspace.db.execute(f"DELETE FROM {table} WHERE {repeated}")
+    return sheet
+
+
+def _cells(source: str, header: Header) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for i, name in enumerate(header.names):
+        if name in cells:
+            raise ForetypeError(
+                f"{source}, line {header.line + 1}: two columns are named {name!r}. Rename one."
+            )
+        if name:
+            cells[name] = f"c{i}"
+    return cells
+
+
+def _has_bare_quotes(path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return _BARE_QUOTE.search(content) is not None
+
+
+class _Lines(NamedTuple):
+    """DuckDB counts records, which may span lines. To name a bad row's line, the file is read again."""
+
+    source: str
+    path: Path
+    header: Header
+    quote: str
+    rejected: set[int]
+
+    def of_rows(self, rows: Sequence[int]) -> Iterator[str]:
+        kept = (place for record, place, cells in self._records() if cells and record not in self.rejected)
+        return (place for row, place in enumerate(islice(kept, max(rows) + 1)) if row in rows)
+
+    def of_rejects(self) -> Iterator[str]:
+        places = (place for record, place, _ in self._records() if record in self.rejected)
+        return islice(places, min(len(self.rejected), SHOWN_BAD_ROWS))
+
+    def of_open_quote(self) -> str:
+        place = self.source
+        for record, place, cells in self._records():  # noqa: B007
+            if record in self.rejected and any("\n" in cell for cell in cells):
+                break
+        return place
+
+    def _records(self) -> Iterator[tuple[int, str, list[str]]]:
+        above = self.header.line + 1
+        with self.path.open(encoding="utf-8", newline="\n") as file:
+            lines = islice(file, above, None)
+            reader = csv.reader(lines, delimiter=self.header.separator, quotechar=self.quote or None)
+            line = above + 1
+            try:
+                for record, cells in enumerate(reader, above + 1):
+                    yield record, f"{self.source}, line {line}", cells
+                    line = above + reader.line_num + 1
+            except csv.Error:  # a record over the size limit
+                yield 0, f"{self.source}, line {line}", []

@@ -1,0 +1,73 @@
+"""From the paths that the user gave to UTF-8 files that DuckDB can read."""
+
+import glob
+import gzip
+import io
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from core.errors import ForetypeError
+
+STANDARD_INPUT = "-"
+ENGINE = "engine:"
+
+_GZIP = b"\x1f\x8b"
+
+Reader: TypeAlias = "io.BufferedReader[Any]"
+
+
+def expand(paths: Sequence[str]) -> list[str]:
+    """Replace globs and folders by their files. A file that is named twice is read once."""
+    found: dict[object, str] = {}
+    for given in paths:
+        if given == STANDARD_INPUT or given.startswith(ENGINE):
+            found[given] = given
+            continue
+        path = Path(given).expanduser()
+        matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        files = [file for match in matches for file in (_files_in(match) if match.is_dir() else [match])]
+        if not files:
+            raise ForetypeError(f"{given}: no such file, or no file in that folder.")
+        for file in files:
+            found.setdefault(file.resolve(), str(file))
+    return list(found.values())
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Leave out hidden files, and markers such as Spark's _SUCCESS."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts)
+    ]
+
+
+def suffix(source: str) -> str:
+    return Path(source.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def opened(source: str) -> Iterator[Reader]:
+    """The source's bytes, unzipped if they are gzipped."""
+    try:
+        with Path("/dev/stdin" if source == STANDARD_INPUT else source).open("rb") as file:
+            if file.peek(2).startswith(_GZIP):
+                with io.BufferedReader(gzip.GzipFile(fileobj=file)) as unzipped:
+                    yield unzipped
+            else:
+                yield file
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+        raise ForetypeError(f"Cannot read {source}: {error}") from None
+
+
+def copy_as_text(reader: Reader, encoding: str, target: Path) -> None:
+    """Undecodable bytes become U+FFFD, so that they spoil only their own row."""
+    with (
+        io.TextIOWrapper(reader, "utf-8-sig" if encoding == "utf-8" else encoding, errors="replace") as text,
+        target.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        shutil.copyfileobj(text, file, 1 << 20)

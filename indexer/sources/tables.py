@@ -1,0 +1,119 @@
+"""Tell what kind of table a source is, and read it into a `Sheet`."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+import orjson
+
+from core.errors import ForetypeError
+from core.sources import Source
+from indexer.rows import Tally
+from indexer.sources import inputs
+from indexer.sources.columns import no_text_column
+from indexer.sources.delimited import MAX_LINE_BYTES, SEPARATORS, find_header, read_delimited, split
+from indexer.sources.sheet import Sheet, numbered
+from indexer.sources.structured import read_json, read_json_lines, read_parquet
+from indexer.workspace import Workspace
+
+_HEAD_BYTES = 1 << 18
+_HEAD_LINES = 60  # the header must be among these
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+
+
+def sheets(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Sheet]:
+    """Each of the source's files in turn. A sheet is dropped when the next is asked for."""
+    for name in inputs.expand(source.paths):
+        copy = workspace.folder / workspace.name("input")
+        try:
+            sheet = _read(workspace, name, copy, source, tally)
+        except (duckdb.InvalidInputException, duckdb.IOException) as error:
+            cause = str(error).splitlines()[0].replace(str(copy), name)
+            raise ForetypeError(f"Cannot read {name}: {cause}") from None
+        if sheet is not None:
+            if rows := len(sheet):
+                tally.read += rows
+                yield sheet
+            workspace.db.execute(f"DROP TABLE {sheet.table}")
+        copy.unlink(missing_ok=True)
+
+
+def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
+    with inputs.opened(name) as reader:
+        if reader.peek(4).startswith(b"PAR1"):
+            with copy.open("wb") as file:
+                shutil.copyfileobj(reader, file)
+            return read_parquet(workspace, name, copy)
+        inputs.copy_as_text(reader, source.encoding, copy)
+    with copy.open(encoding="utf-8") as file:
+        lines = file.read(_HEAD_BYTES).split("\n")[:_HEAD_LINES]
+    filled = [line.strip() for line in lines if line.strip()]
+    if not filled and copy.stat().st_size < _HEAD_BYTES and len(lines) < _HEAD_LINES:
+        return None
+    if filled and ("\0" in filled[0] or filled[0].startswith(("\ufffd\ufffd", "PK\x03\x04"))):
+        raise ForetypeError(
+            f"{name} is not {source.encoding} text. Name its encoding with --encoding (Excel's "
+            "Unicode text is utf-16), or save a workbook as CSV."
+        )
+    suffix = inputs.suffix(name)
+    if suffix in (".jsonl", ".ndjson") or (
+        len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
+    ):
+        return read_json_lines(workspace, name, copy, source.columns.values(), tally)
+    if suffix == ".json" or (suffix not in _TABLE_SUFFIXES and _opens_json(filled)):
+        return read_json(workspace, name, copy, source.columns.values(), tally)
+    return _read_text(workspace, name, copy, lines, source, tally)
+
+
+def _read_text(
+    workspace: Workspace, name: str, copy: Path, lines: Sequence[str], source: Source, tally: Tally
+) -> Sheet:
+    header = find_header(lines, source.columns)
+    if header and sum(map(bool, header.names)) > 1:
+        return read_delimited(workspace, name, copy, header, tally)
+    filled = [line for line in lines if line.strip()]
+    if inputs.suffix(name) in _TABLE_SUFFIXES or source.columns:
+        if not header:
+            raise no_text_column(
+                name, max((split(filled[0], mark) for mark in SEPARATORS), key=len) if filled else []
+            )
+        # With one column, a comma is part of the text.
+        return read_delimited(
+            workspace,
+            name,
+            copy,
+            header._replace(separator="\t") if len(header.names) == 1 else header,
+            tally,
+        )
+    for mark in "\t;,":
+        # Lines that all end in a number after a separator are a table, and would be misread as terms.
+        if len(filled) > 1 and all(
+            line.rpartition(mark)[2].replace(".", "").strip().isdigit() and mark in line
+            for line in filled[1:-1] or filled[1:]
+        ):
+            raise no_text_column(name, split(filled[0], mark))
+    table = workspace.name("sheet")
+    workspace.spool(table, {"c0": "VARCHAR"}, ((line,) for line in _lines(name, copy)))
+    return Sheet(workspace, name, table, {"text": "c0"}, numbered(name, "line"))
+
+
+def _lines(name: str, path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
+            if len(line) == MAX_LINE_BYTES:
+                raise ForetypeError(
+                    f"{name}, line {number}: a line may hold at most {MAX_LINE_BYTES:,} characters."
+                )
+            yield line.rstrip("\n")
+
+
+def _is_json_object(line: str) -> bool:
+    try:
+        return isinstance(orjson.loads(line), dict)
+    except orjson.JSONDecodeError:
+        return False
+
+
+def _opens_json(lines: Sequence[str]) -> bool:
+    return "".join("".join(lines[:2]).split()).startswith(("[{", '["', '{"'))

@@ -1,0 +1,75 @@
+"""A list of terms: a text, perhaps a count and aliases, and any other columns as `data`."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from core.folding import clean, fold
+from core.sources import Source
+from indexer.rows import MAX_ALIASES, MAX_DATA_BYTES, MAX_TEXT_CHARS, Row, Tally
+from indexer.sources.columns import find_roles
+from indexer.sources.numbers import count_parser
+from indexer.sources.sheet import Sheet
+from indexer.sources.tables import sheets
+from indexer.workspace import Workspace, literal
+
+UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
+
+
+def read_terms(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Row]:
+    for sheet in sheets(workspace, source, tally):
+        yield from _rows(sheet, source, tally)
+
+
+def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
+    roles = find_roles(sheet.source, list(sheet.cells), ("text", "count", "aliases"), source.columns)
+    parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
+    cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in ("text", "count", "aliases")]
+    data = _data(sheet, [name for name in sheet.cells if name not in roles.values()])
+    faults: dict[str, list[int]] = {}
+    for row, text, given, aliases, extra in sheet.workspace.stream(
+        f"SELECT rowid, {', '.join(cells)}, {data} FROM {sheet.table}"
+    ):
+        text = clean(text or "")
+        if not (text if text.isascii() else fold(text)):
+            tally.skipped["blank text"] += 1
+            continue
+        count, names = parse(given), _aliases(aliases) if aliases else ()
+        if count is None:
+            faults.setdefault("the count is not a number of zero or more", []).append(row)
+        elif fault := _fault(text, extra, names):
+            faults.setdefault(fault, []).append(row)
+        else:
+            yield Row(text, count, extra, names)
+    for reason, rows in faults.items():
+        tally.add_bad(reason, len(rows), sheet.places(rows[:10]))
+
+
+def _fault(text: str, data: str, aliases: tuple[str, ...]) -> str | None:
+    if "\ufffd" in text or "\ufffd" in data or any("\ufffd" in alias for alias in aliases):
+        return UNDECODABLE
+    if len(text) > MAX_TEXT_CHARS or any(len(alias) > MAX_TEXT_CHARS for alias in aliases):
+        return f"a text of over {MAX_TEXT_CHARS:,} characters"
+    if len(data.encode()) > MAX_DATA_BYTES:
+        return f"over {MAX_DATA_BYTES:,} bytes in the other columns"
+    return f"over {MAX_ALIASES} aliases" if len(aliases) > MAX_ALIASES else None
+
+
+def _data(sheet: Sheet, columns: list[str]) -> str:
+    """SQL for a JSON object of the columns' filled cells, or an empty string."""
+    if not columns:
+        return "''"
+    values = (sheet.typed.get(name) or f"nullif(trim({sheet.cells[name]}), '')" for name in columns)
+    pairs = ", ".join(f"{literal(name)}, {value}" for name, value in zip(columns, values, strict=True))
+    return f"coalesce(nullif(json_merge_patch('{{}}', json_object({pairs}))::VARCHAR, '{{}}'), '')"
+
+
+def _aliases(cell: str) -> tuple[str, ...]:
+    """A JSON list, or names between `|`, `;` or commas: the first of these that the cell holds."""
+    try:
+        names = [str(name) for name in orjson.loads(cell) if name] if cell.startswith("[") else None
+    except orjson.JSONDecodeError:
+        names = None
+    if names is None:
+        names = cell.split(next((mark for mark in "|;\n" if mark in cell), ","))
+    return tuple(clean(name) for name in names if fold(name))

@@ -1,0 +1,61 @@
+"""A collection's synonyms become aliases of the entries that hold them, at build time."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import regex
+
+from core.errors import ForetypeError
+from core.folding import fold
+from core.keys import UNSPACED
+
+MAX_VARIANTS = 8
+
+_TOKEN = regex.compile(rf"(?V1){UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|\S")
+
+
+class Synonyms:
+    def __init__(self, lines: list[str]) -> None:
+        """`a, b, c` makes each find the others. `a => b` makes typing `a` find `b` only."""
+        self._typed_as: dict[str, list[str]] = defaultdict(list)
+        for line in lines:
+            left, arrow, right = line.partition("=>")
+            typed = _phrases(left)
+            for held in _phrases(right) if arrow else typed:
+                self._typed_as[held] += (other for other in typed if other != held)
+        self._longest = max((len(_TOKEN.findall(phrase)) for phrase in self._typed_as), default=0)
+
+    @classmethod
+    def read(cls, path: Path | None) -> "Synonyms":
+        lines = read_list(path) if path else []
+        for line in lines:
+            if len(_phrases(line.replace("=>", ","))) < 2:
+                raise ForetypeError(f"{path}: {line!r} has no synonym. Write a line like `nyc, new york`.")
+        return cls(lines)
+
+    def variants(self, text: str) -> list[str]:
+        """The text with one phrase replaced by a synonym, in each possible way."""
+        if not self._longest:
+            return []
+        folded = fold(text)
+        spans = [token.span() for token in _TOKEN.finditer(folded)]
+        found = (
+            folded[:start] + other + folded[end:]
+            for i, (start, _) in enumerate(spans)
+            for _, end in spans[i : i + self._longest]
+            for other in self._typed_as.get(folded[start:end], ())
+        )
+        return list(dict.fromkeys(found))[:MAX_VARIANTS]
+
+
+def read_list(path: Path) -> list[str]:
+    """The lines of a small settings file, less blank ones and `#` comments."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise ForetypeError(f"Cannot read {path} as UTF-8 text: {error}") from None
+    return [line.strip() for line in lines if line.strip() and not line.lstrip().startswith("# ")]
+
+
+def _phrases(text: str) -> list[str]:
+    return [phrase for part in regex.split(r"[,;\t]", text) if (phrase := fold(part.strip().strip('"')))]

@@ -1,0 +1,84 @@
+"""Scratch space for one build: a private folder, and a DuckDB that spills into it."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import orjson
+import psutil
+
+from core.errors import ForetypeError
+from core.settings import Settings
+
+_FETCH_ROWS = 10_000
+
+
+class Workspace:
+    def __init__(self, folder: Path, memory_limit: int) -> None:
+        self.folder = folder
+        self._numbers = itertools.count()
+        self.db = duckdb.connect(
+            config={
+                "memory_limit": f"{memory_limit}B",
+                "temp_directory": str(folder / "spill"),
+                "autoinstall_known_extensions": False,
+            }
+        )
+        self.db.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
+
+    def name(self, stem: str) -> str:
+        """A fresh name for a table or a file."""
+        return f"{stem}_{next(self._numbers)}"
+
+    def spool(self, table: str, columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
+        """Make a table from Python rows, by way of a file, which is far faster than inserting them."""
+        path = self.folder / self.name("spool")
+        names = list(columns)
+        with path.open("wb") as file:
+            file.writelines(
+                orjson.dumps(dict(zip(names, row, strict=True)), option=orjson.OPT_APPEND_NEWLINE)
+                for row in rows
+            )
+        self.db.execute(
+            f"CREATE OR REPLACE TABLE {table} AS FROM read_json(?, format = 'newline_delimited', columns = ?)",
+            [str(path), dict(columns)],
+        )
+        path.unlink()
+
+    def stream(self, sql: str, parameters: Iterable[Any] = ()) -> Iterator[Any]:
+        """The rows of a query, a batch at a time, on a connection of their own."""
+        with self.db.cursor() as cursor:
+            cursor.execute(sql, list(parameters))
+            while batch := cursor.fetchmany(_FETCH_ROWS):
+                yield from batch
+
+    def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
+        return self.db.execute(sql, list(parameters)).fetchone()
+
+
+def literal(text: str) -> str:
+    """Text as an SQL string, for the places that take no parameter."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+@contextmanager
+def open_workspace(settings: Settings) -> Iterator[Workspace]:
+    root = settings.folder("work")
+    for left in root.iterdir():  # by a build that was killed
+        owner = left.name.partition("-")[0]
+        if owner.isdigit() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(left, ignore_errors=True)
+    folder = settings.folder("work", f"{os.getpid()}-{os.urandom(4).hex()}")
+    workspace = Workspace(folder, settings.memory_limit)
+    try:
+        yield workspace
+    except duckdb.OutOfMemoryException as error:
+        raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
+    finally:
+        workspace.db.close()
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Settings and mappings of the indices that Foretype makes."""

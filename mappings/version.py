@@ -1,0 +1,24 @@
+"""The index of one version: a document for each entry, and the chunks of its files."""
+
+from typing import Any
+
+from elasticsearch.dsl import Binary, Completion, Index, Keyword, Mapping
+
+from core.keys import MAX_KEY_BYTES
+from core.manifest import Manifest
+
+
+def version_index(manifest: Manifest) -> dict[str, Any]:
+    mapping = Mapping()
+    mapping.meta("dynamic", "strict")
+    mapping.meta("meta", foretype=manifest.model_dump(mode="json"))
+    for field in ("prefix", "inner"):
+        # Keys arrive folded. The default analyzer would drop digits, and cut them at 50 characters.
+        mapping.field(field, Completion(analyzer="keyword", max_input_length=MAX_KEY_BYTES))
+    mapping.field("entry", Keyword(index=False, doc_values=False))
+    mapping.field("chunk", Binary())
+
+    index = Index("version")
+    # Replicas are added after the load, so that the keys are indexed only once.
+    index.settings(number_of_shards=1, number_of_replicas=0, refresh_interval=-1)
+    return {**index.to_dict(), "mappings": mapping.to_dict()}

@@ -1,0 +1,134 @@
+"""What a typed text may have meant: a beam search over its words, steered by the collection.
+
+The work is bounded by the policy's `beam`, `choices_per_word` and `max_words`.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+import regex
+from rapidfuzz.distance import OSA
+
+from core.folding import fold
+from core.keys import WORD
+from core.policy import COSTS, GUESSING
+from typo.choices import Choice, Choices, is_correctable
+from typo.costs import slip_cost, word_budget
+from typo.layouts import in_other_layouts
+from typo.vocabulary import SHORTEST_START, Vocabulary
+
+_WORD = regex.compile(f"({WORD})")
+
+# Given a text and how rare its words are, the popularity of the best entry that it can lead to.
+Prospect = Callable[[str, float], float | None]
+
+
+class Reading(NamedTuple):
+    text: str  # folded, to look up
+    shown: str  # the part of it to highlight: the same, but with abbreviations as typed
+    cost: float
+    kind: Literal["typo", "abbreviation", "layout"]
+    rarity: float = 0.0  # how unlikely its changed words are
+
+
+class Speller:
+    def __init__(self, vocabulary: Vocabulary, top_popularity: float) -> None:
+        self._vocabulary = vocabulary
+        self._top = top_popularity
+        self._choices = Choices(vocabulary, top_popularity)
+
+    def doubted_words(self, typed: str, best_match: str) -> list[str]:
+        """The typed words that are far rarer than a neighbour. The last is read as it is completed."""
+        *words, last = _WORD.split(typed)[1::2] or [""]
+        doubted = [last] if typed.endswith(last) and self._vocabulary.is_doubted_start(last) else []
+        if typed.endswith(last) and (at := best_match.find(typed)) >= 0:
+            completed = _WORD.match(best_match, at + len(typed) - len(last))
+            last = completed[0] if completed else last
+        return doubted + [word for word in (*words, last) if word and self._vocabulary.is_doubted(word)]
+
+    def first_unknown(self, typed: str) -> int | None:
+        """Where the first word begins that no known word starts with."""
+        unknown = (word for word in _WORD.finditer(typed) if not self._vocabulary.is_start(word[0]))
+        return next((word.start() for word in unknown if is_correctable(word[0])), None)
+
+    def readings(self, raw: str, typed: str, prospect: Prospect, *, matched: bool) -> list[Reading]:
+        """The most promising other readings of `typed`, which is `raw` folded."""
+        end = " " if typed.endswith(" ") else ""
+        switched = [fold(text) + end for text in in_other_layouts(raw)]
+        found = [
+            Reading(text, text, COSTS.layout, "layout") for text in switched if prospect(text, 0) is not None
+        ]
+        # First change only the words that look wrong. If that explains nothing, any word may be.
+        found += self._search(typed, prospect, any_word=False)
+        return found if found or matched else self._search(typed, prospect, any_word=True)
+
+    def _search(self, typed: str, prospect: Prospect, *, any_word: bool) -> list[Reading]:
+        gap, *parts = _WORD.split(typed)
+        words, gaps = parts[::2], parts[1::2]  # gaps[i] follows words[i]
+        fixed = max(len(words) - GUESSING.max_words, 0)
+        head = gap + "".join(parts[: 2 * fixed])
+        beams: dict[int, list[tuple[float, Reading]]] = {fixed: [(0, Reading(head, head, 0, "abbreviation"))]}
+        for i in range(fixed, len(words)):
+            for so_far in _best(beams.get(i, [])):
+                for after, choice in self._steps(words, gaps, i, any_word=any_word and so_far.kind != "typo"):
+                    cost = so_far.cost + choice.cost
+                    text = so_far.text + choice.text + gaps[after - 1]
+                    rarity = so_far.rarity + self._top - choice.popularity
+                    if cost > GUESSING.text_budget or (best := prospect(text, rarity)) is None:
+                        continue
+                    shown = so_far.shown + (words[i] if choice.abbreviated else choice.text) + gaps[after - 1]
+                    kind = "typo" if choice.cost and not choice.abbreviated else so_far.kind
+                    beams.setdefault(after, []).append(
+                        (best - cost, Reading(text, shown, cost, kind, rarity))
+                    )
+        return _best([scored for scored in beams.get(len(words), []) if scored[1].cost])
+
+    def _steps(
+        self, words: list[str], gaps: list[str], i: int, *, any_word: bool
+    ) -> Iterator[tuple[int, Choice]]:
+        """Each way to read the word at `i`, with the index of the next word."""
+        word, finished = words[i], bool(gaps[i])
+        popularity = self._vocabulary.popularity(word)
+        yield i + 1, Choice(word, 0, self._top if popularity is None else popularity)
+        if not is_correctable(word):
+            return
+        suspect = any_word or self._looks_wrong(word, finished)
+        if suspect:
+            yield from ((i + 1, choice) for choice in self._choices.corrections(word, finished))
+        if i + 1 == len(words):
+            return
+        if suspect:
+            yield from ((i + 1, choice) for choice in self._choices.expansions(word))
+        if gaps[i] == " " and is_correctable(joined := word + words[i + 1]):
+            if self._vocabulary.is_start(joined):
+                yield i + 2, Choice(joined, COSTS.space, self._top)
+            elif any_word:  # the space may have come a letter early or late
+                splits = self._choices.splits(joined, bool(gaps[i + 1]))
+                yield from ((i + 2, choice) for choice in splits if not choice.text.startswith(f"{word} "))
+
+    def _looks_wrong(self, word: str, finished: bool) -> bool:
+        vocabulary = self._vocabulary
+        if finished:
+            return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
+        if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
+            return True
+        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
+
+
+def reading_of(typed: str, key: str) -> Reading | None:
+    """Explain why the engine's fuzzy matching offered `key`, or refuse it."""
+    lengths = range(max(len(typed) - 2, 1), len(typed) + 3)
+    starts = [key[:length] for length in lengths if OSA.distance(typed, key[:length]) <= 2]
+    cost, text = min(((slip_cost(typed, start), start) for start in starts), default=(0.0, ""))
+    if not 0 < cost <= word_budget(len(typed)) or _numbers(text) != _numbers(typed):
+        return None
+    return Reading(text, text, cost + COSTS.unfinished, "typo")
+
+
+def _numbers(text: str) -> list[str]:
+    return [word for word in _WORD.split(text)[1::2] if any(map(str.isnumeric, word))]
+
+
+def _best(scored: list[tuple[float, Reading]]) -> list[Reading]:
+    return [reading for _, reading in heapq.nlargest(GUESSING.beam, scored)]
