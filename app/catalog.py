@@ -9,11 +9,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from app import loading
 from app.collection import Collection
 from app.replies import Problem, Reply
+from app.suggester import Loaded
 from core.errors import ForetypeError
+from core.rules import Rules
 from core.settings import Settings
 from engine.client import Engine
 from engine.connection import connect
-from engine.versions import live_indices, read_manifest
+from engine.rules import RuleBook, rules_id
+from engine.state import State
+from engine.versions import Version, Versions, live_indices, read_manifest
 
 POLL_SECONDS = 1.0
 FIRST_LOAD_SECONDS = 10.0  # well within the 30 s after which gunicorn ends a silent worker
@@ -27,6 +31,7 @@ class Catalog:
         self._settings = settings
         self.collections: dict[str, Collection] = {}
         self._aliases: dict[str, str] | None = None  # None until the engine has answered once
+        self._rules: dict[str, tuple[str | None, Rules]] = {}  # with the stamp of their revision
         self._trouble = ""
 
     def start(self) -> None:
@@ -58,7 +63,7 @@ class Catalog:
     def _start_thread(self) -> None:
         self._engine: Engine = connect(self._settings)
         self._loader = ThreadPoolExecutor(2, "foretype-load")
-        self._loads: dict[str, Future[Collection]] = {}
+        self._loads: dict[str, Future[Loaded]] = {}
         self._retry_at: dict[str, float] = {}
         threading.Thread(target=self._follow, name="foretype-follow", daemon=True).start()
 
@@ -72,6 +77,7 @@ class Catalog:
 
     def _refresh(self) -> None:
         aliases = live_indices(self._engine, timeout=5)
+        self._follow_rules(list(aliases))
         for name, index in aliases.items():
             current = self.collections.get(name)
             if not current or current.index != index:
@@ -83,13 +89,26 @@ class Catalog:
             self._settings, {*aliases.values(), *(c.index for c in self.collections.values())}
         )
 
+    def _follow_rules(self, names: list[str]) -> None:
+        state = State(self._engine)
+        stamps = state.stamps([rules_id(name) for name in names], timeout=5)
+        for name in names:
+            if name not in self._rules or self._rules[name][0] != stamps.get(rules_id(name)):
+                rules = RuleBook(state, name).read()
+                self._rules[name] = stamps.get(rules_id(name)), rules
+                if name in self.collections:
+                    self.collections[name] = self.collections[name].under(rules)
+
     def _load(self, name: str, index: str) -> None:
         """A download may take minutes, so it runs aside while the polls go on."""
         if index not in self._loads and time.monotonic() >= self._retry_at.get(name, 0):
-            self._loads[index] = self._loader.submit(open_collection, self._settings, self._engine, index)
+            self._loads[index] = self._loader.submit(_load_version, self._settings, self._engine, index)
         if index in self._loads and self._loads[index].done():
             try:
-                self.collections[name] = self._loads.pop(index).result()
+                loaded = self._loads.pop(index).result()
+                self.collections[name] = Collection(
+                    self._settings, self._engine, index, loaded, self._rules[name][1]
+                )
             except Exception as error:
                 self._retry_at[name] = time.monotonic() + RETRY_SECONDS
                 self._report(error)
@@ -100,7 +119,13 @@ class Catalog:
         self._trouble = str(error)
 
 
-def open_collection(settings: Settings, engine: Engine, index: str) -> Collection:
-    return Collection(
-        settings, engine, index, loading.load(settings, engine, index, read_manifest(engine, index))
-    )
+def _load_version(settings: Settings, engine: Engine, index: str) -> Loaded:
+    return loading.load(settings, engine, index, read_manifest(engine, index))
+
+
+def open_version(settings: Settings, versions: Versions, version: Version) -> Collection:
+    """Any version as the service would serve it, for the commands that ask one."""
+    patient = settings.model_copy(update={"deadline_seconds": 30})  # The engine may be cold.
+    loaded = loading.load(settings, versions.engine, version.index, version.manifest)
+    rules = RuleBook(versions.state, versions.collection).read()
+    return Collection(patient, versions.engine, version.index, loaded, rules)

@@ -2,15 +2,13 @@
 
 import shutil
 import time
-import weakref
 from collections.abc import Collection
-from pathlib import Path
 
 from filelock import FileLock
 
-from app.suggester import Suggester
+from app.suggester import Loaded
 from core.errors import ForetypeError
-from core.manifest import Manifest
+from core.manifest import FILES, Manifest
 from core.settings import Settings
 from core.store import read_store
 from core.table import Table
@@ -21,25 +19,22 @@ from typo.vocabulary import SECTIONS, Vocabulary
 
 _STALE_SECONDS = 3600
 
-# LMDB lets a process map a file only once, and a rollback may return to a version still in use.
-_mapped: weakref.WeakValueDictionary[Path, Suggester] = weakref.WeakValueDictionary()
 
-
-def load(settings: Settings, engine: Engine, index: str, manifest: Manifest) -> Suggester:
+def load(settings: Settings, engine: Engine, index: str, manifest: Manifest) -> Loaded:
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
     folder = settings.folder("versions", index)
     with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.
-        if suggester := _mapped.get(folder):
-            return suggester
-        for name in ("table", "vocabulary"):
+        for name in FILES:
             path, stored = folder / name, manifest.files[name]
             if not path.exists() or files.checksum(path) != stored.sha256:
                 files.download(engine, index, stored, path)
-        table = Table(folder / "table", whole=manifest.table_entries == manifest.entries)
-        vocabulary = Vocabulary(*read_store(folder / "vocabulary", *SECTIONS))
-        _mapped[folder] = suggester = Suggester(manifest, table, Speller(vocabulary, manifest.top_word))
-        return suggester
+        return Loaded(
+            manifest,
+            Table(folder / "table", whole=manifest.public.in_table == manifest.public.entries),
+            Table(folder / "private", whole=manifest.private.in_table == manifest.private.entries),
+            Speller(Vocabulary(*read_store(folder / "vocabulary", *SECTIONS)), manifest.top_word),
+        )
 
 
 def remove_old_copies(settings: Settings, live: Collection[str]) -> None:

@@ -1,31 +1,29 @@
-"""One keystroke against one version: the table if it is enough, and otherwise one engine call."""
+"""One keystroke against one version: the tables if they are enough, and otherwise one engine call."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from app.questions import Ask, Round
 from core import ranking
-from core.entries import Found, Run
+from core.entries import Entry, Found, interleaved
 from core.folding import fold
 from core.keys import make_key, typed_forms
 from core.manifest import Manifest
-from core.policy import GUESSING
 from core.ranking import Allowed, Suggestion
 from core.table import Table
 from engine.client import EngineError
-from engine.completion import Option, Question
 from typo.readings import Reading, Speller, reading_of
 
 SPARES = 6
-MAX_ENGINE_SIZE = 400
-
-Ask = Callable[[Sequence[Question]], list[list[Option]]]
+REFILL_SIZE = 200  # the most that is asked of the engine when blocks have thinned a list
 
 
 class Query(NamedTuple):
     text: str
     size: int
     shelves: tuple[str, ...] = ("",)  # in order of preference
+    scopes: tuple[str, ...] = ()  # the tags of those that the caller's token grants
 
 
 class Answer(NamedTuple):
@@ -33,110 +31,126 @@ class Answer(NamedTuple):
     degraded: bool = False
 
 
-class Suggester:
-    def __init__(self, manifest: Manifest, table: Table, speller: Speller) -> None:
-        self._manifest, self._table, self._speller = manifest, table, speller
+class Loaded(NamedTuple):
+    """What a node holds of a version."""
 
-    def suggest(self, query: Query, ask: Ask, allowed: Allowed) -> Answer:
+    manifest: Manifest
+    table: Table
+    private: Table
+    speller: Speller
+
+
+class Search:
+    def __init__(self, version: Loaded, query: Query, allowed: Allowed | None) -> None:
+        self._version, self._query, self._permitted = version, query, allowed
         forms = typed_forms(query.text)
-        typed, size = forms[-1], query.size
-        keys = [make_key(shelf, form) for shelf in query.shelves for form in forms]
-        if not keys[-1].endswith(typed):
-            allowed = _also_matching(typed, allowed)
-        exact, sure = ranking.matches([self._table.find(key) for key in keys], typed, size, "table", allowed)
-        doubted = self._doubted(typed, exact)
+        self._typed = forms[-1]
+        self._keys = [make_key(shelf, form) for shelf in query.shelves for form in forms]
+        self._shelf = query.shelves[-1]  # Guesses use the widest one.
+        self._scopes = query.scopes if version.manifest.private.entries else ()
+        self._cut = not self._keys[-1].endswith(self._typed)
+        self._allowed = self._allows if allowed or self._cut else None
+        self._thinned = False
+
+    def answer(self, ask: Ask) -> Answer:
+        exact, sure = self._matches(self._from_tables, "table")
+        doubted = self._doubted(exact)
         if sure and exact and not doubted:
             return Answer(exact)
 
-        shelf = query.shelves[-1]
-        readings = self._readings(query.text, typed, shelf, bool(exact)) if doubted or not exact else []
-        guesses = [
-            guess
-            for reading in readings
-            for guess in _guesses(
-                reading, self._table.find(make_key(shelf, reading.text)), "table", size, allowed
-            )
-        ]
-        unsettled = [] if self._table.whole else readings
-        lost = not exact and not (guesses and self._table.whole)
-        fuzzy = _fuzzy_questions(shelf, typed, self._speller.first_unknown(typed)) if lost else []
-        wanted = ([] if sure else keys) + [make_key(shelf, reading.text) for reading in unsettled]
+        table, size = self._version.table, self._query.size
+        readings = self._readings(matched=bool(exact)) if doubted or not exact else []
+        guesses = list(self._guesses(readings, table.find, "table"))
+        engine = Round(REFILL_SIZE if self._thinned else size + SPARES, size)
+        if not sure:
+            engine.want(self._keys, self._scopes)
+        if not table.whole:
+            engine.want([make_key(self._shelf, reading.text) for reading in readings])
+        if not exact:
+            self._want_fuzzy(engine, guessed=bool(guesses))
 
         degraded = False
-        if wanted or fuzzy:
-            try:
-                found, near = _from_engine(ask, wanted, fuzzy, size)
-            except EngineError:
-                degraded = True
-            else:
-                if not sure:
-                    exact, _ = ranking.matches(found[: len(keys)], typed, size, "engine", allowed)
-                    doubted = self._doubted(typed, exact)
-                for reading, one in zip(unsettled, found[0 if sure else len(keys) :], strict=True):
-                    guesses += _guesses(reading, one, "engine", size, allowed)
-                guesses += (guess for guess in _fuzzy_guesses(typed, fuzzy, near) if allowed(guess.entry))
+        try:
+            engine.ask(ask)
+        except EngineError:
+            degraded = True
+        else:
+            if not sure:
+                exact, _ = self._matches(engine.found, "engine")
+                doubted = self._doubted(exact)
+            if not table.whole:
+                guesses += self._guesses(readings, engine.found, "engine")
+            guesses += self._fuzzy_guesses(engine)
         if exact and not doubted:
             return Answer(exact, degraded)
         return Answer(
             ranking.blend(exact, ranking.best_guesses(guesses, exact, size), doubted, size), degraded
         )
 
-    def _doubted(self, typed: str, exact: list[Suggestion]) -> list[str]:
-        return self._speller.doubted_words(typed, fold(exact[0].entry.text)) if exact else []
+    def _from_tables(self, key: str) -> Found:
+        found = self._version.table.find(key)
+        if not self._scopes:
+            return found
+        return interleaved(found, self._version.private.find(*[tag + key for tag in self._scopes]))
 
-    def _readings(self, raw: str, typed: str, shelf: str, matched: bool) -> list[Reading]:
-        table, floor = self._table, self._manifest.table_floor
+    def _matches(self, find: Callable[[str], Found], origin: str) -> tuple[list[Suggestion], bool]:
+        lookups = [find(key) for key in self._keys]
+        return ranking.matches(lookups, self._typed, self._query.size, origin, self._allowed)
+
+    def _allows(self, entry: Entry) -> bool:
+        # A typed text longer than any key is looked up by its start, and checked here in full.
+        names = (entry.text, *(entry.aliases or ()))
+        allowed = (not self._cut or any(self._typed in f"{fold(name)} " for name in names)) and (
+            not self._permitted or self._permitted(entry)
+        )
+        self._thinned |= not allowed
+        return allowed
+
+    def _doubted(self, exact: list[Suggestion]) -> list[str]:
+        return self._version.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
+
+    def _readings(self, *, matched: bool) -> list[Reading]:
+        table, floor, shelf = self._version.table, self._version.manifest.public.floor, self._shelf
 
         def prospect(text: str, rarity: float) -> float | None:
             if best := table.best(make_key(shelf, text)):
                 return best.popularity
             return None if table.whole else floor - rarity
 
-        return self._speller.readings(raw, typed, prospect, matched=matched)
+        return self._version.speller.readings(self._query.text, self._typed, prospect, matched=matched)
 
+    def _guesses(
+        self, readings: list[Reading], find: Callable[[str], Found], origin: str
+    ) -> Iterator[Suggestion]:
+        for reading in readings:
+            room = self._query.size
+            for inner, run in enumerate(find(make_key(self._shelf, reading.text))):
+                for entry in islice(filter(self._allowed, run.entries), room):
+                    room -= 1
+                    yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
 
-def _also_matching(typed: str, allowed: Allowed) -> Allowed:
-    """A typed text longer than any key is looked up by its start, and checked here in full."""
-    return lambda entry: (
-        allowed(entry) and any(typed in f"{fold(name)} " for name in (entry.text, *(entry.aliases or ())))
-    )
+    def _want_fuzzy(self, engine: Round, *, guessed: bool) -> None:
+        """For the words that no vocabulary holds: those beyond its cap, and all private ones."""
+        if len(self._typed) < 3 or self._cut:
+            return
+        unknown_at = self._version.speller.first_unknown(self._typed)
+        if unknown_at is not None and not (guessed and self._version.table.whole):
+            engine.want_fuzzy(self._shelf, self._typed, unknown_at)
+        if self._scopes:
+            engine.want_fuzzy(self._shelf, self._typed, *self._sound_in_private())
 
+    def _sound_in_private(self) -> tuple[int, tuple[str, ...]]:
+        """How many characters, in whole words, match some private row, and in which scopes."""
+        private, typed = self._version.private, self._typed
+        sound, scopes = 0, self._scopes
+        while private.whole and (end := typed.find(" ", sound) + 1):
+            key = make_key(self._shelf, typed[:end])
+            if not (still := tuple(tag for tag in scopes if private.has(tag + key))):
+                break
+            sound, scopes = end, still
+        return sound, scopes
 
-def _guesses(
-    reading: Reading, found: Found, origin: str, size: int, allowed: Allowed
-) -> Iterator[Suggestion]:
-    for inner, run in enumerate(found):
-        for entry in islice(filter(allowed, run.entries), size):
-            size -= 1
-            yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
-
-
-def _fuzzy_questions(shelf: str, typed: str, unknown_at: int | None) -> list[Question]:
-    """For the words beyond the vocabulary's cap, and the unfinished ones that it cannot mend."""
-    key = make_key(shelf, typed)
-    if unknown_at is None or len(typed) < 3 or not key.endswith(typed):
-        return []
-    edits = 1 if len(typed) - unknown_at < 6 else 2
-    # Two edits that may touch the very first letter take the engine ten times as long.
-    fixed = len(shelf) + 1 + max(unknown_at, edits - 1, len(typed) - GUESSING.fuzzy_chars)
-    return [Question(field, key, 20, edits, fixed) for field in ("prefix", "inner")]
-
-
-def _fuzzy_guesses(
-    typed: str, questions: list[Question], answers: list[list[Option]]
-) -> Iterator[Suggestion]:
-    for question, options in zip(questions, answers, strict=True):
-        for entry, key in options:
-            if reading := reading_of(typed, key.partition("|")[2]):
-                yield Suggestion(
-                    entry, "typo", reading.text, "engine fuzzy", question.field == "inner", reading.cost
-                )
-
-
-def _from_engine(
-    ask: Ask, keys: list[str], fuzzy: list[Question], size: int
-) -> tuple[list[Found], list[list[Option]]]:
-    exact = [Question(field, key, size + SPARES) for key in keys for field in ("prefix", "inner")]
-    answers = ask(exact + fuzzy)
-    runs = [Run([option.entry for option in options], True) for options in answers[: len(exact)]]
-    return [Found(*runs[i : i + 2]) for i in range(0, len(runs), 2)], answers[len(exact) :]
+    def _fuzzy_guesses(self, engine: Round) -> Iterator[Suggestion]:
+        for inner, entry, key in engine.near():
+            if (reading := reading_of(self._typed, key)) and self._allows(entry):
+                yield Suggestion(entry, "typo", reading.text, "engine fuzzy", inner, reading.cost)

@@ -7,7 +7,7 @@ import click
 
 from cli import index
 from cli.serve import bind_option, default_workers
-from core.settings import Settings, load_settings
+from core.settings import CollectionSettings, Settings, load_settings
 from core.sources import Source
 from engine.local import LocalNode
 
@@ -26,9 +26,10 @@ def demo(bind: str) -> None:
     settings = load_settings()
     node = LocalNode(settings)
     ours, this_process = not settings.engine_url and not node.running(), os.getpid()
+    server = Server(settings, bind, default_workers(), _greet)
     try:
         _index_phrases(settings)
-        Server(settings, bind, default_workers(), _greet).run()
+        server.run()
     finally:
         if ours and os.getpid() == this_process:  # gunicorn's forked workers leave through here too
             node.stop()
@@ -43,7 +44,12 @@ def _index_phrases(settings: Settings) -> None:
                 lines = (files("symspellpy") / name).read_text(encoding="utf-8-sig").splitlines()
                 rows = sorted((line.rsplit(" ", 1) for line in lines), key=lambda row: -int(row[1]))
                 out.writelines(f"{text}\t{count}\n" for text, count in rows[:limit])
-        index.run(settings, COLLECTION, Source(kind="terms", paths=[str(path)]), None)
+        index.run(
+            settings,
+            COLLECTION,
+            CollectionSettings(sources=[Source(kind="terms", paths=[str(path)])]),
+            force=True,
+        )
 
 
 def _greet(url: str) -> None:

@@ -1,81 +1,162 @@
+import time
+import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-from pydantic import ValidationError
+from click.core import ParameterSource
 from rich.console import Console
 
 from cli.common import collection_option, versions_of
-from core.settings import Settings, load_settings
-from core.sources import Source
+from cli.options import LOG, TABLE, Option, source_of, validated, with_options
+from core.errors import ForetypeError
+from core.policy import DEFAULT_SIZE
+from core.settings import CollectionSettings, Settings, load_settings, seconds
+from engine.versions import Version
 
-if TYPE_CHECKING:
-    from indexer.build import Built
+_RELEASE: list[Option] = [
+    collection_option,
+    click.option("--force", is_flag=True, help="Go live even if the gate refuses."),
+    click.option("--no-promote", is_flag=True, help="Stage the version, for `foretype promote`."),
+]
+_SOURCE: list[Option] = [
+    click.argument("paths", metavar="PATH...", nargs=-1, required=True),
+    *_RELEASE,
+    click.option(
+        "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
+    ),
+]
+_POPULARITY: list[Option] = [
+    click.option("--half-life", metavar="DURATION", help="Like 7d, or `none`."),
+    click.option("--window", metavar="DURATION", help="How far back from the newest data to read, like 90d."),
+    click.option("--min-users", type=int, help="How many people a text needs.  [default: 3]"),
+]
+_OUTCOMES = {
+    "live": "is live",
+    "staged": "is staged",
+    "held": "is staged, and after the rollback none goes live until you promote one",
+}
 
 
-@click.group()
-def index() -> None:
-    """Build a new version of a collection, and make it live."""
+@click.group(invoke_without_command=True)
+@with_options(_RELEASE)
+@click.option("--every", type=seconds, metavar="DURATION", help="Keep building, like every 1h.")
+@click.pass_context
+def index(context: click.Context, /, collection: str, every: float | None, **release: bool) -> None:
+    """Build a new version of a collection, check it, and make it live.
+
+    With no subcommand, build the collections that foretype.toml declares.
+    """
+    given = [name for name in context.params if context.get_parameter_source(name) != ParameterSource.DEFAULT]
+    if context.invoked_subcommand:
+        if given:
+            raise click.UsageError(
+                f"Put options after `{context.invoked_subcommand}`. --every is for foretype.toml."
+            )
+        return
+    only = collection if "collection" in given else None
+    _declared(load_settings(), only)  # A mistake at the start is an error, even with --every.
+    while True:
+        started = time.monotonic()
+        succeeded = _build_declared(only, release)
+        if every is None:
+            context.exit(0 if succeeded else 1)
+        time.sleep(max(every - (time.monotonic() - started), 0))
 
 
 @index.command()
-@click.argument("paths", metavar="FILE...", nargs=-1, required=True)
-@collection_option
-@click.option(
-    "--column", "columns", multiple=True, metavar="ROLE=NAME", help="Name the column that has a role."
-)
-@click.option("--encoding", default="utf-8", show_default=True)
-@click.option(
-    "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if the file leaves it open."
-)
-@click.option(
-    "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
-)
-def terms(collection: str, synonyms: Path | None, **options: Any) -> None:
+@with_options([*_SOURCE, *TABLE])
+def terms(**flags: Any) -> None:
     """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
-    run(load_settings(), collection, _source("terms", options), synonyms)
+    _build_source("terms", **flags)
 
 
-def _source(kind: str, options: dict[str, Any]) -> Source:
-    if any("=" not in pair for pair in options["columns"]):
-        raise click.BadParameter("write it as ROLE=NAME, like text=title", param_hint="--column")
-    columns = dict(pair.split("=", 1) for pair in options["columns"])
+@index.command()
+@with_options([*_SOURCE, *LOG, *_POPULARITY])
+def searches(**flags: Any) -> None:
+    """Index what many people search for, from tables, access logs or UBI records."""
+    _build_source("searches", **flags)
+
+
+def _build_source(kind: str, collection: str, force: bool, no_promote: bool, **flags: Any) -> None:
+    settings = load_settings()
+    declared = settings.collection(collection).model_dump()
+    wanted = validated(CollectionSettings, declared | {"sources": [source_of(kind, flags)]}, flags)
+    run(settings, collection, wanted, force=force, no_promote=no_promote)
+
+
+def _declared(settings: Settings, only: str | None) -> list[str]:
+    names = [name for name, one in settings.collections.items() if one.sources and only in (None, name)]
+    if not names:
+        raise ForetypeError(
+            f"./foretype.toml declares no sources{f' for {only}' if only else ''}. "
+            "Declare some, or name a file: `foretype index terms FILE`."
+        )
+    return names
+
+
+def _build_declared(only: str | None, release: dict[str, bool]) -> bool:
+    """One collection's failure stops neither the others nor the next round."""
     try:
-        return Source.model_validate({**options, "kind": kind, "columns": columns})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise click.UsageError(f"Bad --{str(fault['loc'][0]).removesuffix('s')}: {fault['msg']}") from None
+        settings = load_settings()
+        names = _declared(settings, only)
+    except ForetypeError as error:
+        click.echo(f"Error: {error}", err=True)
+        return False
+    succeeded = True
+    for name in names:
+        try:
+            run(settings, name, settings.collection(name), unattended=True, **release)
+        except Exception as error:
+            succeeded = False
+            known = isinstance(error, ForetypeError | OSError)
+            click.echo(f"Error in {name}: {error if known else traceback.format_exc()}", err=True)
+    return succeeded
 
 
-def run(settings: Settings, collection: str, source: Source, synonyms: Path | None) -> None:
-    from indexer.build import build
+def run(
+    settings: Settings,
+    name: str,
+    collection: CollectionSettings,
+    *,
+    force: bool = False,
+    no_promote: bool = False,
+    unattended: bool = False,
+) -> None:
+    from indexer.build import Plan, build
     from indexer.progress import Steps
     from indexer.sources import inputs
-    from indexer.sources.terms import read_terms
-    from indexer.synonyms import Synonyms
 
-    inputs.expand(source.paths)  # A mistyped name should not wait for the engine to start.
-    table = Synonyms.read(synonyms or settings.collection(collection).synonyms)
+    for source in collection.sources:
+        inputs.check(source.paths)  # A mistyped name should not wait for the engine to start.
     steps = Steps(Console(stderr=True))
-    with versions_of(settings, collection) as versions, steps.bars:
-        names = [Path(path).name for path in source.paths]
-        built = build(
-            settings,
-            versions,
-            names,
-            lambda workspace, tally: read_terms(workspace, source, tally),
-            table,
-            steps,
+    with versions_of(settings, name) as versions, steps.bars:
+
+        def suggest(version: Version, typed: str) -> list[str]:
+            from app.catalog import open_version
+            from app.suggester import Query
+
+            answer = open_version(settings, versions, version).answer(Query(typed, DEFAULT_SIZE))
+            return [suggestion.entry.text for suggestion in answer.suggestions]
+
+        version, tally, state = build(
+            settings, versions, Plan(collection, suggest, force, not no_promote, unattended), steps
         )
-    _summarise(collection, built)
-
-
-def _summarise(collection: str, built: "Built") -> None:
-    tally, version = built.tally, built.version
-    left_out = tally.skipped + tally.bad
-    click.echo(f"{tally.read:,} rows read, {tally.merged:,} merged, {left_out.total():,} skipped")
-    for reason, number in left_out.most_common():
-        click.echo(f"  {number:,} skipped: {reason}")
-    for line in (*tally.examples, *tally.notes):
-        click.echo(f"  {line}")
-    click.echo(f"Version {version.name} of {collection} is live, with {version.manifest.entries:,} entries.")
+    failed = [f"  {check.name}: {check.detail}" for check in version.manifest.checks if not check.passed]
+    click.echo("\n".join(tally.lines()))
+    if state == "refused":
+        raise ForetypeError(
+            "\n".join(
+                [
+                    f"The gate refused version {version.name}, so it is not live.",
+                    *failed,
+                    f"Inspect it: foretype suggest -c {name} --version {version.name} TEXT",
+                    f"If it is right: foretype promote -c {name} {version.name} (or build with --force)",
+                ]
+            )
+        )
+    if failed:
+        click.echo("\n".join(["Forced past:", *failed]))
+    click.echo(
+        f"Version {version.name} of {name}, with {version.manifest.entries:,} entries, {_OUTCOMES[state]}."
+    )

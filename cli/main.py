@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from cli import demo, engine, index, serve, suggest, versions
+from cli import demo, engine, evaluate, index, rules, serve, suggest, versions
 from core.errors import ForetypeError
 
 
@@ -13,7 +13,16 @@ def foretype() -> None:
     """Search autocomplete on your own Elasticsearch or OpenSearch."""
 
 
-for command in (demo.demo, index.index, serve.serve, suggest.suggest, engine.engine, *versions.COMMANDS):
+for command in (
+    demo.demo,
+    index.index,
+    serve.serve,
+    suggest.suggest,
+    engine.engine,
+    evaluate.evaluate,
+    *versions.COMMANDS,
+    *rules.COMMANDS,
+):
     foretype.add_command(command)
 
 

@@ -12,20 +12,24 @@ from core.settings import load_settings
 @click.argument("text")
 @collection_option
 @click.option("--size", type=click.IntRange(1, MAX_SIZE), default=DEFAULT_SIZE, show_default=True)
+@click.option("--language", default="", help="Rank by what is popular in this language.")
+@click.option("--region", default="", help="Rank by what is popular in this region.")
 @click.option("--version", metavar="VERSION", help="Ask this version instead of the live one.")
 @click.option("--explain", is_flag=True, help="Show where each suggestion came from, and its score's parts.")
 @click.option("--json", "as_json", is_flag=True, help="Print the reply as the service would send it.")
-def suggest(text: str, collection: str, size: int, version: str | None, explain: bool, as_json: bool) -> None:
+def suggest(
+    text: str, collection: str, size: int, version: str | None, explain: bool, as_json: bool, **narrowing: str
+) -> None:
     """Print the suggestions for TEXT."""
-    from app.catalog import open_collection
-    from app.suggester import Query
+    from app.catalog import open_version
+    from app.parameters import query_of
 
     if len(text) > MAX_QUERY_CHARS or any("\ud800" <= char <= "\udfff" for char in text):
         raise click.BadParameter(f"use at most {MAX_QUERY_CHARS} characters of UTF-8", param_hint="TEXT")
-    settings = load_settings(deadline_seconds=30)  # nobody is typing, and the engine may be cold
+    settings = load_settings()
     with versions_of(settings, collection) as versions:
-        served = open_collection(settings, versions.engine, versions.get(version).index)
-        query = Query(text, size)
+        served = open_version(settings, versions, versions.get(version))
+        query = query_of({"q": text, "size": str(size), **narrowing}, served.loaded.manifest)
         answer = served.answer(query)
     body = served.body(query, answer)
     if explain:

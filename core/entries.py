@@ -1,9 +1,15 @@
 """What a version holds, and what a look-up returns."""
 
+import heapq
 from collections.abc import Iterable
+from itertools import chain, takewhile
+from math import inf
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import orjson
+
+from core.folding import identity
 
 
 class Entry(NamedTuple):
@@ -12,11 +18,17 @@ class Entry(NamedTuple):
     popularity: float  # the natural logarithm of the count
     data: dict[str, Any] | None
     aliases: list[str] | None
+    variant: str = ""  # tells apart entries with one text, such as a symbol in two repositories
 
     @classmethod
     def parse(cls, stored: str | bytes) -> "Entry":
         """An entry is stored as a JSON array of its fields, in the table and in the engine."""
-        return cls._make(orjson.loads(stored))
+        return cls(*orjson.loads(stored))
+
+    @property
+    def name(self) -> str:
+        """The same for an entry on each of its shelves."""
+        return identity(self.text) + self.variant
 
 
 class Run(NamedTuple):
@@ -29,3 +41,17 @@ class Run(NamedTuple):
 class Found(NamedTuple):
     prefix: Run
     inner: Run
+
+
+_CUT = Entry(0, "", inf, None, None)
+
+
+def interleaved(one: Found, other: Found) -> Found:
+    """Both, by popularity. A run stops where either input was cut, since the order is unknown from there."""
+
+    def merged(*runs: Run) -> Run:
+        marked = (chain(run.entries, () if run.whole else [_CUT]) for run in runs)
+        entries = heapq.merge(*marked, key=attrgetter("popularity"), reverse=True)
+        return Run(takewhile(lambda entry: entry is not _CUT, entries), all(run.whole for run in runs))
+
+    return Found(merged(one.prefix, other.prefix), merged(one.inner, other.inner))

@@ -13,7 +13,7 @@ import regex
 from core.folding import fold, identity
 
 MAX_INNER_KEYS = 32
-MAX_KEY_BYTES = 480  # LMDB takes 511, and the engine refuses prefixes of about 1,000
+MAX_KEY_BYTES = 480  # LMDB takes 511, which leaves room for a scope's tag
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 # What spelling treats as one word. Python and DuckDB both read this pattern.
@@ -56,10 +56,15 @@ def word_starts(text: str) -> list[int]:
     return starts
 
 
+def spaced(text: str) -> str:
+    """The text with plain spaces between its words."""
+    return _SEPARATORS.sub(" ", _WORD_START.sub(r" \g<0>", text))
+
+
 def entry_keys(shelf: str, text: str, aliases: Sequence[str] = ()) -> Keys:
     prefix: list[str] = []
     inner: list[str] = []
-    spaced: list[str] = []
+    apart: list[str] = []
     for name in (text, *aliases):
         folded = fold(name)
         prefix.append(folded)
@@ -67,16 +72,15 @@ def entry_keys(shelf: str, text: str, aliases: Sequence[str] = ()) -> Keys:
             words = name.split()  # plain words, the common case, need no pattern
             inner += (" ".join(words[i:]) for i in range(1, min(len(words), MAX_INNER_KEYS + 1)))
         else:
-            # With plain spaces between its words, so that `max retry` finds `max_retry_count`.
-            spaced.append(fold(_SEPARATORS.sub(" ", _WORD_START.sub(r" \g<0>", name))))
-            inner += (spaced[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
+            apart.append(fold(spaced(name)))  # so that `max retry` finds `max_retry_count`
+            inner += (apart[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
     # The unfolded form lets a typed accent prefer the entries that have it.
     whole = dict.fromkeys([*prefix, identity(text)])
     inner = [form for form in dict.fromkeys(inner) if form and form not in whole]
     return Keys(
         [make_key(shelf, f"{form} ") for form in whole],
         [make_key(shelf, f"{form} ") for form in inner[:MAX_INNER_KEYS]],
-        " ".join(prefix + spaced),
+        " ".join(prefix + apart),
     )
 
 

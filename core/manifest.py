@@ -9,6 +9,7 @@ from core.errors import ForetypeError
 from core.folding import FOLD_VERSION
 
 FORMAT = 1
+FILES = ("table", "private", "vocabulary")
 
 
 class StoredFile(BaseModel):
@@ -17,16 +18,32 @@ class StoredFile(BaseModel):
     chunks: int
 
 
+class Part(BaseModel):
+    """The public entries of a version, or the private ones. Each has a table of its own."""
+
+    entries: int = 0
+    in_table: int = 0
+    floor: float = 0.0  # the popularity of the last entry in the table
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+    detail: str
+
+
 class Manifest(BaseModel):
     format: int = FORMAT
     fold_version: int = FOLD_VERSION
     created: datetime
     finished: bool = False  # an unfinished version is being built, or its build died
     sources: list[str] = []
-    entries: int = 0
-    table_entries: int = 0
-    table_floor: float = 0.0  # the popularity of the last entry in the table
+    entries: int = 0  # not counting their copies on other shelves, as the parts do
+    public: Part = Part()
+    private: Part = Part()
+    locales: set[str] = set()  # the shelves of languages and regions
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
+    checks: list[Check] = []
     files: dict[str, StoredFile] = {}
 
     @classmethod

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from core.entries import Entry, Found
-from core.folding import fold, identity
+from core.folding import fold
 from core.highlights import highlights
 from core.policy import COSTS, GUESSING
 
@@ -45,7 +45,7 @@ Allowed = Callable[[Entry], bool]
 
 
 def matches(
-    lookups: Sequence[Found], typed: str, size: int, origin: str, allowed: Allowed
+    lookups: Sequence[Found], typed: str, size: int, origin: str, allowed: Allowed | None
 ) -> tuple[list[Suggestion], bool]:
     """The prefix matches of each look-up in turn, then the inner ones, and whether that is surely all."""
     chosen: dict[str, Suggestion] = {}
@@ -57,9 +57,7 @@ def matches(
             break
         entries = filter(allowed, run.entries)
         for entry in entries if chosen or inner else _own_text_first(entries, typed):
-            # An entry on a local shelf is also on the global one, perhaps in another case.
-            name = identity(entry.text) if len(lookups) > 1 else entry.text
-            if name not in chosen:
+            if (name := entry.name) not in chosen:
                 chosen[name] = Suggestion(entry, "inner" if inner else "prefix", typed, origin, inner)
                 if len(chosen) == size:
                     break
@@ -85,10 +83,10 @@ def _own_text_first(entries: Iterator[Entry], typed: str) -> Iterator[Entry]:
 
 def best_guesses(guesses: Iterable[Suggestion], exact: Sequence[Suggestion], size: int) -> list[Suggestion]:
     """One place for each entry, under its likeliest reading."""
-    taken = {identity(suggestion.entry.text) for suggestion in exact}
+    taken = {suggestion.entry.name for suggestion in exact}
     chosen: list[Suggestion] = []
     for guess in sorted(guesses, key=lambda guess: (-guess.score, guess.entry.rank, guess.needle)):
-        if (name := identity(guess.entry.text)) not in taken:
+        if (name := guess.entry.name) not in taken:
             taken.add(name)
             chosen.append(guess)
             if len(chosen) == size:
@@ -125,8 +123,9 @@ def blend(
 
 def correction(suggestions: Sequence[Suggestion]) -> str | None:
     """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
-    guess = next((suggestion for suggestion in suggestions if suggestion.cost), None)
-    if guess is None or guess.match == "abbreviation" or guess.score < suggestions[0].score:
+    found = [suggestion for suggestion in suggestions if suggestion.origin != "overlay"]
+    guess = next((suggestion for suggestion in found if suggestion.cost), None)
+    if guess is None or guess.match == "abbreviation" or guess.score < found[0].score:
         return None
     text = guess.entry.text
     spans = highlights(text, guess.needle)

@@ -2,11 +2,22 @@
 
 import re
 import tomllib
+from math import inf
 from pathlib import Path
 from typing import Annotated, Any
 
+import pytimeparse2
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -15,6 +26,7 @@ from pydantic_settings import (
 )
 
 from core.errors import ForetypeError
+from core.sources import Source
 
 FORMAT = 1
 # No dots: they separate the parts of an index name.
@@ -27,6 +39,21 @@ def checked_name(name: str) -> str:
     return name
 
 
+def seconds(text: str) -> float:
+    """A duration such as `90s`, `1h` or `7d`."""
+    parsed = pytimeparse2.parse(text) if text[-1:].isalpha() else None
+    if not isinstance(parsed, int | float) or parsed <= 0:
+        raise ValueError("write a duration with its unit, like 30m, 12h or 7d")
+    return parsed
+
+
+def _days(value: object) -> object:
+    if not isinstance(value, str) or not value[-1:].isalpha():
+        return value
+    return inf if value == "none" else seconds(value) / 86_400
+
+
+Days = Annotated[float, BeforeValidator(_days), Field(gt=0)]
 Name = Annotated[str, AfterValidator(checked_name)]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
@@ -34,7 +61,14 @@ Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolut
 class CollectionSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    sources: list[Source] = []
     synonyms: Location | None = None
+    half_life: Days | None = None  # tuned on the log itself unless it is set
+    window: Days | None = None
+    min_users: int = Field(3, ge=1)
+    allow: list[str] = []
+    protect: list[str] = []
+    probes: dict[str, str] = {}  # a typed text, and a suggestion that it must get
 
 
 class Settings(BaseSettings):

@@ -10,11 +10,18 @@ Role = Literal[
 ]
 
 
+MAX_SCOPE_CHARS = 128
+
+
 class Source(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    kind: Literal["terms"]
+    kind: Literal["terms", "searches"]
     paths: list[str] = Field(min_length=1)
+    scope: str = Field("", max_length=MAX_SCOPE_CHARS, pattern=r"^(\S(.*\S)?)?$")
+    aggregated: bool = False
+    query_param: str = Field("q", pattern=r"^[\w.\[\]-]+$")
+    date_order: Literal["dmy", "mdy"] | None = None
     columns: dict[Role, str] = {}
     encoding: str = "utf-8"
     decimal: Literal["point", "comma"] | None = None

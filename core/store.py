@@ -1,9 +1,11 @@
 """A write-once file of sorted key-value sections, shared between processes through mmap."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import lmdb
 
@@ -12,6 +14,10 @@ _MAP_SIZE = 1 << 38  # address space only: the file grows as it is written
 _PAIRS_PER_COMMIT = 200_000  # an open transaction holds its pages in memory
 
 Pair = tuple[bytes, bytes]
+
+# LMDB lets a process map a file only once, and a rollback may return to a version still in use.
+_mapped: WeakValueDictionary[tuple[int, int], lmdb.Environment] = WeakValueDictionary()
+_mapping = threading.Lock()
 
 
 class StoreWriter:
@@ -64,5 +70,10 @@ class Section:
 
 def read_store(path: Path, *names: str) -> list[Section]:
     """Open sections of a file, which stays mapped until the last of them is dropped."""
-    environment = lmdb.open(str(path), subdir=False, readonly=True, lock=False, max_dbs=_MAX_SECTIONS)
-    return [Section(environment, name) for name in names]
+    status = path.stat()
+    with _mapping:
+        environment = _mapped.get((status.st_dev, status.st_ino)) or lmdb.open(
+            str(path), subdir=False, readonly=True, lock=False, max_dbs=_MAX_SECTIONS
+        )
+        _mapped[status.st_dev, status.st_ino] = environment
+        return [Section(environment, name) for name in names]

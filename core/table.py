@@ -15,7 +15,7 @@ Writing streams the keys, and holds only the tops in memory.
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -33,13 +33,10 @@ class Table:
         self._entries, self._keys, self._tops = read_store(path, "entries", "keys", "tops")
         self.whole = whole  # whether it holds every entry of its version
 
-    def find(self, key: str) -> Found:
-        encoded = key.encode()
-        hits: Sequence[int]
-        if top := self._tops.get(encoded):
-            hits = array("I", top)
-        else:
-            hits = _best(array("I", b"".join([value for _, value in self._keys.scan(encoded)])))
+    def find(self, *keys: str) -> Found:
+        """The best entries that match any of the keys."""
+        packed = [self._tops.get(encoded) or self._scan(encoded) for encoded in map(str.encode, keys)]
+        hits = _best(array("I", b"".join(packed)))
         split = bisect_left(hits, INNER)
         return Found(
             prefix=Run(map(self._entry, hits[:split]), self.whole and split < TOP_K),
@@ -55,14 +52,24 @@ class Table:
             return self._entry(array("I", top[:4])[0])
         return self._entry(min(array("I", b"".join([hits[:4] for _, hits in self._keys.scan(encoded)]))))
 
+    def has(self, key: str) -> bool:
+        return self._keys.has_prefix(key.encode())
+
+    def entries(self) -> Iterator[Entry]:
+        """By rank, on every shelf."""
+        return (Entry.parse(stored) for _, stored in self._entries.scan(b""))
+
+    def _scan(self, prefix: bytes) -> bytes:
+        return b"".join([hits for _, hits in self._keys.scan(prefix)])
+
     def _entry(self, hit: int) -> Entry:
         return Entry.parse(self._entries.get((hit % INNER).to_bytes(4)) or b"")
 
 
-def write_table(path: Path, entries: Iterable[str], hits: Iterable[tuple[str, int]]) -> None:
-    """Write `entries` (JSON, by rank) and their hits (sorted by key, then hit)."""
+def write_table(path: Path, entries: Iterable[tuple[int, str]], hits: Iterable[tuple[str, int]]) -> None:
+    """Write `entries` (rank and JSON, in order) and their hits (sorted by key, then hit)."""
     with write_store(path) as store:
-        store.put("entries", ((rank.to_bytes(4), entry.encode()) for rank, entry in enumerate(entries)))
+        store.put("entries", ((rank.to_bytes(4), entry.encode()) for rank, entry in entries))
         by_key = groupby(hits, key=itemgetter(0))
         store.put(
             "keys",

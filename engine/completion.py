@@ -13,6 +13,7 @@ class Question(NamedTuple):
     size: int
     edits: int = 0
     fixed: int = 0  # how many leading characters no edit may touch
+    scopes: Sequence[str] = ()  # to ask the private rows of these scopes, and not the public ones
 
 
 class Option(NamedTuple):
@@ -39,6 +40,8 @@ def complete(engine: Engine, index: str, questions: Sequence[Question], timeout:
 
 def _suggester(question: Question) -> dict[str, Any]:
     completion: dict[str, Any] = {"field": question.field, "size": question.size}
+    if question.scopes:
+        completion |= {"field": f"private_{question.field}", "contexts": {"scope": list(question.scopes)}}
     if question.edits:
         # By default the engine counts bytes, not letters.
         completion["fuzzy"] = {

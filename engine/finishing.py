@@ -15,11 +15,9 @@ def merge(engine: Engine, index: str) -> None:
         _on_all_shards(engine, f"/{index}/{step}")
 
 
-def verify(engine: Engine, index: str, expected: int) -> None:
+def count(engine: Engine, index: str) -> int:
     _on_all_shards(engine, f"/{index}/_refresh")
-    found = engine.request("GET", f"/{index}/_count")["count"]
-    if found != expected:
-        raise EngineError(f"{index} should hold {expected:,} documents, but holds {found:,}. Build again.")
+    return int(engine.request("GET", f"/{index}/_count")["count"])
 
 
 def replicate(engine: Engine, index: str) -> None:

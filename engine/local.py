@@ -100,6 +100,7 @@ class LocalNode:
         command = [
             str(packages.java(self._settings.cache)),
             *("-Xms512m", "-XX:MaxRAMPercentage=25", "-XX:+ExitOnOutOfMemoryError"),
+            *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
             f"-javaagent:{distribution}/agent/opensearch-agent.jar",
             *("-Dlog4j2.disable.jmx=true", "-Dio.netty.noUnsafe=true", "-Djava.locale.providers=SPI,CLDR"),
             f"-Djava.io.tmpdir={self._folder}/tmp",

@@ -27,6 +27,13 @@ class Version:
     manifest: Manifest
     live: bool
 
+    def state(self, history: History) -> str:
+        if self.live or self.name in history.retired:
+            return "live" if self.live else "retired"
+        if not self.manifest.finished:
+            return "unfinished"
+        return "staged" if all(check.passed for check in self.manifest.checks) else "refused"
+
 
 def live_indices(engine: Engine, timeout: float = PATIENT) -> dict[str, str]:
     """The index behind each collection's alias."""
@@ -100,6 +107,7 @@ class Versions:
         # Imported here because the mapping classes take a second to load, which serving need not pay.
         from mappings.version import version_index
 
+        self._alias_holders()
         for version in self.all():
             if not version.manifest.finished and not version.live:
                 self._delete(version)
@@ -117,9 +125,14 @@ class Versions:
         meta = {"foretype": version.manifest.model_dump(mode="json")}
         self.engine.request("PUT", f"/{version.index}/_mapping", {"_meta": meta})
 
-    def promote(self, name: str) -> None:
+    def promote(self, name: str, *, unless_held: bool = False) -> bool:
+        """With `unless_held`, do nothing if the last move was a rollback. Say whether it went live."""
         with self._alias_lock():
-            self._move(self.get(name), self.history().promoted(name, time.time()))
+            history = self.history()
+            if unless_held and history.held:
+                return False
+            self._move(self.get(name), history.promoted(name, time.time()))
+            return True
 
     def rollback(self) -> str:
         with self._alias_lock():
@@ -148,18 +161,22 @@ class Versions:
         return Lock(self.state, f"alias.{self.collection}", wait=LEASE_SECONDS + 5)
 
     def _move(self, version: Version, history: History) -> None:
-        holders = self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {}
-        if self._alias in holders:
-            raise ForetypeError(
-                f"An index that Foretype did not make is named {self._alias}. "
-                "Choose another collection name, or set FORETYPE_INDEX_PREFIX."
-            )
+        holders = self._alias_holders()
         actions = [
             {"remove": {"index": index, "alias": self._alias}} for index in holders if index != version.index
         ]
         actions.append({"add": {"index": version.index, "alias": self._alias}})
         self.engine.request("POST", "/_aliases", {"actions": actions})
         self._remember(history)
+
+    def _alias_holders(self) -> list[str]:
+        holders = list(self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {})
+        if not all(index.startswith(f"{self._alias}.") for index in holders):
+            raise ForetypeError(
+                f"The name {self._alias} belongs to an index that Foretype did not make. "
+                "Choose another collection name, or set FORETYPE_INDEX_PREFIX."
+            )
+        return holders
 
     def _remember(self, history: History) -> None:
         self.state.update(f"history.{self.collection}", lambda _: history.model_dump())

@@ -16,51 +16,80 @@ import orjson
 
 from core.folding import identity
 from core.keys import entry_keys
+from core.shelves import scope_tag
 from indexer.rows import MAX_ALIASES, Row, Tally
 from indexer.synonyms import Synonyms
 from indexer.workspace import Workspace
 
 _EXACT = decimal.Context(prec=1_000)
-_NEVER = -30.0  # the popularity of a count of zero
+_NEVER = -700.0  # the popularity of a count of zero, below that of the smallest count
 
 
 def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally) -> int:
     """Return the number of entries."""
     text, texts = "VARCHAR", "VARCHAR[]"
+    place = {"name": text, "variant": text, "scope": text, "shelf": text}
     workspace.spool(
         "given",
-        {"name": text, "shelf": text, "text": text, "count": text, "data": text, "aliases": texts},
-        ((identity(row.text), row.shelf, row.text, str(row.count_), row.data, row.aliases) for row in rows),
+        place | {"text": text, "count": text, "data": text, "aliases": texts},
+        (
+            (identity(r.text), r.variant, r.scope, r.shelf, r.text, str(r.count_), r.data, r.aliases)
+            for r in rows
+        ),
     )
     tally.refuse_if_too_bad()
     workspace.spool(
         "merged",
-        {"name": text, "shelf": text, "size": text, "popularity": "DOUBLE", "fields": text}
-        | {"prefix_keys": texts, "inner_keys": texts, "words": text},
-        _entries(workspace.stream("FROM given ORDER BY name, shelf"), synonyms, tally),
+        place
+        | {
+            "size": text,
+            "popularity": "DOUBLE",
+            "fields": text,
+            "prefix_keys": texts,
+            "inner_keys": texts,
+            "words": text,
+        },
+        _entries(workspace.stream("FROM given ORDER BY name, variant, scope, shelf"), synonyms, tally),
     )
+    # Public entries rank first, so that their ranks do not depend on the private ones.
     workspace.db.execute("""
         DROP TABLE given;
         CREATE TABLE entries AS
-        SELECT rank, shelf, popularity, '[' || rank || ',' || fields[2:] AS entry, prefix_keys, inner_keys, words
-        FROM (SELECT *, row_number() OVER (ORDER BY size DESC, name, shelf) - 1 AS rank FROM merged);
+        SELECT rank, scope, shelf, popularity, '[' || rank || ',' || fields[2:] AS entry, prefix_keys, inner_keys, words
+        FROM (
+            SELECT *, row_number() OVER (ORDER BY scope <> '', size DESC, name, variant, scope, shelf) - 1 AS rank
+            FROM merged
+        );
         DROP TABLE merged;
     """)
-    return int(workspace.row("SELECT count(*) FROM entries")[0])
+    return int(workspace.row("SELECT count(*) FROM entries WHERE shelf = ''")[0])
 
 
 def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[tuple[Any, ...]]:
-    for (name, shelf), group in groupby(rows, key=itemgetter(0, 1)):
+    for (name, variant, scope, shelf), group in groupby(rows, key=itemgetter(0, 1, 2, 3)):
         first, second = next(group), next(group, None)  # noqa: B031
-        _, _, text, given, data, aliases = first
-        count = Decimal(given)
+        text, given, data, aliases = first[4:]
+        count, number = Decimal(given), 1
         if second:
             text, count, data, aliases, number = _combined([first, second], group)  # noqa: B031
-            tally.merged += 0 if shelf else number - 1
+        if not shelf:
+            tally.merged += number - 1
+            tally.scoped[bool(scope)] += number
         aliases = [*aliases, *synonyms.variants(text)][:MAX_ALIASES]
-        popularity = round(max(math.log(count), _NEVER), 3) if count else _NEVER
-        fields = orjson.dumps([text, popularity, orjson.Fragment(data) if data else None, aliases or None])
-        yield name, shelf, sort_key(count), popularity, fields.decode(), *entry_keys(shelf, text, aliases)
+        popularity = round(math.log(count), 3) if count else _NEVER
+        fields = [text, popularity, orjson.Fragment(data) if data else None, aliases or None]
+        stored = orjson.dumps([*fields, variant] if variant else fields).decode()
+        tag = scope and scope_tag(scope)
+        yield (
+            name,
+            variant,
+            tag,
+            shelf,
+            sort_key(count),
+            popularity,
+            stored,
+            *entry_keys(shelf, text, aliases),
+        )
 
 
 def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], int]:
@@ -70,7 +99,7 @@ def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], int]
     aliases: set[str] = set()
     total, number = Decimal(0), 0
     for part in parts:
-        for _, _, text, given, data, more in part:
+        for *_, text, given, data, more in part:
             count = Decimal(given)
             total, number = _EXACT.add(total, count), number + 1
             totals[text] = _EXACT.add(totals.get(text, 0), count)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from core.keys import WORD
+from core.manifest import Part
 from core.policy import GUESSING
 from core.store import write_store
 from core.table import INNER, TOP_K, write_table
@@ -22,41 +24,57 @@ def documents(workspace: Workspace, total: int) -> Iterator[bytes]:
     # engine is slow to index repeated keys.
     last_useful = dict(
         workspace.stream(f"""
-            WITH keys AS NOT MATERIALIZED (SELECT unnest(inner_keys) AS key, rank FROM entries)
+            WITH keys AS NOT MATERIALIZED (SELECT scope || unnest(inner_keys) AS key, rank FROM entries)
             SELECT key, rank FROM keys WHERE key IN (SELECT key FROM keys GROUP BY key HAVING count(*) > {TOP_K})
             QUALIFY row_number() OVER (PARTITION BY key ORDER BY rank) = {TOP_K}
         """)
     )
-    for rank, entry, prefix, inner in workspace.stream(
-        "SELECT rank, entry, prefix_keys, inner_keys FROM entries"
+    for rank, scope, entry, prefix, inner in workspace.stream(
+        "SELECT rank, scope, entry, prefix_keys, inner_keys FROM entries"
     ):
-        source = {"entry": entry, "prefix": {"input": prefix, "weight": total - rank}}
-        if inner := [key for key in inner if rank <= last_useful.get(key, rank)]:
-            source["inner"] = {"input": inner, "weight": total - rank}
+        source: dict[str, Any] = {"entry": entry}
+        inner = [key for key in inner if rank <= last_useful.get(scope + key, rank)]
+        for field, keys in (("prefix", prefix), ("inner", inner)):
+            if keys and scope:
+                source[f"private_{field}"] = {
+                    "input": keys,
+                    "weight": total - rank,
+                    "contexts": {"scope": [scope]},
+                }
+            elif keys:
+                source[field] = {"input": keys, "weight": total - rank}
         yield bulk.action(rank, orjson.dumps(source))
 
 
-def table(workspace: Workspace, path: Path, budget: int) -> tuple[int, float]:
-    """Write as many of the best entries as the budget holds. Return how many, and the last one's popularity."""
-    held, floor = workspace.row(
-        f"""
-        SELECT count(*), coalesce(min(popularity), 0) FROM (
-            SELECT popularity, sum(
+def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Part:
+    """Write as many of the best public or private entries as the budget holds."""
+    rows = f"entries WHERE (scope <> '') = {private}"
+    total, held, floor, last = workspace.row(f"""
+        SELECT count(*), count(*) FILTER (fits), min(popularity) FILTER (fits), max(rank) FILTER (fits) FROM (
+            SELECT rank, popularity, {budget} >= sum(
                 strlen(entry) + {_OVERHEAD_BYTES}
-                + list_sum([strlen(key) + {_OVERHEAD_BYTES} FOR key IN prefix_keys || inner_keys])
-            ) OVER (ORDER BY rank) AS size FROM entries
-        ) WHERE size <= ?
-        """,
-        [budget],
-    )
-    entries = workspace.stream(f"SELECT entry FROM entries WHERE rank < {held} ORDER BY rank")
+                + list_sum([strlen(scope || key) + {_OVERHEAD_BYTES} FOR key IN prefix_keys || inner_keys])
+            ) OVER (ORDER BY rank) AS fits FROM {rows}
+        )
+    """)
+    rows += f" AND rank <= {last if held else -1}"
     hits = workspace.stream(f"""
-        SELECT unnest(prefix_keys) AS key, rank AS hit FROM entries WHERE rank < {held}
-        UNION ALL SELECT unnest(inner_keys), rank + {INNER} FROM entries WHERE rank < {held}
+        SELECT scope || unnest(prefix_keys) AS key, rank AS hit FROM {rows}
+        UNION ALL SELECT scope || unnest(inner_keys), rank + {INNER} FROM {rows}
         ORDER BY key, hit
     """)
-    write_table(path, (entry for (entry,) in entries), hits)
-    return held, floor
+    write_table(path, workspace.stream(f"SELECT rank, entry FROM {rows} ORDER BY rank"), hits)
+    return Part(entries=total, in_table=held, floor=floor or 0.0)
+
+
+def locales(workspace: Workspace) -> set[str]:
+    return {
+        shelf
+        for (shelf,) in workspace.stream(
+            "SELECT DISTINCT shelf FROM entries WHERE scope = '' AND shelf <> ''"
+        )
+        if shelf.startswith(("language=", "region="))
+    }
 
 
 def spelling(workspace: Workspace, path: Path) -> float:
@@ -66,7 +84,7 @@ def spelling(workspace: Workspace, path: Path) -> float:
             r"""
             SELECT word, round(ln(sum(exp(least(popularity, 600)))), 3) AS total FROM (
                 SELECT popularity, unnest(list_distinct(regexp_extract_all(words, ?))) AS word
-                FROM entries WHERE shelf = ''
+                FROM entries WHERE shelf = '' AND scope = ''
             ) WHERE length(word) <= ? AND NOT regexp_matches(word, '\pN')
             GROUP BY word ORDER BY total DESC, word LIMIT ?
             """,

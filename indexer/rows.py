@@ -14,6 +14,10 @@ MAX_ALIASES = 100
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10
 
+UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
+TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
+BAD_COUNT = "the count is not a number of zero or more"
+
 Count = int | Decimal
 
 
@@ -23,13 +27,17 @@ class Row(NamedTuple):
     data: str = ""  # a JSON object
     aliases: tuple[str, ...] = ()
     shelf: str = ""
+    scope: str = ""  # who may see it; empty for everyone
+    variant: str = ""
 
 
 @dataclass
 class Tally:
     read: int = 0
     merged: int = 0
+    scoped: Counter[bool] = field(default_factory=Counter)  # how many of the kept rows have a scope
     skipped: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)  # distinct texts, by the reason
     bad: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)  # places and reasons, never a row's text
     notes: list[str] = field(default_factory=list)
@@ -39,6 +47,18 @@ class Tally:
         if len(self.examples) < SHOWN_BAD_ROWS:
             self.examples += (f"{place}: {reason}" for place in places)
             del self.examples[SHOWN_BAD_ROWS:]
+
+    def lines(self) -> list[str]:
+        left_out = self.skipped + self.bad
+        lines = [f"{self.read:,} rows read, {self.merged:,} merged, {left_out.total():,} skipped"]
+        lines += (f"  {number:,} skipped: {reason}" for reason, number in left_out.most_common())
+        lines += (f"    {example}" for example in self.examples)
+        lines += (f"  {number:,} texts dropped: {reason}" for reason, number in self.dropped.most_common())
+        if self.scoped[True]:
+            lines.append(
+                f"  {self.scoped[True]:,} rows are private, and {self.scoped[False]:,} are left unscoped"
+            )
+        return lines + [f"  {note}" for note in self.notes]
 
     def refuse_if_too_bad(self) -> None:
         bad = self.bad.total()

@@ -8,6 +8,7 @@ import regex
 from core.errors import ForetypeError
 from core.folding import fold
 from core.keys import UNSPACED
+from core.lists import read_list
 
 MAX_VARIANTS = 8
 
@@ -46,15 +47,6 @@ class Synonyms:
             for other in self._typed_as.get(folded[start:end], ())
         )
         return list(dict.fromkeys(found))[:MAX_VARIANTS]
-
-
-def read_list(path: Path) -> list[str]:
-    """The lines of a small settings file, less blank ones and `#` comments."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError) as error:
-        raise ForetypeError(f"Cannot read {path} as UTF-8 text: {error}") from None
-    return [line.strip() for line in lines if line.strip() and not line.lstrip().startswith("# ")]
 
 
 def _phrases(text: str) -> list[str]:

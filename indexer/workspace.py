@@ -14,13 +14,15 @@ import psutil
 
 from core.errors import ForetypeError
 from core.settings import Settings
+from engine.client import Engine
+from engine.scroll import scroll
 
 _FETCH_ROWS = 10_000
 
 
 class Workspace:
-    def __init__(self, folder: Path, memory_limit: int) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, memory_limit: int, engine: Engine | None) -> None:
+        self.folder, self._engine = folder, engine
         self._numbers = itertools.count()
         self.db = duckdb.connect(
             config={
@@ -50,12 +52,24 @@ class Workspace:
         )
         path.unlink()
 
+    def table(self, name: str, sql: str) -> None:
+        self.db.execute(f"CREATE OR REPLACE TABLE {name} AS {sql}")
+
+    def view(self, name: str, sql: str) -> None:
+        self.db.execute(f"CREATE OR REPLACE VIEW {name} AS {sql}")
+
     def stream(self, sql: str, parameters: Iterable[Any] = ()) -> Iterator[Any]:
         """The rows of a query, a batch at a time, on a connection of their own."""
         with self.db.cursor() as cursor:
             cursor.execute(sql, list(parameters))
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
+
+    def documents(self, index: str) -> Iterator[dict[str, Any]]:
+        """The documents of an index in the user's own engine."""
+        if self._engine is None:
+            raise ForetypeError(f"Reading the index {index} needs an engine.")
+        return scroll(self._engine, index)
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
         return self.db.execute(sql, list(parameters)).fetchone()
@@ -67,14 +81,14 @@ def literal(text: str) -> str:
 
 
 @contextmanager
-def open_workspace(settings: Settings) -> Iterator[Workspace]:
+def open_workspace(settings: Settings, engine: Engine | None = None) -> Iterator[Workspace]:
     root = settings.folder("work")
     for left in root.iterdir():  # by a build that was killed
         owner = left.name.partition("-")[0]
         if owner.isdigit() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(left, ignore_errors=True)
     folder = settings.folder("work", f"{os.getpid()}-{os.urandom(4).hex()}")
-    workspace = Workspace(folder, settings.memory_limit)
+    workspace = Workspace(folder, settings.memory_limit, engine)
     try:
         yield workspace
     except duckdb.OutOfMemoryException as error:

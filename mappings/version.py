@@ -14,7 +14,12 @@ def version_index(manifest: Manifest) -> dict[str, Any]:
     mapping.meta("meta", foretype=manifest.model_dump(mode="json"))
     for field in ("prefix", "inner"):
         # Keys arrive folded. The default analyzer would drop digits, and cut them at 50 characters.
-        mapping.field(field, Completion(analyzer="keyword", max_input_length=MAX_KEY_BYTES))
+        whole_keys: dict[str, Any] = {"analyzer": "keyword", "max_input_length": MAX_KEY_BYTES}
+        mapping.field(field, Completion(**whole_keys))
+        # The engine refuses a question to these fields that names no scope.
+        mapping.field(
+            f"private_{field}", Completion(**whole_keys, contexts=[{"name": "scope", "type": "category"}])
+        )
     mapping.field("entry", Keyword(index=False, doc_values=False))
     mapping.field("chunk", Binary())
 

@@ -1,14 +1,12 @@
 """What one typed word may stand for, before its context is known."""
 
 import heapq
-from functools import lru_cache
 from typing import NamedTuple
 
 from core.policy import COSTS, GUESSING
 from typo.costs import slip_cost, word_budget
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
-_CACHED_WORDS = 4_000
 _SPLITS = 3
 
 
@@ -28,10 +26,8 @@ class Choices:
     def __init__(self, vocabulary: Vocabulary, top_popularity: float) -> None:
         self._vocabulary = vocabulary
         self._top = top_popularity
-        self.corrections = lru_cache(_CACHED_WORDS)(self._corrections)
-        self.expansions = lru_cache(_CACHED_WORDS)(self._expansions)
 
-    def _corrections(self, typed: str, finished: bool) -> list[Choice]:
+    def corrections(self, typed: str, finished: bool) -> list[Choice]:
         """Other spellings. For an unfinished word, those that are whole words end in a space."""
         vocabulary = self._vocabulary
         end = "" if finished else " "
@@ -52,7 +48,7 @@ class Choices:
             if popularity is not None
         ]
 
-    def _expansions(self, typed: str) -> list[Choice]:
+    def expansions(self, typed: str) -> list[Choice]:
         found = self._vocabulary.completions(typed, 2 * GUESSING.choices_per_word)
         return [
             Choice(word, COSTS.abbreviation, popularity, True) for popularity, word in found if word != typed

@@ -5,6 +5,7 @@ The work is bounded by the policy's `beam`, `choices_per_word` and `max_words`.
 
 import heapq
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import regex
@@ -18,6 +19,7 @@ from typo.costs import slip_cost, word_budget
 from typo.layouts import in_other_layouts
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
+_CACHED_WORDS = 4_000
 _WORD = regex.compile(f"({WORD})")
 
 # Given a text and how rare its words are, the popularity of the best entry that it can lead to.
@@ -37,6 +39,8 @@ class Speller:
         self._vocabulary = vocabulary
         self._top = top_popularity
         self._choices = Choices(vocabulary, top_popularity)
+        self._corrections = lru_cache(_CACHED_WORDS)(self._choices.corrections)
+        self._expansions = lru_cache(_CACHED_WORDS)(self._choices.expansions)
 
     def doubted_words(self, typed: str, best_match: str) -> list[str]:
         """The typed words that are far rarer than a neighbour. The last is read as it is completed."""
@@ -95,11 +99,11 @@ class Speller:
             return
         suspect = any_word or self._looks_wrong(word, finished)
         if suspect:
-            yield from ((i + 1, choice) for choice in self._choices.corrections(word, finished))
+            yield from ((i + 1, choice) for choice in self._corrections(word, finished))
         if i + 1 == len(words):
             return
         if suspect:
-            yield from ((i + 1, choice) for choice in self._choices.expansions(word))
+            yield from ((i + 1, choice) for choice in self._expansions(word))
         if gaps[i] == " " and is_correctable(joined := word + words[i + 1]):
             if self._vocabulary.is_start(joined):
                 yield i + 2, Choice(joined, COSTS.space, self._top)

@@ -38,7 +38,7 @@ class Vocabulary:
         self._near_words, self._near_starts = near_words, near_starts
 
     def popularity(self, word: str) -> float | None:
-        return _popularity(self._words.get(word.encode()))
+        return _popularity(_get(self._words, word))
 
     def start_popularity(self, start: str) -> float | None:
         """The popularity of the best word that starts so."""
@@ -47,15 +47,15 @@ class Vocabulary:
         return max((popularity for popularity, _ in self._completions(start)), default=None)
 
     def is_start(self, start: str) -> bool:
-        return self._words.has_prefix(start.encode())
+        return len(start) <= GUESSING.max_word_chars and self._words.has_prefix(start.encode())
 
     def is_doubted(self, word: str) -> bool:
         """Whether the word is far rarer than a near neighbour."""
-        return _doubt(self._words.get(word.encode()))
+        return _doubt(_get(self._words, word))
 
     def is_doubted_start(self, start: str) -> bool:
         """Whether every word that starts so is far rarer than a word that is spelled almost so."""
-        return _doubt(self._starts.get(start.encode()))
+        return _doubt(_get(self._starts, start))
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
         return heapq.nlargest(limit, self._completions(start))
@@ -130,6 +130,11 @@ def _within(typed: str, words: set[str], edits: int) -> list[tuple[str, int]]:
 
 def _max_edits(word: str) -> int:
     return 1 if len(word) < 4 else 2 if len(word) < 7 else 3
+
+
+def _get(section: Section, word: str) -> bytes | None:
+    """The store refuses to look for an empty key or a very long one."""
+    return section.get(word.encode()) if 0 < len(word) <= GUESSING.max_word_chars else None
 
 
 def _doubt(record: bytes | None) -> bool:

@@ -30,7 +30,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "sessionid session",
         "ip clientip",
     ),
-    "scope": ("scope",),
+    "scope": ("scope scopes",),
     "language": ("language lang", "locale"),
     "region": ("region", "country countrycode"),
     "clicked": ("clicked", "click clicks"),

@@ -20,21 +20,39 @@ _GZIP = b"\x1f\x8b"
 Reader: TypeAlias = "io.BufferedReader[Any]"
 
 
+def check(paths: Sequence[str]) -> None:
+    for given in paths:
+        if not _is_special(given):
+            _matches(given)
+
+
 def expand(paths: Sequence[str]) -> list[str]:
     """Replace globs and folders by their files. A file that is named twice is read once."""
     found: dict[object, str] = {}
     for given in paths:
-        if given == STANDARD_INPUT or given.startswith(ENGINE):
+        if _is_special(given):
             found[given] = given
             continue
-        path = Path(given).expanduser()
-        matches = [path] if path.exists() else map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-        files = [file for match in matches for file in (_files_in(match) if match.is_dir() else [match])]
+        files = [
+            file for match in _matches(given) for file in (_files_in(match) if match.is_dir() else [match])
+        ]
         if not files:
-            raise ForetypeError(f"{given}: no such file, or no file in that folder.")
+            raise ForetypeError(f"{given}: the folder holds no files.")
         for file in files:
             found.setdefault(file.resolve(), str(file))
     return list(found.values())
+
+
+def _is_special(given: str) -> bool:
+    return given == STANDARD_INPUT or given.startswith(ENGINE)
+
+
+def _matches(given: str) -> list[Path]:
+    path = Path(given).expanduser()
+    found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    if not found:
+        raise ForetypeError(f"{given}: no such file or folder.")
+    return found
 
 
 def _files_in(folder: Path) -> list[Path]:

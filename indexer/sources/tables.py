@@ -11,6 +11,7 @@ from core.errors import ForetypeError
 from core.sources import Source
 from indexer.rows import Tally
 from indexer.sources import inputs
+from indexer.sources.access_logs import is_access_log, read_access_log
 from indexer.sources.columns import no_text_column
 from indexer.sources.delimited import MAX_LINE_BYTES, SEPARATORS, find_header, read_delimited, split
 from indexer.sources.sheet import Sheet, numbered
@@ -40,6 +41,12 @@ def sheets(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Sheet
 
 
 def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
+    if name.startswith(inputs.ENGINE):
+        with copy.open("wb") as file:
+            file.writelines(
+                orjson.dumps(doc) + b"\n" for doc in workspace.documents(name.removeprefix(inputs.ENGINE))
+            )
+        return read_json_lines(workspace, name, copy, source.columns.values(), tally)
     with inputs.opened(name) as reader:
         if reader.peek(4).startswith(b"PAR1"):
             with copy.open("wb") as file:
@@ -56,6 +63,8 @@ def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Ta
             f"{name} is not {source.encoding} text. Name its encoding with --encoding (Excel's "
             "Unicode text is utf-16), or save a workbook as CSV."
         )
+    if source.kind == "searches" and is_access_log(filled):
+        return read_access_log(_by_line(workspace, name, copy), source.query_param, tally)
     suffix = inputs.suffix(name)
     if suffix in (".jsonl", ".ndjson") or (
         len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
@@ -93,6 +102,10 @@ def _read_text(
             for line in filled[1:-1] or filled[1:]
         ):
             raise no_text_column(name, split(filled[0], mark))
+    return _by_line(workspace, name, copy)
+
+
+def _by_line(workspace: Workspace, name: str, copy: Path) -> Sheet:
     table = workspace.name("sheet")
     workspace.spool(table, {"c0": "VARCHAR"}, ((line,) for line in _lines(name, copy)))
     return Sheet(workspace, name, table, {"text": "c0"}, numbered(name, "line"))

@@ -5,15 +5,26 @@ from collections.abc import Iterator
 import orjson
 
 from core.folding import clean, fold
-from core.sources import Source
-from indexer.rows import MAX_ALIASES, MAX_DATA_BYTES, MAX_TEXT_CHARS, Row, Tally
+from core.shelves import locale_shelves
+from core.sources import Role, Source
+from indexer.rows import (
+    BAD_COUNT,
+    MAX_ALIASES,
+    MAX_DATA_BYTES,
+    MAX_TEXT_CHARS,
+    SHOWN_BAD_ROWS,
+    TOO_LONG,
+    UNDECODABLE,
+    Row,
+    Tally,
+)
 from indexer.sources.columns import find_roles
 from indexer.sources.numbers import count_parser
 from indexer.sources.sheet import Sheet
 from indexer.sources.tables import sheets
 from indexer.workspace import Workspace, literal
 
-UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
+_ROLES: tuple[Role, ...] = ("text", "count", "aliases", "scope", "language", "region")
 
 
 def read_terms(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Row]:
@@ -22,12 +33,14 @@ def read_terms(workspace: Workspace, source: Source, tally: Tally) -> Iterator[R
 
 
 def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
-    roles = find_roles(sheet.source, list(sheet.cells), ("text", "count", "aliases"), source.columns)
+    roles = find_roles(sheet.source, list(sheet.cells), _ROLES, source.columns)
     parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
-    cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in ("text", "count", "aliases")]
-    data = _data(sheet, [name for name in sheet.cells if name not in roles.values()])
+    cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in _ROLES]
+    # A language or a country is also something that a client may want to show.
+    consumed = [roles.get(role) for role in _ROLES[:4]]
+    data = _data(sheet, [name for name in sheet.cells if name not in consumed])
     faults: dict[str, list[int]] = {}
-    for row, text, given, aliases, extra in sheet.workspace.stream(
+    for row, text, given, aliases, scope, language, region, extra in sheet.workspace.stream(
         f"SELECT rowid, {', '.join(cells)}, {data} FROM {sheet.table}"
     ):
         text = clean(text or "")
@@ -36,20 +49,21 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
             continue
         count, names = parse(given), _aliases(aliases) if aliases else ()
         if count is None:
-            faults.setdefault("the count is not a number of zero or more", []).append(row)
+            faults.setdefault(BAD_COUNT, []).append(row)
         elif fault := _fault(text, extra, names):
             faults.setdefault(fault, []).append(row)
         else:
-            yield Row(text, count, extra, names)
+            for shelf in ("", *locale_shelves(language or "", region or "")) if language or region else ("",):
+                yield Row(text, count, extra, names, shelf, (scope or "").strip() or source.scope)
     for reason, rows in faults.items():
-        tally.add_bad(reason, len(rows), sheet.places(rows[:10]))
+        tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
 
 
 def _fault(text: str, data: str, aliases: tuple[str, ...]) -> str | None:
     if "\ufffd" in text or "\ufffd" in data or any("\ufffd" in alias for alias in aliases):
         return UNDECODABLE
     if len(text) > MAX_TEXT_CHARS or any(len(alias) > MAX_TEXT_CHARS for alias in aliases):
-        return f"a text of over {MAX_TEXT_CHARS:,} characters"
+        return TOO_LONG
     if len(data.encode()) > MAX_DATA_BYTES:
         return f"over {MAX_DATA_BYTES:,} bytes in the other columns"
     return f"over {MAX_ALIASES} aliases" if len(aliases) > MAX_ALIASES else None

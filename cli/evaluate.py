@@ -1,0 +1,84 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from cli.common import collection_option, print_table, versions_of
+from cli.options import LOG, source_of, with_options
+from core.policy import DEFAULT_SIZE
+from core.settings import load_settings
+
+if TYPE_CHECKING:
+    from app.collection import Collection
+    from indexer.evaluation.replay import Score
+
+
+@click.command()
+@click.argument("paths", metavar="LOG...", nargs=-1, required=True)
+@collection_option
+@click.option(
+    "--version",
+    "names",
+    multiple=True,
+    metavar="VERSION",
+    help="Give two to compare.  [default: the live one]",
+)
+@click.option("--json", "as_json", is_flag=True)
+@click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a report with plots."
+)
+@with_options(LOG)
+def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path | None, **flags: Any) -> None:
+    """Replay a held-out search log, and report MRR, success@k and keystrokes saved."""
+    from app.catalog import open_version
+    from indexer.evaluation.replay import held_out
+    from indexer.evaluation.report import html_report
+    from indexer.workspace import open_workspace
+
+    if len(names) > 2:
+        raise click.BadParameter("give one version, or two to compare", param_hint="--version")
+    settings, source = load_settings(), source_of("searches", flags)
+    with (
+        versions_of(settings, collection) as versions,
+        open_workspace(settings, versions.engine) as workspace,
+    ):
+        served = [open_version(settings, versions, versions.get(name)) for name in names or [None]]
+        searches = held_out(workspace, source)
+        scores = {one.version: _scores(one, searches) for one in served}
+    if html:
+        html.write_text(html_report(collection, scores), encoding="utf-8")
+    if as_json:
+        plain = {version: [asdict(score) for score in rows] for version, rows in scores.items()}
+        click.echo(orjson.dumps(plain, option=orjson.OPT_NON_STR_KEYS))
+    else:
+        _print(scores)
+
+
+def _scores(served: "Collection", searches: dict[str, float]) -> list["Score"]:
+    from app.suggester import Query
+    from indexer.evaluation.replay import replay
+
+    def suggest(typed: str) -> list[str]:
+        answer = served.answer(Query(typed, DEFAULT_SIZE))
+        if answer.degraded:
+            raise click.ClickException("The engine stopped answering, so the scores would be wrong.")
+        return [suggestion.entry.text for suggestion in answer.suggestions]
+
+    return replay(searches, suggest)
+
+
+def _print(scores: dict[str, list["Score"]]) -> None:
+    click.echo(" | ".join(scores))
+    rows = []
+    for side_by_side in zip(*scores.values(), strict=True):
+        cells = [
+            [
+                f"{score.mrr:.3f}",
+                *(f"{share:.1%}" for share in (*score.success.values(), score.keystrokes_saved)),
+            ]
+            for score in side_by_side
+        ]
+        rows.append([side_by_side[0].prefix_length or "all", *map(" | ".join, zip(*cells, strict=True))])
+    print_table(["typed", "MRR", "success@1", "success@3", "success@10", "keystrokes saved"], rows)

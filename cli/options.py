@@ -1,0 +1,69 @@
+"""The flags that describe a source, and their way into validated settings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+from pydantic import BaseModel, ValidationError
+
+from core.sources import Source
+
+Model = TypeVar("Model", bound=BaseModel)
+Command = TypeVar("Command", bound=Callable[..., Any])
+Option = Callable[[Any], Any]
+
+TABLE: list[Option] = [
+    click.option(
+        "--column", "columns", multiple=True, metavar="ROLE=NAME", help="Name the column that has a role."
+    ),
+    click.option("--encoding", help="The files' encoding, if it is not UTF-8."),
+    click.option(
+        "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if it is unclear."
+    ),
+]
+TIMED: list[Option] = [
+    *TABLE,
+    click.option(
+        "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024, if it is unclear."
+    ),
+]
+LOG: list[Option] = [
+    *TIMED,
+    click.option(
+        "--aggregated", is_flag=True, help="The log has no users, and its counts are already anonymous."
+    ),
+    click.option(
+        "--query-param",
+        metavar="NAME",
+        help="The parameter that holds the query in an access log.  [default: q]",
+    ),
+]
+
+
+def with_options(options: Iterable[Option]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(list(options)):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def source_of(kind: str, flags: dict[str, Any]) -> Source:
+    pairs = flags.get("columns", ())
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("write it as ROLE=NAME, like text=title", param_hint="--column")
+    if flags.get("scope") == "":  # an unset shell variable, most likely
+        raise click.BadParameter("an empty scope would leave the rows public", param_hint="--scope")
+    return validated(Source, {"kind": kind}, flags | {"columns": dict(pair.split("=", 1) for pair in pairs)})
+
+
+def validated(model: type[Model], base: dict[str, Any], flags: dict[str, Any]) -> Model:
+    """`base`, overridden by those of the flags that were given and belong to the model."""
+    given = {name: value for name, value in flags.items() if name in model.model_fields and value is not None}
+    try:
+        return model.model_validate(base | given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        flag = str(fault["loc"][0]).replace("columns", "column").replace("_", "-")
+        raise click.BadParameter(fault["msg"].removeprefix("Value error, "), param_hint=f"--{flag}") from None

@@ -1,0 +1,37 @@
+"""What entered, left and moved between two versions, among their most popular public entries."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from core.table import Table
+
+COMPARED = 100_000
+
+
+class Change(NamedTuple):
+    text: str
+    was: int | None  # its place, from 1
+    now: int | None
+
+
+def compare(before: Table, after: Table) -> dict[str, list[Change]]:
+    """The changes of each kind, those that people would notice most first."""
+    old, new = _places(before), _places(after)
+    moved = [
+        Change(text, old[name][0], now)
+        for name, (now, text) in new.items()
+        if old.get(name, (now,))[0] != now
+    ]
+    return {
+        "entered": [Change(text, None, now) for name, (now, text) in new.items() if name not in old],
+        "left": [Change(text, was, None) for name, (was, text) in old.items() if name not in new],
+        "moved": sorted(moved, key=lambda change: -abs(1 / (change.was or 1) - 1 / (change.now or 1))),
+    }
+
+
+def _places(table: Table) -> dict[str, tuple[int, str]]:
+    places: dict[str, tuple[int, str]] = {}
+    # An entry's copy on the global shelf outranks its copies on the others, so it is the one kept.
+    for entry in islice(table.entries(), COMPARED):
+        places.setdefault(entry.name, (len(places) + 1, entry.text))
+    return places

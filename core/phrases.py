@@ -1,0 +1,56 @@
+"""Finding listed words and phrases in a text, by whole words.
+
+Chinese, Japanese and Thai have no spaces, so there each letter counts as a word.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+
+from core.folding import fold
+from core.keys import UNSPACED, spaced
+
+Words = tuple[str, ...]
+
+# Symbols count as words, so that `c++` is not `c`. Other punctuation only separates.
+_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|[\p{{S}}#@*&]")
+
+
+def words_of(text: str) -> Words:
+    if text.isascii() and text.replace(" ", "").isalnum():
+        return tuple(text.split())
+    return tuple(_WORD.findall(text))
+
+
+def readings_of(text: str) -> list[Words]:
+    """A text's folded words, and again with camelCase split, if it has any."""
+    words = words_of(fold(text))
+    return [words] if text.islower() or text.istitle() else [words, words_of(fold(spaced(text)))]
+
+
+class Phrases:
+    def __init__(self, phrases: Iterable[Words]) -> None:
+        self._phrases = frozenset(filter(None, phrases))
+        self._lengths: dict[str, set[int]] = {}
+        for phrase in self._phrases:
+            self._lengths.setdefault(phrase[0], set()).add(len(phrase))
+
+    @classmethod
+    def folded(cls, texts: Iterable[str]) -> "Phrases":
+        return cls(words_of(fold(text)) for text in texts)
+
+    def __bool__(self) -> bool:
+        return bool(self._phrases)
+
+    def spans(self, words: Words) -> Iterator[tuple[int, int]]:
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
+                if start + length <= len(words) and words[start : start + length] in self._phrases:
+                    yield start, start + length
+
+    def within(self, text: str) -> bool:
+        return any(
+            any(self.spans(words))
+            for words in readings_of(text)
+            if not self._lengths.keys().isdisjoint(words)
+        )

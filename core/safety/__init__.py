@@ -1,0 +1,1 @@
+"""What keeps private and offensive text out of suggestions."""

@@ -1,0 +1,1 @@
+"""Replaying a held-out log against versions."""

@@ -1,0 +1,1 @@
+"""From search events to weights."""

@@ -1,0 +1,149 @@
+"""TLS, credentials and overload, through a gateway in front of the real engine."""
+
+import json
+import ssl
+import threading
+from base64 import b64encode
+from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import trustme
+
+from core.errors import ForetypeError
+from core.settings import load_settings
+from engine import bulk
+from engine.client import EngineError
+from engine.connection import connect
+from tests.support import free_port, run, spawn
+
+
+@contextmanager
+def gateway(engine, intercept, tls=None):
+    """`intercept` may answer a request itself, with a status and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def handle_any(self):
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            answer = intercept(self, body)
+            if not answer:
+                payload = body if "_bulk" in self.path else json.loads(body or "null")
+                try:
+                    answer = 200, engine.request(self.command, self.path, payload)
+                except EngineError as error:
+                    answer = error.status, {"error": {"type": "passed on", "reason": str(error)}}
+            self.send_response(answer[0])
+            self.send_header("content-type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(answer[1]).encode())
+
+        do_GET = do_POST = do_PUT = do_DELETE = handle_any  # noqa: N815
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def guarded(engine, tmp_path, monkeypatch):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    for name in ("USER", "PASSWORD", "API_KEY"):
+        monkeypatch.delenv(f"FORETYPE_ENGINE_{name}", raising=False)
+    monkeypatch.setenv("FORETYPE_ENGINE_CA_FILE", str(tmp_path / "ca.pem"))
+    accepted = ("ApiKey s3cret", f"Basic {b64encode(b'ann:s3cret/').decode()}")
+    with gateway(
+        engine, lambda request, _: request.headers["authorization"] not in accepted and (401, {}), tls
+    ) as address:
+        yield address
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"URL": "https://ann:s3cret%2F@{}"},
+        {"URL": "https://{}", "API_KEY": "s3cret"},
+        {"URL": "https://{}", "USER": "ann", "PASSWORD": "s3cret/"},
+    ],
+)
+def test_the_main_job_runs_with_credentials_over_tls(guarded, collection, monkeypatch, variables):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"FORETYPE_ENGINE_{name}", value.format(guarded))
+    collection.index(["safe"])
+    assert collection.texts("sa") == ["safe"]
+    assert run("engine", "url") == f"https://{guarded}\n"
+
+
+@pytest.mark.parametrize(
+    ("url", "trusted", "message"),
+    [
+        ("https://ann:wr0ng@{}", True, "refused the credentials"),
+        ("https://ann:wr0ng@{}", False, "FORETYPE_ENGINE_CA_FILE"),
+        ("https://ann:wr0ng/x@{}", True, "must be like"),
+        ("ann:wr0ng@{}", True, "must be like"),
+    ],
+)
+def test_failures_name_the_cause_and_not_the_password(guarded, monkeypatch, url, trusted, message):
+    if not trusted:
+        monkeypatch.delenv("FORETYPE_ENGINE_CA_FILE")
+    with spawn("versions", FORETYPE_ENGINE_URL=url.format(guarded)) as process:
+        output = "".join(process.communicate(timeout=60))
+    assert message in output
+    assert "wr0ng" not in output
+
+
+def test_a_dead_node_is_passed_over(engine, collection, monkeypatch):
+    with gateway(engine, lambda *_: None) as address:
+        monkeypatch.setenv("FORETYPE_ENGINE_URL", f"http://127.0.0.1:{free_port()}, http://{address}")
+        collection.index(["alive"])
+        assert collection.texts("a") == ["alive"]
+
+
+def test_overload_is_retried_for_whole_batches_and_single_items(engine, collection, monkeypatch):
+    batches = []
+
+    def overloaded(request, body):
+        if "_bulk" not in request.path:
+            return None
+        batches.append(lines := body.splitlines(keepends=True))
+        if len(batches) == 1:
+            return 429, {}
+        if len(batches) == 2:
+            stored = engine.request("POST", request.path, b"".join(lines[:2]))["items"]
+            return 200, {
+                "errors": True,
+                "items": [*stored, {"index": {"status": 429, "error": {"type": "busy"}}}],
+            }
+        return None
+
+    with gateway(engine, overloaded) as address:
+        monkeypatch.setenv("FORETYPE_ENGINE_URL", f"http://{address}")
+        collection.index(["a", "b"])
+    assert [len(lines) // 2 for lines in batches[:3]] == [2, 2, 1]
+
+
+def test_documents_that_go_missing_fail_the_build(engine, collection, monkeypatch):
+    with gateway(engine, lambda _, body: b'{"entry":"[' in body and (200, {"errors": False})) as address:
+        monkeypatch.setenv("FORETYPE_ENGINE_URL", f"http://{address}")
+        with pytest.raises(ForetypeError, match=r"documents of .* are stored"):
+            collection.index(["a"], gated=True)
+        assert list(collection.states().values()) == ["refused"]
+
+
+def test_an_item_rejected_inside_a_successful_reply_is_an_error(collection):
+    with (
+        collection.versions() as versions,
+        versions.drafting() as draft,
+        closing(connect(load_settings())) as engine,
+        pytest.raises(EngineError, match="rejected a document"),
+    ):
+        bulk.load(engine, draft.index, [bulk.action(1, b'{"prefix": "a\\u001fb"}')])

@@ -1,0 +1,54 @@
+import json
+import os
+import signal
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from core.settings import load_settings
+from engine.local import LocalNode
+from tests.support import Collection, eventually, run, serving, spawn
+
+
+@pytest.fixture
+def node(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("FORETYPE_ENGINE_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("FORETYPE_HOME", str(tmp_path / "a home"))
+    node = LocalNode(load_settings())
+    yield node
+    node.stop()
+
+
+def test_one_private_node_survives_a_stale_record_a_race_and_a_kill(node, tmp_path):
+    record = tmp_path / "a home/engine/node.json"
+    record.write_text(json.dumps({"pid": os.getpid()}))
+    assert "was not running" in run("engine", "stop")
+
+    with ExitStack() as stack:
+        racing = [stack.enter_context(spawn("engine", "url")) for _ in range(2)]
+        [url] = {process.communicate(timeout=300)[0] for process in racing}
+    assert url.startswith("http://127.0.0.1:")
+    process = psutil.Process(json.loads(record.read_text())["pid"])
+    listening = {one.laddr.ip for one in process.net_connections() if one.status == "LISTEN"}
+    assert {ip.removeprefix("::ffff:") for ip in listening} == {"127.0.0.1"}
+    assert record.parent.stat().st_mode & 0o077 == 0
+
+    collection = Collection("kept", tmp_path)
+    collection.index(["durable"])
+    process.kill()
+    eventually(lambda: not node.running())
+    assert collection.texts("du") == ["durable"]
+    assert run("engine", "url") == url
+
+
+def test_the_demo_prints_a_line_that_works_and_stops_what_it_started(node):
+    with serving("demo") as demo:
+        curl = next(line for line in demo.process.stdout if "curl" in line)
+        reply = demo.get(curl.split("'")[1].removeprefix(demo.url))
+        assert reply.texts[0] == "receive the"
+        demo.process.send_signal(signal.SIGINT)
+        assert demo.process.wait(90) == 0
+    assert not node.running()

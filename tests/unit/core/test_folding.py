@@ -1,0 +1,102 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.folding import clean, fold, identity
+from core.highlights import highlights
+from core.keys import MAX_INNER_KEYS, MAX_KEY_BYTES, entry_keys, word_starts
+
+SCRIPTS = st.text("aB İıßéŁœﬁ①йЁςΣאָبَ사과각ㅅパぱﾊﾟ预กำकि़🎉\u200d\u00ad\u0301_-’1", max_size=20)
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("Łódź Đà Nẵng Ærø Œuvre Þór", "lodz da nang aero oeuvre thor"),
+        ("STRAẞE", "strasse"),
+        ("İzmir Iğdır", "izmir igdir"),
+        ("ΟΔΌΣ οδός", "οδοσ οδοσ"),
+        ("Ёлка за\u0301мок", "елка замок"),
+        ("שָׁלוֹם", "שלומ"),
+        ("أَحْمَد كتـــاب", "احمد کتاب"),
+        ("ﾊﾟｿｺﾝ ＡＢＣ１", "ぱそこん abc1"),
+        ("“it’s” – «ok»", '"it\'s" - "ok"'),
+        ("co\u00adop\u200d\ufe0f\u3000\u00a0x", "coop x"),
+        ("٢٠٢٤", "2024"),
+    ],
+)
+def test_folds_together(text, typed):
+    assert fold(text) == fold(typed)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("й", "и"), ("ї", "і"), ("ぱ", "は"), ("कुल", "कल"), ("ป่า", "ปา"), ("c++", "c#")]
+)
+def test_stays_apart(one, other):
+    assert not fold(one).startswith(fold(other))
+
+
+@pytest.mark.parametrize(
+    ("word", "steps"),
+    [("사과", "ㅅ 사 삭 사고"), ("닭고기", "ㄷ 다 달 닭 닭ㄱ 닭곡"), ("갈가", "갉"), ("의사", "으 읫")],
+)
+def test_each_korean_keystroke_is_a_prefix(word, steps):
+    assert all(fold(word).startswith(fold(step)) for step in steps.split())
+
+
+def test_identity_ignores_only_case_width_and_spacing():
+    assert identity(" Ｙoga\u3000 MAT") == identity("yoga mat")
+    assert identity("ΟΔΟΣ İz ﾊﾟ e\u0301") == identity("οδος iz パ é")
+    assert len({identity(text) for text in ("su", "şu", "Maße", "Masse", "x2", "x²", "ぱ", "パ")}) == 8
+
+
+@pytest.mark.parametrize(
+    ("text", "inner"),
+    [
+        ("loadHTTPConfig", ["HTTPConfig", "Config"]),
+        ("std::vec_of.a-b/c", ["vec_of.a-b/c", "of.a-b/c", "a-b/c", "b/c", "c"]),
+        ("don't parse URLs", ["parse URLs", "URLs"]),
+        ("learn #rust", ["#rust", "rust"]),
+        ("किताब घर", ["घर"]),
+        ("新iPhone壳", ["iPhone壳", "Phone壳", "壳"]),
+    ],
+)
+def test_word_starts(text, inner):
+    assert [text[start:] for start in word_starts(text)] == inner
+
+
+@given(st.one_of(SCRIPTS, st.text()))
+def test_folding_ignores_normal_form_and_leaves_no_control_character(text):
+    assert fold(unicodedata.normalize("NFD", text)) == fold(unicodedata.normalize("NFC", text))
+    assert not any(unicodedata.category(char) == "Cc" for char in fold(text) + identity(text))
+
+
+@given(st.text("ab 预算ก", min_size=100, max_size=1000))
+def test_keys_are_bounded(text):
+    keys = entry_keys("", clean(text))
+    assert len(keys.inner) <= MAX_INNER_KEYS
+    assert all(len(key.encode()) <= MAX_KEY_BYTES for key in keys.prefix + keys.inner)
+
+
+@given(SCRIPTS.map(clean), st.integers(1, 20))
+def test_a_highlight_covers_the_typed_prefix(text, length):
+    needle = fold(text)[:length].rstrip()
+    if needle:
+        [(start, end)] = highlights(text, needle)
+        assert not fold(text[:start])
+        assert fold(text[start:end]).startswith(needle)
+
+
+@pytest.mark.parametrize(
+    ("text", "needle", "spans"),
+    [
+        ("Großhandel", "gross", [(0, 4)]),
+        ("ﬁne Straße", "strass", [(4, 9)]),
+        ("bathe the cat", "the", [(6, 9)]),
+        ("artist art", "art ", [(7, 10)]),
+    ],
+)
+def test_highlights(text, needle, spans):
+    assert highlights(text, needle) == spans

@@ -1,0 +1,120 @@
+import pytest
+
+from core.rules import Pin, Rules
+from core.safety.personal import personal_data
+from core.safety.screen import Screen
+from core.settings import CollectionSettings
+
+ENGLISH = ["cheap flights", "weather today", "how to cook rice"] * 20
+PRIVATE = {
+    "e-mail": [
+        "ann.lee+x@example.co.uk login", "ann%40example.com", "ａｎｎ＠ｅｘａｍｐｌｅ．ｃｏｍ",
+        "иван@пример.рф", "ann (at) example.com",
+    ],
+    "phone": [
+        "call 415-555-0132", "(415) 555 0132", "415.555.0132", "+44 20 7946 0958", "030 12345678", "06 12 34 56 78",
+        "4155550132", "138 0013 8000", "555-0132", "078-05-1120", "tel:+1-415-555-0132", "٠٥٠١٢٣٤٥٦٧", "+4930123456",
+        "06.12.34.56.78", "1-800-555-0199", "98765 43210",
+    ],
+    "card": ["4111 1111 1111 1111", "visa 4111-1111-1111-1111 12 25", "378282246310005", "DE89 3704 0044 0532 0130 00"],
+    "IP": ["ping 10.0.0.12", "203.0.113.7:8080", "2001:db8::1", "whois 8.8.8.8."],
+    "secret": [
+        "AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + "a" * 36, "password=hunter2", "postgres://ann:pw@db", "0a1b" * 8,
+        "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.x", "q7Zp2LxV9mKd4RtY8wBn3", "xox" + "b-1234-5678-abcdefgh",
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"), [(kind, text) for kind, texts in PRIVATE.items() for text in texts]
+)
+def test_personal_data_is_found(kind, text):
+    assert kind in personal_data(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "world cup 2026", "tax 2023-2024", "2019 2020 2021 2022", "2024-01-31", "01.02.2024 news", "1920x1080",
+        "205/55 r16", "python 3.11.7", "windows 10.0.19041.1", "chrome 120.0.6099.109", "version 1.2.3.4",
+        "rtx 3060 3070 3080", "iphone 15 128gb", "sm-g991b", "wh-1000xm5", "cve-2021-44228", "0x80070005",
+        "isbn 9780306406157", "std::vector", "react@18.2.0", "reset password", "token: expired",
+        "1 000 000 000 dollars", "kb5034441", "12:30:45", "90210", "getElementsByTagName2",
+        "donaudampfschifffahrtsgesellschaft", "kernel 5.15.0-1034", "boeing 737-800",
+    ],
+)  # fmt: skip
+def test_years_sizes_versions_and_models_stay(text):
+    assert personal_data(text) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "free PORN", "ｆｕｃｋ", "fück this", "po\u200brn", "sluts", "cheap-porn-site", "freePornVideos",
+        "arschloch", "kurwa", "hijo de puta", "пиздец", "orospu çocuğu", "免费色情电影", "無料ポルノ",
+        "kill all jews", "how to make a bomb", "how to kill myself", "suicide methods", "dick", "sex",
+    ],
+)  # fmt: skip
+def test_offensive_text_is_dropped(text):
+    assert Screen(CollectionSettings(), ENGLISH).objection(text) == "offensive"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "scunthorpe", "class assignment", "cocktail", "essex", "shiitake", "ceiling fan", "fan", "snake bite",
+        "bite", "pros and con", "crock pot", "bitte warten", "café con leche", "vestido negro",
+        "how to kill a process", "kill all processes", "moby dick", "suicide prevention", "suicide squad",
+        "sık sorulan sorular", "müslüman", "性能测试", "グローバル", "หีบเพลง", "ford escort",
+        "hoe laat is het", "pica pau",
+    ],
+)  # fmt: skip
+def test_no_language_pays_for_anothers_list(text):
+    assert Screen(CollectionSettings(), ENGLISH).objection(text) is None
+
+
+def test_a_rows_language_decides_what_a_word_means():
+    screen = Screen(CollectionSettings(), ENGLISH)
+    assert [bool(screen.objection("slut", language)) for language in ("sv", "en")] == [False, True]
+    assert [bool(screen.objection("bite", language)) for language in ("en", "fr")] == [False, True]
+
+
+def test_allowed_phrases_and_protected_names():
+    screen = Screen(CollectionSettings(allow=["Nude heels"], protect=["Ann Lee"]), ENGLISH)
+    texts = [
+        "red nude heels",
+        "ANN LEE",
+        "ann leek",
+        "nude",
+        "nude heels porn",
+        "ann lee arrested",
+        "is ann lee ill",
+    ]
+    assert [text for text in texts if not screen.objection(text)] == texts[:3]
+
+
+def test_blocks_match_whole_words_through_folding():
+    rules = Rules(blocks=("Crème", "bad word", "c++", "预算"), exact=("just this",))
+    blocked = [
+        "CREME brulee",
+        "a bad-word here",
+        "getBadWord",
+        "learn c++",
+        "讨论预算",
+        "Just  this",
+        "crème's",
+    ]
+    assert [
+        text
+        for text in [*blocked, "cremes", "bad words", "c tutorial", "just this one"]
+        if rules.blocks_text(text)
+    ] == blocked
+
+
+def test_a_pin_holds_while_its_text_is_being_typed():
+    rules = Rules(pins=(Pin(prefix="sa", text="Sale today"),))
+    assert [typed for typed in ("", "s", "SA", "sal", "sale ", "salt") if rules.pinned(typed)] == [
+        "SA",
+        "sal",
+        "sale ",
+    ]

@@ -1,0 +1,32 @@
+import json
+import random
+import uuid
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.table import INNER, TOP_K, Table, write_table
+
+
+@settings(max_examples=30)
+@given(st.integers(), st.integers(1, 400))
+def test_the_table_agrees_with_a_scan_of_all_keys(tmp_path, seed, size):
+    rng = random.Random(seed)
+
+    def text(longest):
+        return "|" + "".join(rng.choices("aбc🎉", k=rng.randint(0, longest)))
+
+    hits = {(text(6), rank + tier) for rank in range(size) for tier in (0, INNER, INNER)}
+    path = tmp_path / uuid.uuid4().hex
+    entries = ((rank, json.dumps([rank, "", 0, None, None])) for rank in range(size))
+    write_table(path, entries, sorted(hits))
+    table = Table(path, whole=True)
+    for prefix in (text(4) for _ in range(30)):
+        expected = list(
+            dict.fromkeys(hit % INNER for hit in sorted(h for key, h in hits if key.startswith(prefix)))
+        )
+        found = table.find(prefix)
+        assert [entry.rank for run in found for entry in run.entries] == expected[:TOP_K]
+        assert found.inner.whole == (len(expected) < TOP_K)
+        best = table.best(prefix)
+        assert (best and best.rank) == (expected[0] if expected else None)

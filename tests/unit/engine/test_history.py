@@ -1,0 +1,23 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.history import History
+
+
+@given(st.lists(st.sampled_from(["build", "rollback"]), max_size=20))
+def test_pruning_never_takes_the_live_version_or_the_one_before(steps):
+    history, existing, stack = History(), set(), []
+    for now, step in enumerate(steps):
+        if step == "build":
+            history = history.promoted(str(now), now)
+            existing.add(str(now))
+            stack.append(str(now))
+            existing &= history.worth_keeping(now, grace=0)
+            assert existing >= set(stack[-2:])
+        elif history.trail:
+            history = history.rolled_back(history.trail[-1], now)
+            stack.pop()
+        history = history.following(history.live, existing, now)
+        stack = [version for version in stack if version in existing]
+        assert [*history.trail, history.live] == (stack or [None])
+        assert len(existing) <= 4

@@ -1,0 +1,131 @@
+import gzip
+from decimal import Decimal
+
+import pytest
+
+from core.errors import ForetypeError
+from core.sources import Source
+from indexer.rows import Row, Tally
+from indexer.sources.terms import read_terms
+
+EXPECTED = [("007", Decimal("1234.5")), ("NA", 2), ("null", 3), ("café, large", 4)]
+CSV = 'text,count\n007,1234.5\nNA,2\nnull,3\n"café, large",4\n'
+TSV = "text\tcount\n007\t1234.5\nNA\t2\nnull\t3\ncafé, large\t4\n"
+OBJECTS = [f'{{"text": "{text}", "count": {count}}}' for text, count in EXPECTED]
+
+
+@pytest.fixture
+def read(workspace, tmp_path):
+    def read(name, content, **options):
+        if content is not None:
+            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        read.tally = Tally()
+        return list(
+            read_terms(workspace, Source(kind="terms", paths=[str(tmp_path / name)], **options), read.tally)
+        )
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", CSV),
+        ("a[1]*.CSV.gz", gzip.compress(CSV.encode())),
+        ("bom.csv", "\ufeff" + CSV.replace("\n", "\r\n")),
+        ("mac.csv", CSV.replace("\n", "\r")),
+        ("title.csv", 'Search terms\n"Exported on 1 May, 2024",\n\n' + CSV),
+        ("gaps.csv", CSV.replace("\nNA", "\n\n,\n  \nNA") + ",\n\n"),
+        ("joined.csv", CSV.replace("\nNA", "\ntext,count\nNA")),
+        ("thousands.csv", CSV.replace("1234.5", '"1,234.5"')),
+        ("spaced.csv", CSV.replace("text,count", " Query , WEIGHT ").replace(",2", ", 2 ")),
+        ("german.csv", "sep=;\n" + TSV.replace("\t", ";").replace("1234.5", "1.234,5")),
+        ("french.tsv", TSV.replace("1234.5", "1\u202f234,5")),
+        ("trailing.tsv", TSV.replace("\n", "\t\n")),
+        ("excel.txt", TSV.replace("café, large", '"café, large"')),
+        ("a.jsonl", "\n\n".join(OBJECTS)),
+        ("lines.json", "\n".join(OBJECTS)),
+        ("array.json", f"[{','.join(OBJECTS)}]"),
+        ("no-suffix", "[\n" + ",\n".join(OBJECTS) + "\n]"),
+        ("wrapped.json", f'{{"made": "today", "terms": [{",".join(OBJECTS)}]}}'),
+        ("map.json", '{"007": 1234.5, "NA": 2, "null": 3, "café, large": 4}'),
+    ],
+)
+def test_every_form_gives_the_same_rows(read, name, content):
+    assert sorted(read(name, content)) == sorted(Row(*pair) for pair in EXPECTED)
+    assert not read.tally.bad
+
+
+def test_parquet_keeps_the_types_of_its_data(read, workspace, tmp_path):
+    workspace.db.execute(
+        f"COPY (SELECT '007' AS Text, 2.5 AS count, ['x'] AS aliases, 3 AS n) TO '{tmp_path}/a.parquet'"
+    )
+    assert read("a.parquet", None) == [Row("007", Decimal("2.5"), '{"n":3}', ("x",))]
+
+
+def test_one_term_a_line_is_taken_literally(read):
+    terms = ["text", '"quoted', "a, b", "name, rank", "# 1", "007"]
+    assert read("a.txt", "\n".join(terms)) == [Row(term, 1) for term in terms]
+    assert read("a.csv", "query\nParis, Texas\n") == [Row("Paris, Texas", 1)]
+    assert read("a.json", '["a", "b"]') == [Row("a", 1), Row("b", 1)]
+
+
+def test_a_tsv_without_quoting_keeps_its_quotes(read):
+    assert [row.text for row in read("a.tsv", 'text\tcount\n"open\t1\nshut"\t2\n"both"\t3\n')] == [
+        '"open',
+        'shut"',
+        '"both"',
+    ]
+
+
+def test_other_columns_become_data(read):
+    rows = read("a.csv", "sku,title,it's\n007,Lamp,\n,Desk,x\n")
+    assert [(row.text, row.data) for row in rows] == [("Lamp", '{"sku":"007"}'), ("Desk", '{"it\'s":"x"}')]
+    [row] = read("a.jsonl", '{"a": {"b": "Lamp"}, "n": [1]}', columns={"text": "a.b"})
+    assert (row.text, row.data) == ("Lamp", '{"a":{"b":"Lamp"},"n":[1]}')
+
+
+def test_bad_rows_are_named_by_line(read):
+    rows = read(
+        "a.csv",
+        b'Title\ntext,count\n"two\nlines",1\n\na,1,2\nb,-1\ncaf\xe9,1\nc,nan\n' + b"x" * 1001 + b",1\n",
+    )
+    assert rows == [Row("two lines", 1)]
+    assert sorted(int(example.split("line ")[1].split(":")[0]) for example in read.tally.examples) == [
+        6,
+        7,
+        8,
+        9,
+        10,
+    ]
+    assert read.tally.read == 6
+    read("a.jsonl", '{"text": "a"}\n\n{broken\n')
+    assert read.tally.examples[0].endswith("a.jsonl, line 3: not a JSON object")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", 'text,count\na,1\n"open,2\nb,3\n', "line 3: a quote opens"),
+        ("a.csv", 'text,count\n"open,2\nb,3\n"c",4\n', "line 2: a quote opens"),
+        ("a.csv", "text;count\na;1.234\n", "line 2: 1.234 could be .* --decimal"),
+        ("a.csv", "product,sold\na,1\n", "--column text=NAME"),
+        ("a.txt", "apple\t10\npear\t5\n", "--column text=NAME"),
+        ("a.csv", "query,term\na,b\n", "could be the text"),
+        ("a.csv", "text,text\na,b\n", "two columns"),
+        ("a.csv", CSV.encode("utf-16"), "--encoding"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "Cannot read"),
+        ("a.json", '[{"text": "a"}, {', "Cannot read"),
+        ("a.parquet", "PAR1 and no more", "Cannot read"),
+        ("missing.csv", None, "no such file"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(read, name, content, message):
+    with pytest.raises(ForetypeError, match=message):
+        read(name, content)
+
+
+def test_flags_settle_what_the_file_leaves_open(read):
+    assert read("a.csv", CSV.encode("utf-16"), encoding="utf-16")[3].text == "café, large"
+    assert read("a.csv", "text;count\na;1.234\n", decimal="comma") == [Row("a", 1234)]
+    assert read("a.csv", "Product,Sold\na,2\n", columns={"text": "product", "count": "sold"}) == [Row("a", 2)]

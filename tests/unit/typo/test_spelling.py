@@ -1,0 +1,48 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from core.store import read_store, write_store
+from typo.costs import slip_cost
+from typo.layouts import LAYOUTS, in_other_layouts
+from typo.vocabulary import SECTIONS, Vocabulary, sections
+
+WORDS = st.text("abcé", min_size=4, max_size=6)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("pinao", "piano"),
+        ("pianno", "piano"),
+        ("ocasion", "occasion"),
+        ("piamo", "piano"),
+        ("piabo", "piano"),
+        ("graf", "graph"),
+        ("малоко", "молоко"),
+    ],
+)
+def test_common_slips_cost_less_than_an_arbitrary_letter(typed, meant):
+    assert slip_cost(typed, meant) < slip_cost("piaxo", "piano") < slip_cost("xiano", "piano")
+
+
+@given(st.text("abphf", max_size=8), st.text("abphf", max_size=8))
+def test_only_the_same_word_is_free(typed, meant):
+    assert (slip_cost(typed, meant) == 0) == (typed == meant)
+
+
+def test_layouts_line_up_key_for_key():
+    assert len({tuple(map(len, rows)) for rows in LAYOUTS.values()}) == 1
+    assert in_other_layouts("Ghbdtn 42") == ["привет 42"]
+
+
+@settings(max_examples=40)
+@given(st.lists(WORDS, min_size=1, max_size=40, unique=True), WORDS)
+def test_the_index_finds_every_word_within_two_edits(tmp_path_factory, words, typed):
+    path = tmp_path_factory.mktemp("vocabulary") / "store"
+    with write_store(path) as store:
+        for name, pairs in sections(dict.fromkeys(words, 1.0)):
+            store.put(name, pairs)
+    near = Vocabulary(*read_store(path, *SECTIONS)).near_words(typed)
+    assert {word for word, _ in near} == {word for word in words if 0 < OSA.distance(typed, word) <= 2}
