@@ -82,14 +82,14 @@ def half_lives(path: Path, columns: tuple[str, str, str], folder: Path) -> None:
 
 def write_events(phrases: Path, target: Path) -> None:
     """The workload's phrases, searched with a Zipf-like skew by 500,000 users over 30 days."""
-    duckdb.execute(
+    duckdb.execute("SET enable_progress_bar = false").execute(
         f"""
         COPY (
             SELECT strftime(to_timestamp(1700000000 + i * {30 * 86_400} // {EVENTS}), '%Y-%m-%dT%H:%M:%SZ') AS time,
                    'u' || hash(i, 1) % 500000 AS user, text AS query
             FROM range({EVENTS}) AS events(i)
             JOIN (SELECT text, row_number() OVER () AS place FROM read_csv($phrases))
-                ON place = floor(power(1e6, hash(i) % 1000003 / 1000003))
+                ON place = floor(power(1e6, hash(i) / 2 ** 64))
             ORDER BY i
         ) TO $target
         """,
@@ -99,14 +99,20 @@ def write_events(phrases: Path, target: Path) -> None:
 
 def bare_group_by(log: Path) -> tuple[float, int, float]:
     started = time.monotonic()
-    groups = duckdb.execute("SELECT query, count(*) FROM read_csv(?) GROUP BY query", [str(log)]).fetchall()
+    groups = (
+        duckdb.execute("SET enable_progress_bar = false")
+        .execute("SELECT query, count(*) FROM read_csv(?) GROUP BY query", [str(log)])
+        .fetchall()
+    )
     return time.monotonic() - started, len(groups), _peak_gb()
 
 
 def file_to_weights(log: Path) -> tuple[float, int, float]:
     started = time.monotonic()
-    found, _ = weights(log.parent, CollectionSettings(sources=[Source(kind="searches", paths=[str(log)])]))
-    return time.monotonic() - started, len(found), _peak_gb()
+    collection = CollectionSettings(sources=[Source(kind="searches", paths=[str(log)])])
+    with open_workspace(load_settings(home=log.parent)) as workspace:
+        published = sum(1 for _ in read_rows(workspace, collection, Tally()))
+    return time.monotonic() - started, published, _peak_gb()
 
 
 def _peak_gb() -> float:

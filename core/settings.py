@@ -88,7 +88,7 @@ class Settings(BaseSettings):
     index_prefix: Name = "foretype"
 
     table_budget: ByteSize = ByteSize(2 << 30)
-    memory_limit: ByteSize = Field(ByteSize(1 << 30), ge=256 << 20)
+    memory_limit: ByteSize = Field(ByteSize(1280 << 20), ge=256 << 20)
     grace_seconds: float = Field(600, ge=0)
 
     deadline_seconds: float = Field(0.2, gt=0)

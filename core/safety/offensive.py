@@ -51,6 +51,7 @@ _LATIN = (
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
 _UNSEEN = 1e-8
 _SAMPLE = 500
+_STEM_HEAD = 3  # no stem is shorter
 _RUN = regex.compile(r"(?P<a>[\p{Katakana}ー])|(?P<b>\p{Hiragana})|(?P<c>\p{Thai})")
 _SHORT_IN_A_RUN = 3  # a listed word of so few kana or Thai letters turns up inside many others
 
@@ -64,6 +65,8 @@ class Offensive:
 
     def within(self, text: str, language: str = "") -> bool:
         listed = _listed()
+        if text.isascii() and text.islower() and not listed.may_hit(words_of(text)):
+            return False
         exact = words_of(identity(text))
         # Accents tell Turkish `sık` from `sik`, but must not hide an English word.
         readings = {exact: False} if text.isascii() and text.islower() else {
@@ -112,6 +115,14 @@ class _Listed:
                 self._languages.setdefault((*words[:-1], words[-1] + ending), set()).add(language)
         self._phrases = Phrases(self._languages)
         self._any_stem = tuple(self._stems)
+        self._stem_heads = {stem[:_STEM_HEAD] for stem in self._stems}
+        self._rarest = {max(words, key=len) for words in self._languages}
+
+    def may_hit(self, words: Words) -> bool:
+        """A quick way to clear most texts."""
+        return not (
+            self._rarest.isdisjoint(words) and self._stem_heads.isdisjoint([w[:_STEM_HEAD] for w in words])
+        )
 
     def hits(self, words: Words) -> Iterator[tuple[int, int, set[str]]]:
         for start, end in self._phrases.spans(words):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from anyascii import anyascii
 from stdnum import iban, isbn, luhn
 
+_PLAIN_WORDS = re.compile(r"(?:[a-z']{1,15} )*+[a-z']{0,15}")  # most queries, and never private
 _EMAIL = re.compile(
     r"[\w.+-](?:@|%40| ?[(\[]at[)\]] ?)[\w-]*[a-z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}"
     r"|\w ?@ ?(?:gmail|yahoo|hotmail|outlook)",
@@ -58,7 +59,7 @@ _PHONE = re.compile(
 
 def personal_data(text: str) -> str | None:
     """Why the text must not be published, if it must not."""
-    if text.replace(" ", "").isalpha() and len(text) < 20:
+    if _PLAIN_WORDS.fullmatch(text):
         return None
     text = anyascii(text)  # other scripts' digits, and dashes of any kind
     if _EMAIL.search(text):

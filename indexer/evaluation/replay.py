@@ -10,9 +10,8 @@ from core.errors import ForetypeError
 from core.folding import identity
 from core.policy import MAX_QUERY_CHARS
 from core.sources import Source
-from indexer.popularity.steps import DAY
 from indexer.rows import Tally
-from indexer.sources.searches import read_searches
+from indexer.sources.searches import read_searches, text_key
 from indexer.workspace import Workspace
 
 LENGTHS = range(1, 11)
@@ -37,8 +36,9 @@ def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
     counts: dict[str, float] = defaultdict(float)
     for query, count in workspace.stream(f"""
         SELECT query, coalesce(sum(n) FILTER (who IS NULL), 0)
-                      + count(DISTINCT (who, moment // {DAY})) FILTER (who IS NOT NULL)
-        FROM events WHERE scope = '' GROUP BY query ORDER BY query
+                      + count(DISTINCT (who, day)) FILTER (who IS NOT NULL)
+        FROM events JOIN (SELECT DISTINCT query FROM queries) ON spelling = {text_key("''", "query")}
+        GROUP BY query ORDER BY query
     """):
         if count and (name := identity(query)):
             counts[name[:MAX_QUERY_CHARS]] += count

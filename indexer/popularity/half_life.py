@@ -9,7 +9,7 @@ from indexer.workspace import Workspace
 DEFAULT = 30.0
 CANDIDATES = (1.0, 2.0, 4.0, 7.0, 14.0, DEFAULT, 90.0, 180.0, 365.0, 730.0, math.inf)
 PERIODS = 4
-QUERIES = 5_000
+QUERIES = 2_500
 PREFIX_LENGTHS = range(1, 6)
 PLACES = 10
 MIN_SEARCHES = 200  # in the held-out periods. With fewer, chance would choose.
@@ -28,8 +28,9 @@ def tune(workspace: Workspace) -> float | None:
     held_out = ages[: min(PERIODS, len(ages) // 3)]
     workspace.table(
         "leaders",
-        f"""SELECT name, age, weight FROM daily JOIN texts USING (id) WHERE shelf = '' AND id IN (
-            SELECT id FROM daily WHERE shelf = '' GROUP BY id ORDER BY sum(weight) DESC, id LIMIT {QUERIES})""",
+        f"""SELECT name, age, weight FROM daily JOIN texts USING (id) WHERE shelf = 0 AND id IN (
+            SELECT id FROM daily JOIN texts USING (id) WHERE shelf = 0
+            GROUP BY id ORDER BY sum(weight) DESC, min(name) LIMIT {QUERIES})""",
     )
     scores, searches = [0.0] * len(CANDIDATES), 0.0
     for age in held_out:

@@ -1,7 +1,11 @@
 """The aggregation, as SQL that keeps to what DuckDB and Spark both accept.
 
-Each step names the table that it makes. Python supplies the small tables between them:
-`renamed` (a query's cleaned text and identity, where they differ from it) and `locales`.
+It starts from four tables, in which texts, users and locales are 64-bit hashes:
+
+    part       the events: number, spelling, who, day, moment, turn, n, locale, clicks, found
+    spellings  each distinct query: spelling, id, scope, text, name. Spellings of one name share an id
+    locales    the shelves that each locale counts for, by number. The global shelf is 0
+    shelves    each shelf's number and name
 """
 
 DAY = 86_400
@@ -9,66 +13,87 @@ DAY = 86_400
 MID_WORD_SECONDS = 60
 WHOLE_WORD_SECONDS = 5
 
-SPELLINGS = """
-    SELECT scope, query, coalesce(text, query) AS text, coalesce(name, query) AS name,
-           CAST(row_number() OVER (ORDER BY scope, coalesce(name, query), query) AS INT) AS spelling,
-           CAST(dense_rank() OVER (ORDER BY scope, coalesce(name, query)) AS INT) AS id
-    FROM distinct_queries LEFT JOIN renamed USING (query)
-"""
-
-# Ids are in alphabetical order, so among searches made at one moment a fragment precedes its longer text.
 SEARCHES = """
-    SELECT id, spelling, who, moment, n, locale, clicks, found,
-           CAST(greatest({newest} - floor(coalesce(moment / {day}, {newest})), 0) AS INT) AS age,
-           CASE WHEN who <> 0 AND clicks = 0
-                 AND coalesce(lead(moment) OVER typing - moment, 0) <= {mid_word} THEN lead(spelling) OVER typing
-           END AS next_spelling,
-           CASE WHEN moment % {day} <> 0 THEN lead(moment) OVER typing - moment END AS pause
-    FROM part JOIN spellings USING (scope, query) JOIN locale_ids USING (language, region)
-    WHERE coalesce(moment / {day}, {newest}) >= {oldest}
-    WINDOW typing AS (PARTITION BY who ORDER BY moment, id)
+    SELECT coalesce(id, spelling) AS id, part.*
+    FROM part LEFT JOIN (SELECT spelling, id FROM spellings WHERE id <> spelling) respelled USING (spelling)
+    WHERE coalesce(day, {oldest}) >= {oldest}
 """
 
-# One row for each user, query and day, on each shelf. An aggregated row stands for `n` people.
-VOTES = """
-    SELECT shelf, s.id, age, who, min(s.spelling) AS spelling,
-           CASE WHEN who IS NULL THEN sum(CASE WHEN found THEN n + least(clicks, n) ELSE 0 END)
-                ELSE max(CASE WHEN found THEN 1 + least(clicks, 1) ELSE 0 END) END AS weight,
-           CASE WHEN who IS NULL THEN sum(CASE WHEN found THEN n ELSE 0 END)
-                ELSE max(CASE WHEN found THEN 1 ELSE 0 END) END AS finders,
-           CASE WHEN who IS NULL THEN sum(n) ELSE 1 END AS people
-    FROM searches s JOIN locales USING (locale) JOIN spellings this ON this.spelling = s.spelling
-    LEFT JOIN spellings longer ON longer.spelling = s.next_spelling
-    WHERE this.name <> '' AND NOT coalesce(
-        longer.id > s.id AND substr(longer.name, 1, length(this.name)) = this.name
-        AND (substr(longer.name, length(this.name) + 1, 1) <> ' ' OR pause <= {whole_word}), false)
-    GROUP BY shelf, s.id, age, who, CASE WHEN who IS NULL THEN s.spelling END
+# `turn` orders a user's searches by time, and those of one moment by their first letter and length.
+# A date without a time of day shows no pause, so there only half-typed words are fragments.
+FRAGMENTS = """
+    SELECT number FROM (
+        SELECT number, id, moment, clicks, lead(id) OVER typing AS next_id, lead(moment) OVER typing - moment AS pause
+        FROM searches WHERE who <> 0 WINDOW typing AS (PARTITION BY who ORDER BY turn)
+    ) pair JOIN spellings this ON this.id = pair.id JOIN spellings longer ON longer.id = next_id
+    WHERE pause <= {mid_word} AND clicks = 0 AND next_id <> pair.id
+      AND substr(longer.name, 1, length(this.name)) = this.name
+      AND (substr(longer.name, length(this.name) + 1, 1) <> ' ' OR pause <= {whole_word} AND moment % {day} <> 0)
 """
 
-SUPPORTED = """
-    SELECT shelf, id FROM votes WHERE finders > 0 AND (who IS NULL OR who <> 0) GROUP BY shelf, id
-    HAVING count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN finders ELSE 0 END) >= {min_users}
+FINISHED = """
+    SELECT shelf, id, who, n, clicks, found, greatest({newest} - coalesce(day, {newest}), 0) AS age
+    FROM searches ANTI JOIN fragments USING (number) JOIN locales USING (locale)
 """
 
+# A user has one vote for a query in a day: 0 if it found nothing, 2 if they clicked, and otherwise 1.
+# An aggregated row stands for `n` people. All the users with no id count as one, and as nobody `known`.
 DAILY = """
-    SELECT shelf, id, age, sum(weight) AS weight, sum(finders) AS finders, sum(people) AS people
-    FROM votes JOIN supported USING (shelf, id) GROUP BY shelf, id, age
+    SELECT shelf, id, age, sum(weight) AS weight, sum(finders) AS finders, sum(people) AS people, sum(known) AS known
+    FROM (
+        SELECT shelf, id, age, vote AS weight, sign(vote) AS finders, 1 AS people, sign(vote) * sign(who) AS known
+        FROM (
+            SELECT shelf, id, age, who, max(CASE WHEN NOT found THEN 0 WHEN clicks > 0 THEN 2 ELSE 1 END) AS vote
+            FROM finished WHERE who IS NOT NULL GROUP BY shelf, id, age, who
+        ) votes
+        UNION ALL
+        SELECT shelf, id, age, (n + least(clicks, n)) * CAST(found AS INT), n * CAST(found AS INT), n,
+               n * CAST(found AS INT)
+        FROM finished WHERE who IS NULL
+    ) counted GROUP BY shelf, id, age
+"""
+
+# Counting distinct users is dear, so it is done only where the daily counts leave the answer open.
+BOUNDS = """
+    SELECT shelf, id, max(known) >= {min_users} AS sure FROM daily GROUP BY shelf, id HAVING sum(known) >= {min_users}
+"""
+SUPPORTED = """
+    SELECT shelf, id FROM bounds WHERE sure
+    UNION ALL
+    SELECT shelf, id FROM finished JOIN bounds USING (shelf, id)
+    WHERE NOT sure AND found AND (who IS NULL OR who <> 0) GROUP BY shelf, id
+    HAVING count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) >= {min_users}
 """
 
 # The spelling that most people use. Among equals, lower case sorts last and wins.
 TEXTS = """
-    SELECT id, scope, name, text FROM (
-        SELECT v.id, scope, name, text,
-               row_number() OVER (PARTITION BY v.id ORDER BY sum(v.people) DESC, text DESC) AS place
-        FROM (SELECT id, spelling, sum(people) AS people FROM votes JOIN supported USING (shelf, id)
-              WHERE shelf = '' GROUP BY id, spelling) v
-        JOIN spellings USING (spelling) GROUP BY v.id, scope, name, text
-    ) ranked WHERE place = 1
+    WITH varied AS (SELECT DISTINCT id FROM spellings WHERE id <> spelling),
+    used AS (
+        SELECT id, spelling, count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) AS people
+        FROM searches JOIN varied USING (id) GROUP BY id, spelling
+    ),
+    outvoted AS (
+        SELECT spelling FROM (
+            SELECT spelling, row_number() OVER (PARTITION BY id ORDER BY people DESC NULLS LAST, text DESC) AS place
+            FROM spellings JOIN varied USING (id) LEFT JOIN used USING (id, spelling)
+        ) ranked WHERE place > 1
+    )
+    SELECT id, scope, name, text FROM spellings JOIN supported USING (id) ANTI JOIN outvoted USING (spelling)
+    WHERE shelf = 0
 """
 
 # The small undecayed share keeps long-past queries in the order of their counts, instead of at zero.
 WEIGHTS = """
     SELECT shelf, id, sum(weight * (power(0.5, age / {half_life}) + 1e-6)) AS weight,
            sum(finders * power(0.5, age / 7.0)) / sum(people * power(0.5, age / 7.0) + 1e-300) AS found
-    FROM daily GROUP BY shelf, id
+    FROM daily JOIN supported USING (shelf, id) GROUP BY shelf, id
+"""
+
+# A query's shelves come together, the global one first, with the language that it is most searched in.
+RESULTS = """
+    SELECT scope, label, name, text, weight, found, language
+    FROM weights JOIN texts USING (id) JOIN shelves USING (shelf) LEFT JOIN (
+        SELECT id, max_by(label, weight) AS language FROM weights JOIN shelves USING (shelf)
+        WHERE label LIKE 'language=%' AND label NOT LIKE '%,%' GROUP BY id
+    ) spoken USING (id) ORDER BY id, shelf
 """

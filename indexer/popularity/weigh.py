@@ -12,51 +12,60 @@ from indexer.popularity import half_life, steps
 from indexer.popularity.keystrokes import finished_shares
 from indexer.popularity.period import day_name, period_of
 from indexer.rows import Row, Tally
+from indexer.sources.searches import key_sql, text_key
 from indexer.workspace import Workspace
 
 _MOSTLY = 0.5
+_PLAIN = "[a-z0-9]+( [a-z0-9]+)*"  # such a query is its own identity
 
 
 def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     # Apart, so that nothing about private searches can move a public weight: not even the half-life.
-    for part in ("scope = ''", "scope <> ''"):
-        workspace.view("part", f"SELECT * FROM events WHERE {part}")
+    _place_locales(workspace)
+    for private in (False, True):
+        workspace.view("part", f"SELECT rowid AS number, * FROM events WHERE private = {private}")
         if list(workspace.stream("SELECT 1 FROM part LIMIT 1")):
-            _name_queries(workspace)
-            _place_locales(workspace)
+            _name_queries(workspace, private)
             _count_votes(workspace, settings, tally)
             days = _half_life(workspace, settings, tally)
             workspace.table("weights", steps.WEIGHTS.format(half_life=half_life.as_sql(days)))
             yield from _rows(workspace, settings, tally)
 
 
-def _name_queries(workspace: Workspace) -> None:
-    workspace.table("distinct_queries", "SELECT DISTINCT scope, query FROM part")
-    queries = workspace.stream("SELECT DISTINCT query FROM distinct_queries")
-    renamed = ((query, clean(query), name) for (query,) in queries if (name := identity(query)) != query)
+def _name_queries(workspace: Workspace, private: bool) -> None:
+    queries = f"(SELECT DISTINCT scope, query FROM queries WHERE (scope <> '') = {private})"
+    unusual = workspace.stream(
+        f"SELECT DISTINCT query FROM {queries} WHERE NOT regexp_full_match(query, '{_PLAIN}')"
+    )
+    renamed = ((query, clean(query), identity(query)) for (query,) in unusual)
     workspace.spool("renamed", dict.fromkeys(("query", "text", "name"), "VARCHAR"), renamed)
-    workspace.table("spellings", steps.SPELLINGS)
+    workspace.table(
+        "spellings",
+        f"""SELECT {text_key("scope", "query")} AS spelling, {text_key("scope", "coalesce(name, query)")} AS id, scope,
+                   coalesce(text, query) AS text, coalesce(name, query) AS name
+            FROM {queries} LEFT JOIN renamed USING (query)""",
+    )
 
 
 def _place_locales(workspace: Workspace) -> None:
-    pairs = list(enumerate(workspace.stream("SELECT DISTINCT language, region FROM part")))
-    workspace.spool(
-        "locale_ids",
-        {"locale": "INT", "language": "VARCHAR", "region": "VARCHAR"},
-        ((number, *pair) for number, pair in pairs),
+    numbers = {"": 0}
+    given = workspace.stream(
+        f"SELECT DISTINCT {key_sql('language, region')}, language, region FROM given_locales"
     )
     workspace.spool(
         "locales",
-        {"locale": "INT", "shelf": "VARCHAR"},
-        ((number, shelf) for number, pair in pairs for shelf in ("", *locale_shelves(*pair))),
+        {"locale": "BIGINT", "shelf": "INT"},
+        (
+            (key, numbers.setdefault(shelf, len(numbers)))
+            for key, *pair in given
+            for shelf in ("", *locale_shelves(*pair))
+        ),
     )
+    workspace.spool("shelves", {"label": "VARCHAR", "shelf": "INT"}, numbers.items())
 
 
 def _count_votes(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> None:
-    day = f"CAST(floor(moment / {steps.DAY}) AS BIGINT)"
-    by_day = dict(
-        workspace.stream(f"SELECT {day}, count(*) FROM part WHERE moment IS NOT NULL GROUP BY {day}")
-    )
+    by_day = dict(workspace.stream("SELECT day, count(*) FROM part WHERE day IS NOT NULL GROUP BY day"))
     period = period_of(by_day, settings.window)
     if old := sum(rows for day, rows in by_day.items() if day < period.oldest):
         tally.skipped[f"older than the window, which starts on {day_name(period.oldest)}"] += old
@@ -64,19 +73,22 @@ def _count_votes(workspace: Workspace, settings: CollectionSettings, tally: Tall
         tally.notes.append(
             f"Rows dated far ahead of the rest count for {day_name(period.newest)}: {period.strays:,}"
         )
-    times = {
-        "day": steps.DAY,
+    values = {
         "oldest": period.oldest,
         "newest": period.newest,
-        "mid_word": steps.MID_WORD_SECONDS,
+        "min_users": settings.min_users,
+        "day": steps.DAY,
     }
-    workspace.view("searches", steps.SEARCHES.format(**times))
-    workspace.table("votes", steps.VOTES.format(whole_word=steps.WHOLE_WORD_SECONDS))
-    workspace.table("supported", steps.SUPPORTED.format(min_users=settings.min_users))
+    values |= {"mid_word": steps.MID_WORD_SECONDS, "whole_word": steps.WHOLE_WORD_SECONDS}
+    workspace.view("searches", steps.SEARCHES.format(**values))
+    workspace.table("fragments", steps.FRAGMENTS.format(**values))
+    workspace.view("finished", steps.FINISHED.format(**values))
     workspace.table("daily", steps.DAILY)
+    workspace.table("bounds", steps.BOUNDS.format(**values))
+    workspace.table("supported", steps.SUPPORTED.format(**values))
     workspace.table("texts", steps.TEXTS)
     [(searched, kept)] = workspace.stream(
-        "SELECT (SELECT max(id) FROM spellings), (SELECT count(*) FROM texts)"
+        "SELECT (SELECT count(DISTINCT id) FROM spellings), (SELECT count(*) FROM texts)"
     )
     [(rows,)] = workspace.stream("SELECT count(*) FROM part")
     tally.merged += max(rows - old - searched, 0)
@@ -96,19 +108,13 @@ def _half_life(workspace: Workspace, settings: CollectionSettings, tally: Tally)
 
 
 def _rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    leaders = "FROM weights JOIN texts USING (id) WHERE shelf = '' ORDER BY weight DESC, name"
+    leaders = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
     screen = Screen(settings, [text for (text,) in workspace.stream(f"SELECT text {leaders} LIMIT 500")])
     shares: dict[str, float] = {}
     if list(workspace.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
         shares = finished_shares(dict(workspace.stream(f"SELECT name, weight {leaders} LIMIT 1000000")))
-    # A query's shelves come together, the global one first, so that it is judged once.
     objection = None
-    for scope, shelf, name, text, weight, found, language in workspace.stream("""
-        SELECT scope, shelf, name, text, weight, found,
-               max_by(shelf, CASE WHEN shelf LIKE 'language=%' AND shelf NOT LIKE '%,%' THEN weight END)
-                   OVER (PARTITION BY id)
-        FROM weights JOIN texts USING (id) ORDER BY id, shelf
-    """):
+    for scope, shelf, name, text, weight, found, language in workspace.stream(steps.RESULTS):
         share = shares.get(name, 1.0)
         if not shelf:
             objection = _flaw(text, found, share) or screen.objection(
@@ -122,7 +128,7 @@ def _rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> I
 
 
 def _flaw(text: str, found: float, finished: float) -> str | None:
-    if not fold(text):
+    if not (text if text.isascii() else fold(text)):
         return "blank"
     if found < _MOSTLY:
         return "mostly finds no results"

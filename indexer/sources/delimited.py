@@ -54,7 +54,7 @@ def _is_table(lines: Sequence[str], header: Header) -> bool:
 def read_delimited(workspace: Workspace, source: str, path: Path, header: Header, tally: Tally) -> Sheet:
     if len(header.names) > MAX_COLUMNS:
         raise ForetypeError(f"{source} has {len(header.names):,} columns. The limit is {MAX_COLUMNS}.")
-    quote = "" if header.separator == "\t" and _has_bare_quotes(path) else '"'
+    quote = '"' if _uses_quoting(path, header.separator) else ""
     # DuckDB drops everything after a quote that never closes. A last row of ours shows whether it did.
     last_row = uuid.uuid4().hex
     with path.open("a", encoding="utf-8") as file:
@@ -64,8 +64,9 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
         f"""
         CREATE TABLE {table} AS FROM read_csv(
             ?, auto_detect = false, header = false, new_line = '\\n', skip = ?, columns = ?,
-            delim = ?, quote = ?, escape = ?, null_padding = true, parallel = false, max_line_size = {MAX_LINE_BYTES},
-            store_rejects = true, rejects_table = '{table}_rejects', rejects_scan = '{table}_scan')
+            delim = ?, quote = ?, escape = ?, null_padding = true, parallel = {not quote},
+            max_line_size = {MAX_LINE_BYTES}, store_rejects = true,
+            rejects_table = '{table}_rejects', rejects_scan = '{table}_scan')
         """,
         [
             str(path),
@@ -91,7 +92,10 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
         tally.add_bad("more cells than the header, or a stray quote", len(rejects), lines.of_rejects())
 
     sheet = Sheet(workspace, source, table, _cells(source, header), lines.of_rows, separator=header.separator)
-    repeated = " AND ".join(f"trim({cell}) = {literal(name)}" for name, cell in sheet.cells.items())
+    repeated = " AND ".join(
+        f"if(contains({cell}, {literal(name)}), trim({cell}) = {literal(name)}, false)"
+        for name, cell in sheet.cells.items()
+    )
     if len(sheet.cells) > 1:  # as when exports are joined with `cat`
         workspace.db.execute(f"DELETE FROM {table} WHERE {repeated}")
     return sheet
@@ -109,9 +113,9 @@ def _cells(source: str, header: Header) -> dict[str, str]:
     return cells
 
 
-def _has_bare_quotes(path: Path) -> bool:
+def _uses_quoting(path: Path, separator: str) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return _BARE_QUOTE.search(content) is not None
+        return content.find(b'"') >= 0 and not (separator == "\t" and _BARE_QUOTE.search(content))
 
 
 class _Lines(NamedTuple):

@@ -1,5 +1,7 @@
 """Search logs of any form become rows of the table `events`. Users are hashed as they are read."""
 
+import secrets
+
 from core.errors import ForetypeError
 from core.sources import Role, Source
 from indexer.rows import BAD_COUNT, MAX_TEXT_CHARS, SHOWN_BAD_ROWS, TOO_LONG, UNDECODABLE, Tally
@@ -22,8 +24,9 @@ _ROLES: tuple[Role, ...] = (
     "clicked",
     "results",
 )
-_NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
+_NOBODY = "(?i) *(-|null|none|unknown|anonymous)? *"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
+_SALT = secrets.token_hex(4)
 _FAULTS = ("blank text", UNDECODABLE, TOO_LONG, BAD_TIME, BAD_COUNT)
 
 
@@ -31,8 +34,10 @@ def read_searches(workspace: Workspace, sources: list[Source], tally: Tally) -> 
     """`who` is NULL in an aggregated row, whose `n` counts people, and 0 for a user with no id."""
     workspace.db.execute("""
         CREATE OR REPLACE TABLE events (
-            fault TINYINT, sheet_row BIGINT, scope VARCHAR, query VARCHAR, who BIGINT, moment BIGINT, n DOUBLE,
-            language VARCHAR, region VARCHAR, clicks FLOAT, found BOOLEAN, search_id VARCHAR);
+            fault TINYINT, sheet_row BIGINT, private BOOLEAN, spelling BIGINT, who BIGINT, n DOUBLE, locale BIGINT,
+            clicks FLOAT, found BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
+        CREATE OR REPLACE TABLE queries (scope VARCHAR, query VARCHAR);
+        CREATE OR REPLACE TABLE given_locales (language VARCHAR, region VARCHAR);
         CREATE OR REPLACE TABLE clicked_searches (search_id VARCHAR);
     """)
     for source in sources:
@@ -41,8 +46,19 @@ def read_searches(workspace: Workspace, sources: list[Source], tally: Tally) -> 
                 ubi.prepare(sheet, source, tally)
             if len(sheet):
                 _insert(sheet, source, tally)
-    workspace.db.execute("UPDATE events SET clicks = 1 WHERE search_id IN (FROM clicked_searches)")
+    clicked = f"SELECT {key_sql('search_id')} FROM clicked_searches WHERE search_id IS NOT NULL"
+    workspace.db.execute(f"UPDATE events SET clicks = 1 WHERE search_id IN ({clicked})")
     tally.refuse_if_too_bad()
+
+
+def key_sql(columns: str) -> str:
+    """A positive 63-bit hash. Events hold these and not texts, which makes every later step far quicker."""
+    return f"((hash({columns}) >> 1)::BIGINT | 1)"
+
+
+def text_key(scope: str, query: str) -> str:
+    """Salted, since anyone who could make a text collide with a popular one would take its weight."""
+    return key_sql(f"concat('{_SALT}', {scope}, chr(0), {query})")
 
 
 def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
@@ -56,24 +72,30 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
             "--column user=NAME. If its counts are already anonymous, say so with --aggregated."
         )
     cell = {role: sheet.cells[roles[role]] if role in roles else "NULL::VARCHAR" for role in _ROLES}
-    user = f"trim({cell['user']})"
-    who = f"if({user} IS NULL OR lower({user}) IN {_NOBODY}, 0, (hash({user}) >> 1)::BIGINT | 1)"
-    at = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
+    user = "if({0} LIKE ' %' OR {0} LIKE '% ', trim({0}), {0})".format(cell["user"])  # trim() is slow
+    who = f"if(regexp_full_match(coalesce({cell['user']}, ''), '{_NOBODY}'), 0, {key_sql(user)})"
+    moment = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
+    scope, query = f"coalesce(nullif(trim({cell['scope']}), ''), {literal(source.scope)})", cell["text"]
+    locale = f"coalesce({cell['language']}, ''), coalesce({cell['region']}, '')"
     sheet.workspace.db.execute(f"""
         INSERT INTO events
-        SELECT CASE WHEN query IS NULL OR trim(query) = '' THEN 0 WHEN contains(query, chr(65533)) THEN 1
+        SELECT CASE WHEN query IS NULL OR (query < '!' AND trim(query) = '') THEN 0
+                    WHEN contains(query, chr(65533)) THEN 1
                     WHEN strlen(query) > {MAX_TEXT_CHARS} AND length(query) > {MAX_TEXT_CHARS} THEN 2
-                    WHEN {"time" in roles} AND moment IS NULL THEN 3 WHEN n IS NULL THEN 4 END, *
+                    WHEN {"time" in roles} AND moment IS NULL THEN 3 WHEN n IS NULL THEN 4 END,
+               * EXCLUDE (query, moment), coalesce(moment, 0), moment // 86400,
+               coalesce(moment, 0) * 65536 + (unicode(query) & 31) * 2048 + least(strlen(query), 2047)
         FROM (
-            SELECT sheet.rowid, coalesce(nullif(trim({cell["scope"]}), ''), {literal(source.scope)}),
-                   {cell["text"]} AS query, {"NULL" if source.aggregated else who}, {at} AS moment,
-                   {"counts.n" if counts else 1} AS n, coalesce({cell["language"]}, ''), coalesce({cell["region"]}, ''),
+            SELECT {query} AS query, {moment} AS moment, sheet.rowid, {scope} <> '', {text_key(scope, query)},
+                   {"NULL" if source.aggregated else who}, {"counts.n" if counts else 1} AS n, {key_sql(locale)},
                    greatest(try_cast({cell["clicked"]} AS FLOAT), (lower(trim({cell["clicked"]})) IN {_YES})::INT, 0),
                    coalesce(try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0, true),
-                   {sheet.cells.get(ubi.SEARCH_ID, "NULL")}
+                   {key_sql(sheet.cells[ubi.SEARCH_ID]) if ubi.SEARCH_ID in sheet.cells else "NULL"}
             FROM {sheet.table} AS sheet {counts}
-        )
+        );
+        INSERT INTO queries FROM (SELECT DISTINCT {scope}, {query} AS query FROM {sheet.table}) WHERE query <> '';
+        INSERT INTO given_locales SELECT DISTINCT {locale} FROM {sheet.table};
     """)
     faults = f"SELECT fault, count(*), min(sheet_row, {SHOWN_BAD_ROWS}) FROM events WHERE fault IS NOT NULL GROUP BY 1"
     for fault, number, rows in sorted(sheet.workspace.db.execute(faults).fetchall()):

@@ -39,6 +39,7 @@ def seconds_sql(sheet: Sheet, column: str, source: Source) -> str:
     order = source.date_order or _order(sheet, cell)
     dates = (*_ORDERED_DATES[order], *_PLAIN_DATES)
     return f"""CASE
+        WHEN {cell} LIKE '____-__-__T%Z' THEN epoch(try_cast({cell} AS TIMESTAMP))
         WHEN {cell} GLOB '[0-9][0-9][0-9][0-9]-*'
             THEN coalesce(epoch(try_cast({cell} AS TIMESTAMPTZ)), {_parsed(cell, dates)})
         WHEN {number} IS NULL THEN coalesce({_parsed(cell, dates)}, epoch(try_cast(nullif(regexp_extract(
@@ -71,7 +72,7 @@ def _order(sheet: Sheet, cell: str) -> str:
         FROM (
             SELECT rowid AS row, {cell} AS cell, regexp_extract({cell}, '\\d+')::INT AS a,
                    regexp_extract({cell}, '\\d+\\D(\\d+)', 1)::INT AS b
-            FROM {sheet.table} WHERE regexp_matches({cell}, {literal(_ORDERED)})
+            FROM {sheet.table} WHERE if({cell} LIKE '20__-__-%', false, regexp_matches({cell}, {literal(_ORDERED)}))
         )
     """)
     if bool(day_first) != bool(month_first):

@@ -5,10 +5,7 @@ import pytest
 from core.errors import ForetypeError
 from tests.support import eventually, run, spawn
 
-FRUIT = [
-    f"{name} juice"
-    for name in ["apple", "banana", "cherry", "date", "elder", "fig", "grape", "honeydew", "kiwi", "lemon"]
-]
+FRUIT = [f"{letter}-berry juice" for letter in "abcdefghij"]
 
 
 @pytest.fixture

@@ -99,6 +99,8 @@ def test_bad_rows_are_named_by_line(read):
         10,
     ]
     assert read.tally.read == 6
+    assert read("a.csv", "text,count\nshort\n\na,1,2\nb,x\n") == [Row("short", 1)]
+    assert [example.split(", ")[1][:6] for example in read.tally.examples] == ["line 4", "line 5"]
     read("a.jsonl", '{"text": "a"}\n\n{broken\n')
     assert read.tally.examples[0].endswith("a.jsonl, line 3: not a JSON object")
 
