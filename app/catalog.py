@@ -7,8 +7,9 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from app import loading
+from app.callers import Callers
 from app.collection import Collection
-from app.replies import Problem, Reply
+from app.replies import Problem, Reply, Request
 from app.suggester import Loaded
 from core.errors import ForetypeError
 from core.rules import Rules
@@ -29,6 +30,7 @@ log = logging.getLogger("foretype")
 class Catalog:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self.callers = Callers(settings)
         self.collections: dict[str, Collection] = {}
         self._aliases: dict[str, str] | None = None  # None until the engine has answered once
         self._rules: dict[str, tuple[str | None, Rules]] = {}  # with the stamp of their revision
@@ -47,11 +49,13 @@ class Catalog:
     def ready(self) -> bool:
         return self._aliases is not None and self._aliases.keys() <= self.collections.keys()
 
-    def suggest(self, name: str, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
+    def suggest(self, request: Request, *, wait: bool) -> Reply:
+        name, query_string, if_none_match, authorization = request
         try:
-            return (self.collections.get(name) or self._missing(name)).reply(
-                query_string, if_none_match, wait=wait
-            )
+            collection = self.collections.get(name) or self._missing(name)
+            if authorization and (caller := self.callers.identify(name, authorization)):
+                return collection.member_reply(query_string, caller, wait=wait)
+            return collection.public_reply(query_string, if_none_match, wait=wait)
         except Problem as problem:
             return problem.reply()
 

@@ -10,11 +10,12 @@ from app.cache import Cache
 from app.overlays import block_filter, pinned, put_first
 from app.parameters import parse, query_of
 from app.questions import Ask
-from app.replies import CORS, JSON, NO_STORE, Reply, with_body
+from app.replies import CORS, JSON, NO_STORE, PRIVATE, VARY, Problem, Reply, with_body
 from app.suggester import Answer, Loaded, Query, Search
 from core.ranking import correction
 from core.rules import Rules
 from core.settings import Settings
+from core.tokens import Caller
 from engine.client import Engine
 from engine.completion import Option, Question, complete
 
@@ -38,15 +39,25 @@ class Collection:
             (b"cache-control", b"public, max-age=%d" % settings.max_age_seconds),
             (b"etag", b"W/" + self._tag),
             *CORS,
+            *VARY,
         )
 
     def under(self, rules: Rules) -> "Collection":
         """The same version with other rules, and so with an empty cache."""
         return Collection(self._settings, self._engine, self.index, self.loaded, rules)
 
-    def reply(self, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
+    def member_reply(self, query_string: bytes, caller: Caller, *, wait: bool) -> Reply:
+        """It neither reads nor fills the cache that everyone shares."""
+        query = query_of(parse(query_string), self.loaded.manifest, caller.scopes)
+        return with_body(
+            200, JSON + CORS + PRIVATE, orjson.dumps(self.body(query, self.answer(query, wait=wait)))
+        )
+
+    def public_reply(self, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
         reply = self._cache.get(query_string)
         if reply is None:
+            if self.loaded.manifest.needs_token:
+                raise Problem(401, "This collection answers only to a token. Mint one with `foretype token`.")
             query = query_of(parse(query_string), self.loaded.manifest)
             answer = self.answer(query, wait=wait)
             body = orjson.dumps(self.body(query, answer))

@@ -4,7 +4,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from app.catalog import Catalog
-from app.fastpath import WsgiFastPath
+from app.fastpath import WsgiFastPath, wsgi_request
 from app.replies import Problem, Reply
 from core.settings import Settings, load_settings
 
@@ -19,8 +19,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     @app.get("/v1/<collection>/suggest")
     def suggest(collection: str) -> Response:
         """The fast path answers GET; this route is for HEAD, OPTIONS and 405."""
-        tags = request.headers.get("If-None-Match", "").encode("latin-1")
-        return _response(catalog.suggest(collection, request.query_string, tags, wait=True))
+        return _response(catalog.suggest(wsgi_request(collection, request.environ), wait=True))
 
     @app.get("/healthz")
     def alive() -> dict[str, str]:

@@ -13,11 +13,17 @@ from a2wsgi import WSGIMiddleware
 
 from app.catalog import Catalog
 from app.collection import WouldWaitError
+from app.replies import Request
 
 ENGINE_THREADS = 8
 
 _SUGGEST = re.compile(r"/v1/([^/]+)/suggest").fullmatch
 _STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+
+
+def wsgi_request(collection: str, environ: WSGIEnvironment) -> Request:
+    names = ("QUERY_STRING", "HTTP_IF_NONE_MATCH", "HTTP_AUTHORIZATION")
+    return Request(collection, *(environ.get(name, "").encode("latin-1") for name in names))
 
 
 class WsgiFastPath:
@@ -28,9 +34,7 @@ class WsgiFastPath:
         route = _SUGGEST(environ.get("PATH_INFO", ""))
         if not route or environ["REQUEST_METHOD"] != "GET":
             return self._flask(environ, start_response)
-        query_string = environ.get("QUERY_STRING", "").encode("latin-1")
-        tags = environ.get("HTTP_IF_NONE_MATCH", "").encode("latin-1")
-        reply = self._catalog.suggest(route[1], query_string, tags, wait=True)
+        reply = self._catalog.suggest(wsgi_request(route[1], environ), wait=True)
         start_response(_STATUS_LINES[reply.status], reply.text_headers())
         return [reply.body]
 
@@ -48,14 +52,17 @@ class AsgiFastPath:
         if not route or scope.get("method") != "GET":
             await self._flask(scope, receive, send)
             return
-        tags = b""
-        for name, value in scope["headers"]:
-            if name == b"if-none-match":
-                tags = value
+        headers = dict(scope["headers"])
+        request = Request(
+            route[1],
+            scope["query_string"],
+            headers.get(b"if-none-match", b""),
+            headers.get(b"authorization", b""),
+        )
         try:
-            reply = self._catalog.suggest(route[1], scope["query_string"], tags, wait=False)
+            reply = self._catalog.suggest(request, wait=False)
         except WouldWaitError:
-            waiting = partial(self._catalog.suggest, route[1], scope["query_string"], tags, wait=True)
+            waiting = partial(self._catalog.suggest, request, wait=True)
             reply = await asyncio.get_running_loop().run_in_executor(self._threads, waiting)
         await send({"type": "http.response.start", "status": reply.status, "headers": reply.headers})
         await send({"type": "http.response.body", "body": reply.body})

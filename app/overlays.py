@@ -30,7 +30,8 @@ def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
 
 
 def pinned(rules: Rules, table: Table, query: Query) -> list[Suggestion]:
-    return [overlaid(text, "pinned", table, query) for text in rules.pinned(query.text)]
+    filtered = bool(query.shelves[-1])  # A pin has no kind or repository.
+    return [] if filtered else [overlaid(text, "pinned", table, query) for text in rules.pinned(query.text)]
 
 
 def overlaid(text: str, match: str, table: Table, query: Query) -> Suggestion:

@@ -65,7 +65,10 @@ class Round:
             return False
         shelf = question.key.partition("|")[0]
         keys = (
-            getattr(entry_keys(shelf, entry.text, entry.aliases or ()), question.field)
+            getattr(
+                entry_keys(shelf, entry.text, entry.aliases or (), initials=bool(entry.variant)),
+                question.field,
+            )
             for entry, _ in options
         )
         return sum(key.startswith(question.key) for some in keys for key in some) >= question.size

@@ -12,6 +12,17 @@ JSON: Headers = ((b"content-type", b"application/json"), (b"x-content-type-optio
 NO_STORE: Headers = ((b"cache-control", b"no-store"),)
 
 
+VARY: Headers = ((b"vary", b"Authorization"),)
+PRIVATE: Headers = ((b"cache-control", b"private, no-store"), *VARY)
+
+
+class Request(NamedTuple):
+    collection: str
+    query_string: bytes
+    if_none_match: bytes
+    authorization: bytes
+
+
 class Reply(NamedTuple):
     status: int
     headers: Headers
@@ -33,7 +44,9 @@ class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
             "status": self.status,
             "detail": str(self),
         }
-        headers = ((b"content-type", b"application/problem+json"), *CORS, *NO_STORE)
+        headers: Headers = ((b"content-type", b"application/problem+json"), *CORS, *NO_STORE)
+        if self.status == 401:
+            headers += ((b"www-authenticate", b"Bearer"),)
         return with_body(self.status, headers, orjson.dumps(body))
 
 

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from rich.console import Console
 
 from cli.common import collection_option, versions_of
-from cli.options import LOG, TABLE, Option, source_of, validated, with_options
+from cli.options import LOG, TABLE, TIMED, Option, source_of, validated, with_options
 from core.errors import ForetypeError
 from core.policy import DEFAULT_SIZE
 from core.settings import CollectionSettings, Settings, load_settings, seconds
@@ -22,6 +22,7 @@ _RELEASE: list[Option] = [
 _SOURCE: list[Option] = [
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
     *_RELEASE,
+    click.option("--scope", help="Keep the rows that have no scope of their own private to this one."),
     click.option(
         "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
     ),
@@ -31,6 +32,7 @@ _POPULARITY: list[Option] = [
     click.option("--window", metavar="DURATION", help="How far back from the newest data to read, like 90d."),
     click.option("--min-users", type=int, help="How many people a text needs.  [default: 3]"),
 ]
+_PUBLIC: Option = click.option("--public", is_flag=True, help="Answer callers who have no token.")
 _OUTCOMES = {
     "live": "is live",
     "staged": "is staged",
@@ -78,9 +80,23 @@ def searches(**flags: Any) -> None:
     _build_source("searches", **flags)
 
 
+@index.command()
+@with_options([*_SOURCE, _PUBLIC, *TIMED, *_POPULARITY])
+def messages(**flags: Any) -> None:
+    """Index phrases, channels and people, from a Slack export or a table of messages."""
+    _build_source("messages", **flags)
+
+
+@index.command()
+@with_options([*_SOURCE, _PUBLIC])
+def code(**flags: Any) -> None:
+    """Index the symbols, files and repositories in folders of source code."""
+    _build_source("code", **flags)
+
+
 def _build_source(kind: str, collection: str, force: bool, no_promote: bool, **flags: Any) -> None:
     settings = load_settings()
-    declared = settings.collection(collection).model_dump()
+    declared = settings.collection(collection).model_dump(exclude={"sources"})
     wanted = validated(CollectionSettings, declared | {"sources": [source_of(kind, flags)]}, flags)
     run(settings, collection, wanted, force=force, no_promote=no_promote)
 

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from cli import demo, engine, evaluate, index, rules, serve, suggest, versions
+from cli import demo, engine, evaluate, index, rules, serve, suggest, token, versions
 from core.errors import ForetypeError
 
 
@@ -20,6 +20,7 @@ for command in (
     suggest.suggest,
     engine.engine,
     evaluate.evaluate,
+    token.token,
     *versions.COMMANDS,
     *rules.COMMANDS,
 ):

@@ -53,8 +53,6 @@ def source_of(kind: str, flags: dict[str, Any]) -> Source:
     pairs = flags.get("columns", ())
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write it as ROLE=NAME, like text=title", param_hint="--column")
-    if flags.get("scope") == "":  # an unset shell variable, most likely
-        raise click.BadParameter("an empty scope would leave the rows public", param_hint="--scope")
     return validated(Source, {"kind": kind}, flags | {"columns": dict(pair.split("=", 1) for pair in pairs)})
 
 

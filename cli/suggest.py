@@ -6,6 +6,7 @@ import orjson
 from cli.common import collection_option, print_table, versions_of
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.settings import load_settings
+from core.shelves import scope_tag
 
 
 @click.command()
@@ -14,11 +15,21 @@ from core.settings import load_settings
 @click.option("--size", type=click.IntRange(1, MAX_SIZE), default=DEFAULT_SIZE, show_default=True)
 @click.option("--language", default="", help="Rank by what is popular in this language.")
 @click.option("--region", default="", help="Rank by what is popular in this region.")
+@click.option("--kind", default="", help="In code, only this kind, such as class or file.")
+@click.option("--repo", default="", help="In code, only this repository.")
+@click.option("--scope", "scopes", multiple=True, help="Also see the private rows of this scope.")
 @click.option("--version", metavar="VERSION", help="Ask this version instead of the live one.")
 @click.option("--explain", is_flag=True, help="Show where each suggestion came from, and its score's parts.")
 @click.option("--json", "as_json", is_flag=True, help="Print the reply as the service would send it.")
 def suggest(
-    text: str, collection: str, size: int, version: str | None, explain: bool, as_json: bool, **narrowing: str
+    text: str,
+    collection: str,
+    size: int,
+    version: str | None,
+    explain: bool,
+    as_json: bool,
+    scopes: tuple[str, ...],
+    **narrowing: str,
 ) -> None:
     """Print the suggestions for TEXT."""
     from app.catalog import open_version
@@ -29,7 +40,9 @@ def suggest(
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         served = open_version(settings, versions, versions.get(version))
-        query = query_of({"q": text, "size": str(size), **narrowing}, served.loaded.manifest)
+        query = query_of(
+            {"q": text, "size": str(size), **narrowing}, served.loaded.manifest, tuple(map(scope_tag, scopes))
+        )
         answer = served.answer(query)
     body = served.body(query, answer)
     if explain:

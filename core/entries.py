@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     popularity: float  # the natural logarithm of the count
     data: dict[str, Any] | None
     aliases: list[str] | None
-    variant: str = ""  # tells apart entries with one text, such as a symbol in two repositories
+    variant: str = ""  # only in code, where case and repository tell apart entries with one name
 
     @classmethod
     def parse(cls, stored: str | bytes) -> "Entry":

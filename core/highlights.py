@@ -11,6 +11,12 @@ _CLUSTER = regex.compile(r"\X")
 _WORD = regex.compile(WORD)
 
 
+def initials(text: str, needle: str) -> list[Span]:
+    """The first letter of each word that the needle's letters stand for."""
+    starts = [start for start in (0, *word_starts(text)) if text[start].isalnum()]
+    return [(start, start + 1) for start in starts[: len(needle.rstrip())]]
+
+
 def highlights(text: str, needle: str) -> list[Span]:
     """Half-open ranges of code points, which never split a letter from its marks.
 

@@ -61,7 +61,7 @@ def spaced(text: str) -> str:
     return _SEPARATORS.sub(" ", _WORD_START.sub(r" \g<0>", text))
 
 
-def entry_keys(shelf: str, text: str, aliases: Sequence[str] = ()) -> Keys:
+def entry_keys(shelf: str, text: str, aliases: Sequence[str] = (), *, initials: bool = False) -> Keys:
     prefix: list[str] = []
     inner: list[str] = []
     apart: list[str] = []
@@ -74,6 +74,8 @@ def entry_keys(shelf: str, text: str, aliases: Sequence[str] = ()) -> Keys:
         else:
             apart.append(fold(spaced(name)))  # so that `max retry` finds `max_retry_count`
             inner += (apart[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
+    if initials and text.isidentifier() and len(words := spaced(text).split()) > 1:
+        inner.insert(0, fold("".join(word[0] for word in words)))  # `gubi` for `getUserById`
     # The unfolded form lets a typed accent prefer the entries that have it.
     whole = dict.fromkeys([*prefix, identity(text)])
     inner = [form for form in dict.fromkeys(inner) if form and form not in whole]

@@ -38,6 +38,8 @@ class Manifest(BaseModel):
     created: datetime
     finished: bool = False  # an unfinished version is being built, or its build died
     sources: list[str] = []
+    company_data: bool = False  # built from code or messages
+    needs_token: bool = False
     entries: int = 0  # not counting their copies on other shelves, as the parts do
     public: Part = Part()
     private: Part = Part()

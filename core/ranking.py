@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from core.entries import Entry, Found
 from core.folding import fold
-from core.highlights import highlights
+from core.highlights import highlights, initials
 from core.policy import COSTS, GUESSING
 
 
@@ -36,8 +36,13 @@ class Suggestion(NamedTuple):
         """What a client sees: never a count or a score."""
         entry = self.entry
         spans = highlights(entry.text, self.needle)
-        by_alias = entry.aliases and self.needle and not spans and not self.cost
-        shown = {"text": entry.text, "match": "alias" if by_alias else self.match, "highlights": spans}
+        match = self.match
+        if self.needle and not spans and match in ("prefix", "inner"):  # It was not its text that matched.
+            if entry.aliases:
+                match = "alias"
+            elif entry.variant:
+                match, spans = "initials", initials(entry.text, self.needle)
+        shown = {"text": entry.text, "match": match, "highlights": spans}
         return {**shown, "data": entry.data} if entry.data else shown
 
 

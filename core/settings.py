@@ -1,12 +1,14 @@
 """Settings, from flags, then `FORETYPE_*` variables, then ./foretype.toml."""
 
 import re
+import secrets
 import tomllib
 from math import inf
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import pytimeparse2
+from filelock import FileLock
 from platformdirs import user_cache_path, user_data_path
 from pydantic import (
     AfterValidator,
@@ -29,6 +31,7 @@ from core.errors import ForetypeError
 from core.sources import Source
 
 FORMAT = 1
+MIN_SECRET_BYTES = 32
 # No dots: they separate the parts of an index name.
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
@@ -53,6 +56,15 @@ def _days(value: object) -> object:
     return inf if value == "none" else seconds(value) / 86_400
 
 
+def _strong(secret: SecretStr) -> SecretStr:
+    if len(secret.get_secret_value().encode()) < MIN_SECRET_BYTES:
+        raise ValueError(
+            f"too weak: use at least {MIN_SECRET_BYTES} random bytes, as from `openssl rand -hex 32`"
+        )
+    return secret
+
+
+Secret = Annotated[SecretStr, AfterValidator(_strong)]
 Days = Annotated[float, BeforeValidator(_days), Field(gt=0)]
 Name = Annotated[str, AfterValidator(checked_name)]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -87,6 +99,9 @@ class Settings(BaseSettings):
     engine_ca_file: Location | None = None
     index_prefix: Name = "foretype"
 
+    secret: Secret | None = None  # signs tokens
+    previous_secret: Secret | None = None
+
     table_budget: ByteSize = ByteSize(2 << 30)
     memory_limit: ByteSize = Field(ByteSize(1280 << 20), ge=256 << 20)
     grace_seconds: float = Field(600, ge=0)
@@ -109,6 +124,17 @@ class Settings(BaseSettings):
 
     def collection(self, name: str) -> CollectionSettings:
         return self.collections.get(name, CollectionSettings())
+
+    def secret_or_local(self, name: Literal["secret"]) -> str:
+        """A secret from the settings, or else one that is generated once and kept under the home."""
+        if given := getattr(self, name):
+            return str(given.get_secret_value())
+        path = self.folder("secrets") / name
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists() or path.stat().st_size < MIN_SECRET_BYTES:
+                path.touch(0o600)
+                path.write_text(secrets.token_hex(32))
+            return path.read_text().strip()
 
     def folder(self, *parts: str) -> Path:
         """A folder under the home that only this user can enter."""

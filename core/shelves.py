@@ -11,6 +11,7 @@ import pycountry
 
 from core.folding import fold
 
+MAX_SCOPE_BYTES = 128
 _MAX_VALUE_CHARS = 40
 
 
@@ -22,6 +23,10 @@ def locale_shelves(language: str, region: str) -> list[str]:
 def filter_shelves(kind: str, repo: str) -> list[str]:
     """The first is the one that meets both filters."""
     return _combinations(kind=kind.strip().lower(), repo=repo.strip().lower())
+
+
+def is_scope(text: str) -> bool:
+    return text == text.strip() and text.isprintable() and 0 < len(text.encode()) <= MAX_SCOPE_BYTES
 
 
 @lru_cache(maxsize=4_000)

@@ -5,26 +5,37 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from core.shelves import MAX_SCOPE_BYTES, is_scope
+
 Role = Literal[
     "text", "count", "aliases", "time", "user", "scope", "language", "region", "clicked", "results", "channel"
 ]
 
 
-MAX_SCOPE_CHARS = 128
-
-
 class Source(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    kind: Literal["terms", "searches"]
+    kind: Literal["terms", "searches", "messages", "code"]
     paths: list[str] = Field(min_length=1)
-    scope: str = Field("", max_length=MAX_SCOPE_CHARS, pattern=r"^(\S(.*\S)?)?$")
+    scope: str = ""  # for the rows that have none of their own
+    public: bool = False  # whether code and messages may be served without a token
     aggregated: bool = False
     query_param: str = Field("q", pattern=r"^[\w.\[\]-]+$")
     date_order: Literal["dmy", "mdy"] | None = None
     columns: dict[Role, str] = {}
     encoding: str = "utf-8"
     decimal: Literal["point", "comma"] | None = None
+
+    @property
+    def is_company_data(self) -> bool:
+        return self.kind in ("code", "messages")
+
+    @field_validator("scope")
+    @classmethod
+    def _usable(cls, scope: str) -> str:
+        if not is_scope(scope):
+            raise ValueError(f"a scope has 1 to {MAX_SCOPE_BYTES} bytes, and no space at either end")
+        return scope
 
     @field_validator("encoding")
     @classmethod

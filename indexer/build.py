@@ -57,6 +57,11 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
                 Path(path).name for source in plan.collection.sources for path in source.paths
             ][:10]
             manifest.entries = total
+            company = [source for source in plan.collection.sources if source.is_company_data]
+            manifest.company_data, manifest.needs_token = (
+                bool(company),
+                any(not one.public for one in company),
+            )
             _fill(settings, versions.engine, version, workspace, steps)
             manifest.finished = True
             with steps.step("Checking"):

@@ -88,7 +88,7 @@ def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[
             sort_key(count),
             popularity,
             stored,
-            *entry_keys(shelf, text, aliases),
+            *entry_keys(shelf, text, aliases, initials=bool(variant)),
         )
 
 

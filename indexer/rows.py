@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from core.errors import ForetypeError
+from core.shelves import MAX_SCOPE_BYTES
 
 MAX_TEXT_CHARS = 1_000
 MAX_DATA_BYTES = 16_384
@@ -16,9 +17,10 @@ SHOWN_BAD_ROWS = 10
 
 UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
 TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
+BAD_SCOPE = f"a scope of over {MAX_SCOPE_BYTES} bytes, or with a control character"
 BAD_COUNT = "the count is not a number of zero or more"
 
-Count = int | Decimal
+Count = int | float | Decimal
 
 
 class Row(NamedTuple):

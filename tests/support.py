@@ -73,6 +73,9 @@ class Collection:
         with self.versions() as versions:
             return versions.all()[-1].name
 
+    def token(self, user, *scopes):
+        return self.run("token", "--user", user, *(f"--scope={scope}" for scope in scopes)).strip()
+
     def suggest(self, typed, *flags):
         return json.loads(run("suggest", "--json", "-c", self.name, *flags, "--", typed))
 

@@ -22,19 +22,19 @@ Reader: TypeAlias = "io.BufferedReader[Any]"
 
 def check(paths: Sequence[str]) -> None:
     for given in paths:
-        if not _is_special(given):
-            _matches(given)
+        if not is_special(given):
+            matches(given)
 
 
 def expand(paths: Sequence[str]) -> list[str]:
     """Replace globs and folders by their files. A file that is named twice is read once."""
     found: dict[object, str] = {}
     for given in paths:
-        if _is_special(given):
+        if is_special(given):
             found[given] = given
             continue
         files = [
-            file for match in _matches(given) for file in (_files_in(match) if match.is_dir() else [match])
+            file for match in matches(given) for file in (_files_in(match) if match.is_dir() else [match])
         ]
         if not files:
             raise ForetypeError(f"{given}: the folder holds no files.")
@@ -43,11 +43,11 @@ def expand(paths: Sequence[str]) -> list[str]:
     return list(found.values())
 
 
-def _is_special(given: str) -> bool:
+def is_special(given: str) -> bool:
     return given == STANDARD_INPUT or given.startswith(ENGINE)
 
 
-def _matches(given: str) -> list[Path]:
+def matches(given: str) -> list[Path]:
     path = Path(given).expanduser()
     found = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     if not found:

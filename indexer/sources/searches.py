@@ -24,7 +24,7 @@ _ROLES: tuple[Role, ...] = (
     "clicked",
     "results",
 )
-_NOBODY = "(?i) *(-|null|none|unknown|anonymous)? *"
+_NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
 _SALT = secrets.token_hex(4)
 _FAULTS = ("blank text", UNDECODABLE, TOO_LONG, BAD_TIME, BAD_COUNT)
@@ -73,7 +73,7 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
         )
     cell = {role: sheet.cells[roles[role]] if role in roles else "NULL::VARCHAR" for role in _ROLES}
     user = "if({0} LIKE ' %' OR {0} LIKE '% ', trim({0}), {0})".format(cell["user"])  # trim() is slow
-    who = f"if(regexp_full_match(coalesce({cell['user']}, ''), '{_NOBODY}'), 0, {key_sql(user)})"
+    who = f"if(lower(coalesce({user}, '')) IN {_NOBODY}, 0, {key_sql(user)})"
     moment = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
     scope, query = f"coalesce(nullif(trim({cell['scope']}), ''), {literal(source.scope)})", cell["text"]

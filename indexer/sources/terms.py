@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import orjson
 
 from core.folding import clean, fold
-from core.shelves import locale_shelves
+from core.shelves import is_scope, locale_shelves
 from core.sources import Role, Source
 from indexer.rows import (
     BAD_COUNT,
+    BAD_SCOPE,
     MAX_ALIASES,
     MAX_DATA_BYTES,
     MAX_TEXT_CHARS,
@@ -47,19 +48,22 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
         if not (text if text.isascii() else fold(text)):
             tally.skipped["blank text"] += 1
             continue
+        scope = (scope or "").strip() or source.scope
         count, names = parse(given), _aliases(aliases) if aliases else ()
         if count is None:
             faults.setdefault(BAD_COUNT, []).append(row)
-        elif fault := _fault(text, extra, names):
+        elif fault := _fault(text, extra, names, scope):
             faults.setdefault(fault, []).append(row)
         else:
             for shelf in ("", *locale_shelves(language or "", region or "")) if language or region else ("",):
-                yield Row(text, count, extra, names, shelf, (scope or "").strip() or source.scope)
+                yield Row(text, count, extra, names, shelf, scope)
     for reason, rows in faults.items():
         tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
 
 
-def _fault(text: str, data: str, aliases: tuple[str, ...]) -> str | None:
+def _fault(text: str, data: str, aliases: tuple[str, ...], scope: str) -> str | None:
+    if scope and not is_scope(scope):
+        return BAD_SCOPE
     if "\ufffd" in text or "\ufffd" in data or any("\ufffd" in alias for alias in aliases):
         return UNDECODABLE
     if len(text) > MAX_TEXT_CHARS or any(len(alias) > MAX_TEXT_CHARS for alias in aliases):

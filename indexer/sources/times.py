@@ -39,8 +39,7 @@ def seconds_sql(sheet: Sheet, column: str, source: Source) -> str:
     order = source.date_order or _order(sheet, cell)
     dates = (*_ORDERED_DATES[order], *_PLAIN_DATES)
     return f"""CASE
-        WHEN {cell} LIKE '____-__-__T%Z' THEN epoch(try_cast({cell} AS TIMESTAMP))
-        WHEN {cell} GLOB '[0-9][0-9][0-9][0-9]-*'
+        WHEN {cell} GLOB '[12][0-9][0-9][0-9]-*'
             THEN coalesce(epoch(try_cast({cell} AS TIMESTAMPTZ)), {_parsed(cell, dates)})
         WHEN {number} IS NULL THEN coalesce({_parsed(cell, dates)}, epoch(try_cast(nullif(regexp_extract(
             {cell}, '^\\s*\\d{{4}}\\D.*'), '') AS TIMESTAMPTZ)))

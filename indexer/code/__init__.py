@@ -1,0 +1,1 @@
+"""From folders of source code to symbols, files and repositories."""

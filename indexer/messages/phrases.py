@@ -1,0 +1,59 @@
+"""Which word sequences are phrases that someone would search for, and how much each weighs."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import wordfreq
+
+_LIFT = 5.0  # how much more often than by chance the halves of a phrase must meet
+_ABSORBED = 0.75  # the share of a fragment's uses that lie within one longer phrase
+_SURE_USES = 10  # With fewer, a fragment may yet stand alone, so it only ranks lower.
+_FRAGMENT = 0.3
+_SINGLE_WORD = 0.2  # Without it, single words fill every list.
+_TOPICAL = 2.0  # how much commoner than in the language at large a single word must be here
+
+
+class Candidate(NamedTuple):
+    text: str
+    uses: int
+    weight: float
+
+
+def chosen(candidates: Mapping[str, Candidate], language: str) -> Iterator[tuple[str, float]]:
+    """`candidates` are by identity, and hold every sequence with enough authors in one scope."""
+    total = sum(one.uses for name, one in candidates.items() if " " not in name)
+    phrases = {name: one for name, one in candidates.items() if _cohesive(name, candidates, total)}
+    within: dict[str, int] = {}
+    for name, one in phrases.items():
+        words = name.split()
+        for part in {
+            " ".join(words[start:end])
+            for start in range(len(words))
+            for end in range(start + 1, len(words) + 1)
+        }:
+            if part != name:
+                within[part] = max(within.get(part, 0), one.uses)
+    general = wordfreq.get_frequency_dict(language, "small")
+    for name, (text, uses, weight) in phrases.items():
+        if within.get(name, 0) >= _ABSORBED * uses:
+            if uses >= _SURE_USES and " " in name:
+                continue
+            weight *= _FRAGMENT
+        if " " in name:
+            yield text, weight
+        elif len(name) > 2 - (not name.isascii()) and uses / total >= _TOPICAL * general.get(name, 0):
+            yield text, weight * _SINGLE_WORD
+
+
+def _cohesive(name: str, candidates: Mapping[str, Candidate], total: int) -> bool:
+    words, uses = name.split(), candidates[name].uses
+    for cut in range(1, len(words)):
+        left, right = candidates.get(" ".join(words[:cut])), candidates.get(" ".join(words[cut:]))
+        # Halves that mostly occur together belong together, even if they are all that a small corpus holds.
+        if (
+            left
+            and right
+            and uses < min(_LIFT * left.uses * right.uses / total, min(left.uses, right.uses) / 2)
+        ):
+            return False
+    return len(set(words)) == len(words)

@@ -1,0 +1,97 @@
+import json
+import zipfile
+
+import pytest
+
+from core.errors import ForetypeError
+from core.settings import CollectionSettings
+from core.sources import Source
+from indexer.messages import slack
+from indexer.reading import read_rows
+from indexer.rows import Tally
+
+
+def said(text, authors=3, **more):
+    return [{"text": text, "user": f"U{n}", "ts": "1700000000.1", **more} for n in range(authors)]
+
+
+EXPORT = {
+    "users.json": [{"id": "U0", "name": "ann", "real_name": "Ann Lee"}],
+    "channels.json": [{"id": "C1", "name": "general"}],
+    "groups.json": [{"id": "G1", "name": "merger"}],
+    "dms.json": [{"id": "D1"}],
+    "general/2023-11-14.json": [
+        *said("<@U1> is the *release checklist* in <https://x.example|the wiki> :tada:"),
+        *said("secret santa", authors=2),
+        *said("build failed", bot_id="B1"),
+        *said("joined the channel", subtype="channel_join"),
+        *said("mail zebra@example.com"),
+        {"user": "U1"},
+        {"text": "no author"},
+    ],
+    "merger/2023-11-14.json": said("about secret santa", authors=1),
+    "D1/2023-11-14.json": said("salary review", authors=1),
+    "unlisted/2023-11-14.json": said("stray folder"),
+}
+
+
+def rows_of(workspace, *sources):
+    settings = CollectionSettings(sources=[Source(kind=kind, paths=[str(path)]) for kind, path in sources])
+    return list(read_rows(workspace, settings, Tally()))
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, records in files.items():
+            archive.writestr(name, json.dumps(records))
+    return path
+
+
+@pytest.mark.parametrize("form", ["zip", "nested zip", "folder"])
+def test_a_slack_export_keeps_private_conversations_in_their_scopes(workspace, tmp_path, form):
+    path = zipped(tmp_path / "a.zip", {"export/" * (form == "nested zip") + k: v for k, v in EXPORT.items()})
+    if form == "folder":
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(path := tmp_path / "export")
+    by_scope = {}
+    for row in rows_of(workspace, ("messages", path)):
+        by_scope.setdefault(row.scope, set()).add(row.text)
+    assert by_scope[""] == {
+        *("release checklist", "release", "checklist", "wiki"),
+        *("#general", "in:#general", "in:", "@ann", "from:@ann", "from:"),
+    }
+    assert {"#merger", "secret santa"} <= by_scope["G1"]
+    assert "salary review" in by_scope["D1"]
+
+
+def test_an_archive_past_its_limit_is_refused(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(slack, "MAX_FILE_BYTES", 200)
+    with pytest.raises(ForetypeError, match="over the limit"):
+        rows_of(workspace, ("messages", zipped(tmp_path / "a.zip", EXPORT)))
+
+
+def table(path, lines):
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_phrases_weigh_by_authors_and_recency_and_end_in_no_filler(workspace, tmp_path):
+    lines = ["user\ttime\ttext"]
+    lines += (f"u{n}\t2024-06-01\topen the package manager of the desktop" for n in range(4))
+    lines += (f"u{n}\t2020-06-01\ttry the kernel module" for n in range(4))
+    lines += ["loud\t2024-06-01\tmy pet project"] * 50
+    weights = {
+        row.text: row.count_ for row in rows_of(workspace, ("messages", table(tmp_path / "a.tsv", lines)))
+    }
+    assert weights["package manager"] > weights["kernel module"]
+    assert not [text for text in weights if text.endswith((" the", " of")) or "pet" in text]
+
+
+def test_a_search_log_lifts_rows_and_adds_none(workspace, tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/a.py").write_text("def first(): pass\ndef second(): pass")
+    log = ["user,query", *(f"u{n},{query}" for n in range(3) for query in ("Second", "not a symbol"))]
+    alone = {row.text for row in rows_of(workspace, ("code", tmp_path / "code"))}
+    rows = rows_of(workspace, ("code", tmp_path / "code"), ("searches", table(tmp_path / "log.csv", log)))
+    assert {row.text for row in rows} == alone
+    assert max(rows, key=lambda row: row.count_).text == "second"
