@@ -33,3 +33,7 @@ class Cache(Generic[T]):
             self._old, self._young, self._room = self._young, {}, self._generation_bytes
         self._room -= cost
         self._young[key] = value, size
+
+    def charge(self, size: int) -> None:
+        """Count bytes that a value has gained since it was put."""
+        self._room -= size

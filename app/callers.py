@@ -1,6 +1,8 @@
 """Who is asking."""
 
+import hmac
 import time
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from app.cache import Cache
 from app.replies import Problem
@@ -14,6 +16,8 @@ class Callers:
     def __init__(self, settings: Settings) -> None:
         previous = [settings.previous_secret.get_secret_value()] if settings.previous_secret else []
         self._secrets = [settings.secret_or_local("secret"), *previous]
+        self._admin_token = settings.secret_or_local("admin_token").encode()
+        self._proxies = settings.trusted_proxies
         # One token comes with every keystroke, and checking it takes longer than answering.
         self._verified: Cache[Caller] = Cache(_CACHE_BYTES)
 
@@ -31,3 +35,33 @@ class Callers:
                 raise Problem(401, str(error)) from None
             self._verified.put(key, caller, 80 * len(caller.scopes))
         return caller
+
+    def is_admin(self, authorization: bytes) -> bool:
+        scheme, _, token = authorization.partition(b" ")
+        return scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._admin_token)
+
+    def address(self, peer: str, forwarded_for: str) -> str:
+        """The nearest hop that is not one of our proxies. Whatever lies beyond it, the client may have made up."""
+        hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
+        address = _address(peer or "127.0.0.1")  # A Unix socket's peer is on this machine.
+        while hops and address and any(address in proxies for proxies in self._proxies):
+            address = _address(hops.pop())
+        if isinstance(address, IPv6Address):  # One subscriber has a whole /64.
+            return str(ip_network((int(address), 64), strict=False) if int(address) >> 64 else "::/64")
+        return str(address)
+
+
+def _address(text: str) -> IPv4Address | IPv6Address | None:
+    """Some proxies add the port."""
+    host = (
+        text[1:].partition("]")[0]
+        if text.startswith("[")
+        else text.partition(":")[0]
+        if text.count(":") == 1
+        else text
+    )
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address

@@ -1,92 +1,129 @@
-"""One live version as a worker serves it. A new version is a new object, so no reply mixes two."""
+"""One live version as a worker serves it. Any change makes a new object, so no reply mixes two states."""
 
 import zlib
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any
 
 import orjson
 
+from app.backend import Backend
 from app.cache import Cache
-from app.overlays import block_filter, pinned, put_first
-from app.parameters import parse, query_of
-from app.questions import Ask
-from app.replies import CORS, JSON, NO_STORE, PRIVATE, VARY, Problem, Reply, with_body
+from app.histories import History
+from app.overlays import Overlays, block_filter
+from app.parameters import parse, query_of, wants_opensearch
+from app.replies import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Headers, Problem, Reply, with_body
 from app.suggester import Answer, Loaded, Query, Search
-from core.ranking import correction
+from app.visit import Visit
+from core.ranking import Allowed, correction
 from core.rules import Rules
-from core.settings import Settings
 from core.tokens import Caller
-from engine.client import Engine
+from core.trends import Trend
+from engine.client import EngineError
 from engine.completion import Option, Question, complete
 
-CACHE_BYTES = 48 << 20
-
-
-class WouldWaitError(Exception):
-    """The answer needs the engine, and the caller asked not to wait for it."""
+CACHE_BYTES = 40 << 20
+_REPLY_BYTES = 450  # a cached reply, less its body
 
 
 class Collection:
-    def __init__(self, settings: Settings, engine: Engine, index: str, loaded: Loaded, rules: Rules) -> None:
-        self.index, self.version = index, index.rpartition(".")[2]
-        self.loaded, self.rules = loaded, rules
-        self._settings, self._engine = settings, engine
-        self._allowed = block_filter(rules, loaded.manifest)
+    def __init__(
+        self,
+        backend: Backend,
+        index: str,
+        loaded: Loaded,
+        rules: Rules,
+        trends: tuple[Trend, ...] = (),
+        allowed: Allowed | None = None,
+    ) -> None:
+        self.index, (self.name, self.version) = index, index.split(".")[-2:]
+        self.loaded, self.rules, self.trends = loaded, rules, trends
+        self._backend, self._deadline = backend, backend.settings.deadline_seconds
+        self._allowed = allowed or block_filter(rules, loaded.manifest)
+        self._overlays = Overlays(loaded, rules, trends)
         self._cache: Cache[Reply] = Cache(CACHE_BYTES)
-        # One tag serves every URL, since a URL's reply changes only with the version or the rules.
-        self._tag = b'"%s-%08x"' % (self.version.encode(), zlib.crc32(rules.model_dump_json().encode()))
         self._caching = (
-            (b"cache-control", b"public, max-age=%d" % settings.max_age_seconds),
-            (b"etag", b"W/" + self._tag),
+            (b"cache-control", b"public, max-age=%d" % backend.settings.max_age_seconds),
             *CORS,
             *VARY,
         )
 
-    def under(self, rules: Rules) -> "Collection":
-        """The same version with other rules, and so with an empty cache."""
-        return Collection(self._settings, self._engine, self.index, self.loaded, rules)
+    def under(self, rules: Rules, trends: tuple[Trend, ...]) -> "Collection":
+        if rules is self.rules and trends == self.trends:
+            return self
+        verdicts = self._allowed if rules is self.rules else None
+        return Collection(self._backend, self.index, self.loaded, rules, trends, verdicts)
 
-    def member_reply(self, query_string: bytes, caller: Caller, *, wait: bool) -> Reply:
-        """It neither reads nor fills the cache that everyone shares."""
-        query = query_of(parse(query_string), self.loaded.manifest, caller.scopes)
-        return with_body(
-            200, JSON + CORS + PRIVATE, orjson.dumps(self.body(query, self.answer(query, wait=wait)))
-        )
+    def require_public(self) -> None:
+        if self.loaded.manifest.needs_token:
+            raise Problem(401, "This collection answers only to a token. Mint one with `foretype token`.")
 
-    def public_reply(self, query_string: bytes, if_none_match: bytes, *, wait: bool) -> Reply:
+    def public_reply(self, query_string: bytes, if_none_match: bytes, visit: Visit) -> Reply:
         reply = self._cache.get(query_string)
         if reply is None:
-            if self.loaded.manifest.needs_token:
-                raise Problem(401, "This collection answers only to a token. Mint one with `foretype token`.")
-            query = query_of(parse(query_string), self.loaded.manifest)
-            answer = self.answer(query, wait=wait)
-            body = orjson.dumps(self.body(query, answer))
-            if answer.degraded:
-                return with_body(200, JSON + CORS + NO_STORE, body)
-            reply = with_body(200, JSON + self._caching, body)
-            self._cache.put(query_string, reply, len(body))
-        return Reply(304, self._caching, b"") if self._tag in if_none_match else reply
+            self.require_public()
+            kind, body = self._content(query_string, None, visit)
+            if visit.degraded:
+                return with_body(200, kind + CORS + NO_STORE, body)
+            tag = b'W/"%s-%08x"' % (self.version.encode(), zlib.crc32(body))
+            reply = with_body(200, ((b"etag", tag), *self._caching, *kind), body)
+            self._cache.put(query_string, reply, len(body) + _REPLY_BYTES)
+        if if_none_match and reply.headers[0][1].removeprefix(b"W/") in if_none_match:
+            return Reply(304, (reply.headers[0], *self._caching), b"")
+        return reply
 
-    def answer(self, query: Query, *, wait: bool = True) -> Answer:
-        ask: Ask = self._ask if wait else _refuse
-        answer = Search(self.loaded, query, self._allowed).answer(ask)
-        if self.rules.pins and (pins := pinned(self.rules, self.loaded.table, query)):
-            return answer._replace(suggestions=put_first(pins, answer.suggestions, query.size))
-        return answer
+    def member_reply(self, query_string: bytes, caller: Caller, visit: Visit) -> Reply:
+        """It neither reads nor fills the caches that everyone shares."""
+        kind, body = self._content(query_string, caller, visit)
+        return with_body(200, kind + CORS + PRIVATE, body)
 
-    def body(self, query: Query, answer: Answer) -> dict[str, Any]:
+    def answer(self, query: Query, visit: Visit | None = None, caller: Caller | None = None) -> Answer:
+        visit = visit or Visit()
+        if visit.layer == "cache":
+            visit.layer = "table"
+        history = self._history(caller, visit) if caller else None
+        ask = partial(self._ask, visit, bool(caller or query.scopes))
+        found, degraded = Search(self.loaded, query, self._allowed).answer(ask)
+        visit.degraded |= degraded
+        return Answer(self._overlays.apply(found, query, history), visit.degraded)
+
+    def body(self, query: Query, answer: Answer, *, explain: bool = False) -> dict[str, Any]:
         meant = correction(answer.suggestions)
         body = {
             "query": query.text,
             "correction": None if meant is None or self.rules.blocks_text(meant) else meant,
             "version": self.version,
-            "suggestions": [suggestion.public() for suggestion in answer.suggestions],
+            "suggestions": [
+                one.public() | {"explain": one.explain()} if explain else one.public()
+                for one in answer.suggestions
+            ],
         }
         return {**body, "degraded": True} if answer.degraded else body
 
-    def _ask(self, questions: Sequence[Question]) -> list[list[Option]]:
-        return complete(self._engine, self.index, questions, self._settings.deadline_seconds)
+    def _content(self, query_string: bytes, caller: Caller | None, visit: Visit) -> tuple[Headers, bytes]:
+        parameters = parse(query_string)
+        query = query_of(parameters, self.loaded.manifest, caller.scopes if caller else ())
+        for_browser = wants_opensearch(parameters)
+        answer = self.answer(query, visit, caller)
+        if for_browser:
+            return OPENSEARCH, orjson.dumps([query.text, [one.entry.text for one in answer.suggestions]])
+        return JSON, orjson.dumps(self.body(query, answer))
 
+    def _history(self, caller: Caller, visit: Visit) -> History | None:
+        fetch = partial(self._backend.histories.fetch, self.name, caller.user)
+        try:
+            history = visit.result("history", fetch, self._deadline)
+        except EngineError:
+            visit.degraded = True
+            return None
+        return history if history.texts else None
 
-def _refuse(_: Sequence[Question]) -> NoReturn:
-    raise WouldWaitError
+    def _ask(self, visit: Visit, private: bool, questions: Sequence[Question]) -> list[list[Option]]:
+        backend, visit.layer = self._backend, "engine"
+        call = partial(complete, backend.engine, self.index, questions, self._deadline)
+        start = (
+            partial(backend.calls.submit, call)
+            if private
+            else partial(backend.tail.fetch, self.index, questions, call)
+        )
+        return visit.result((self.index, *questions), start, self._deadline)

@@ -3,55 +3,56 @@
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
-from app.catalog import Catalog
-from app.fastpath import WsgiFastPath, wsgi_request
-from app.replies import Problem, Reply
+from app import logs
+from app.fastpath import WsgiFastPath
+from app.node import Node
+from app.replies import Problem
+from app.routes import admin, health, pages, public
+from app.routes.common import response_of
+from core.errors import ForetypeError
+from core.events import MAX_BODY_BYTES
 from core.settings import Settings, load_settings
+from engine.client import EngineError
 
 
 def create_app(settings: Settings | None = None) -> Flask:
-    catalog = Catalog(settings or load_settings())
-    catalog.start()
-    app = Flask(__name__, static_folder=None)
-    app.extensions["foretype"] = catalog
-    app.wsgi_app = WsgiFastPath(catalog, app.wsgi_app)  # type: ignore[method-assign]
-
-    @app.get("/v1/<collection>/suggest")
-    def suggest(collection: str) -> Response:
-        """The fast path answers GET; this route is for HEAD, OPTIONS and 405."""
-        return _response(catalog.suggest(wsgi_request(collection, request.environ), wait=True))
-
-    @app.get("/healthz")
-    def alive() -> dict[str, str]:
-        return {"status": "ok"}
-
-    @app.get("/readyz")
-    def ready() -> dict[str, str]:
-        if not catalog.ready:
-            raise Problem(503, "This node has not loaded its collections yet.")
-        return {"status": "ready"}
+    logs.configure()
+    app = Flask(__name__)
+    app.name = "foretype"  # which also names its logger
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.url_map.merge_slashes = False
+    app.extensions["foretype"] = node = Node(settings or load_settings())
+    app.wsgi_app = WsgiFastPath(node, app.wsgi_app)  # type: ignore[method-assign]
+    for routes in (public, admin, health, pages):
+        app.register_blueprint(routes.blueprint)
 
     @app.after_request
-    def allow_other_origins(response: Response) -> Response:
-        if request.method == "OPTIONS" and request.path.startswith("/v1/"):
+    def add_headers(response: Response) -> Response:
+        response.headers.setdefault("Cache-Control", "no-store")
+        response.headers.setdefault("X-Content-Type-Options", "nosniff")
+        if request.path.startswith("/v1/"):
             response.headers["Access-Control-Allow-Origin"] = "*"
-            response.headers["Access-Control-Allow-Methods"] = response.headers.get("Allow", "GET")
-            response.headers["Access-Control-Allow-Headers"] = "Authorization, Content-Type, If-None-Match"
-            response.headers["Access-Control-Max-Age"] = "86400"
+            if request.method == "OPTIONS":
+                response.headers["Access-Control-Allow-Methods"] = response.headers.get("Allow", "GET")
+                response.headers["Access-Control-Allow-Headers"] = (
+                    "Authorization, Content-Type, If-None-Match"
+                )
+                response.headers["Access-Control-Max-Age"] = "86400"
         return response
 
     @app.errorhandler(Problem)
     def problem(error: Problem) -> Response:
-        return _response(error.reply())
+        return response_of(error.reply())
+
+    @app.errorhandler(ForetypeError)
+    def refusal(error: ForetypeError) -> Response:
+        return problem(Problem(503 if isinstance(error, EngineError) else 409, str(error)))
 
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> Response:
-        response = problem(Problem(error.code or 500, error.description or ""))
+        too_large = f"A body may hold {MAX_BODY_BYTES:,} bytes." if error.code == 413 else None
+        response = problem(Problem(error.code or 500, too_large or error.description or ""))
         response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
         return response
 
     return app
-
-
-def _response(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, reply.text_headers())

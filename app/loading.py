@@ -20,21 +20,25 @@ from typo.vocabulary import SECTIONS, Vocabulary
 _STALE_SECONDS = 3600
 
 
-def load(settings: Settings, engine: Engine, index: str, manifest: Manifest) -> Loaded:
+def load(settings: Settings, engine: Engine | None, index: str, manifest: Manifest) -> Loaded:
+    """Without an engine, only a sound copy on disk will do."""
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
     folder = settings.folder("versions", index)
-    with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.
-        for name in FILES:
-            path, stored = folder / name, manifest.files[name]
-            if not path.exists() or files.checksum(path) != stored.sha256:
-                files.download(engine, index, stored, path)
-        return Loaded(
-            manifest,
-            Table(folder / "table", whole=manifest.public.in_table == manifest.public.entries),
-            Table(folder / "private", whole=manifest.private.in_table == manifest.private.entries),
-            Speller(Vocabulary(*read_store(folder / "vocabulary", *SECTIONS)), manifest.top_word),
-        )
+    for name in FILES:
+        path, stored = folder / name, manifest.files[name]
+        if not files.is_sound(path, stored):
+            with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.
+                if not engine:
+                    raise ForetypeError(f"This node's copy of {index} is missing or damaged.")
+                if not files.is_sound(path, stored):
+                    files.download(engine, index, stored, path)
+    return Loaded(
+        manifest,
+        Table(folder / "table", whole=manifest.public.in_table == manifest.public.entries),
+        Table(folder / "private", whole=manifest.private.in_table == manifest.private.entries),
+        Speller(Vocabulary(*read_store(folder / "vocabulary", *SECTIONS)), manifest.top_word),
+    )
 
 
 def remove_old_copies(settings: Settings, live: Collection[str]) -> None:

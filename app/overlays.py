@@ -1,16 +1,21 @@
-"""What changes a version's answers without a rebuild: blocks and pins."""
+"""What changes a version's answers without a rebuild: blocks, pins, the caller's history and trends."""
 
 from collections.abc import Sequence
 from itertools import islice
 
-from app.suggester import Query
+from app.histories import History
+from app.suggester import Loaded, Query
 from core.entries import Entry
 from core.folding import fold, identity
-from core.keys import make_key
+from core.keys import make_key, typed_forms
 from core.manifest import Manifest
 from core.ranking import Allowed, Suggestion
 from core.rules import Rules
+from core.shortlist import Shortlist
 from core.table import Table
+from core.trends import PLACES, Trend
+
+HISTORY_PLACES = 3
 
 _UNKNOWN, _ALLOWED, _BLOCKED = range(3)
 
@@ -29,22 +34,61 @@ def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
     return allowed
 
 
-def pinned(rules: Rules, table: Table, query: Query) -> list[Suggestion]:
-    filtered = bool(query.shelves[-1])  # A pin has no kind or repository.
-    return [] if filtered else [overlaid(text, "pinned", table, query) for text in rules.pinned(query.text)]
-
-
-def overlaid(text: str, match: str, table: Table, query: Query) -> Suggestion:
-    """A text from outside the version. If the version holds it too, it keeps its data."""
+def held(table: Table, text: str) -> Entry:
+    """The version's public entry for a text, or else a bare one with the rank -1."""
     alike = islice(table.find(make_key("", f"{fold(text)} ")).prefix.entries, 20)
-    held = next(
-        (entry for entry in alike if identity(entry.text) == identity(text)), Entry(-1, text, 0.0, None, None)
+    return next(
+        (one for one in alike if identity(one.text) == identity(text)), Entry(-1, text, 0, None, None)
     )
-    return Suggestion(held._replace(text=text, aliases=None), match, fold(query.text), "overlay")
 
 
-def put_first(first: Sequence[Suggestion], rest: Sequence[Suggestion], size: int) -> list[Suggestion]:
-    by_name: dict[str, Suggestion] = {}
-    for suggestion in (*first, *rest):
-        by_name.setdefault(suggestion.entry.name, suggestion)
-    return list(by_name.values())[:size]
+class Overlays:
+    def __init__(self, loaded: Loaded, rules: Rules, trends: Sequence[Trend]) -> None:
+        self._table, self._rules = loaded.table, rules
+        # A trend ranks as if it had its share of the window in the version.
+        self._trends = [
+            self._entry(trend.text)._replace(popularity=loaded.manifest.total + trend.share)
+            for trend in trends
+            if not (rules.blocks_text(trend.text) or loaded.manifest.private_searches)
+        ]
+        self._trending = Shortlist([entry.text for entry in self._trends])
+
+    def apply(self, found: list[Suggestion], query: Query, history: History | None) -> list[Suggestion]:
+        if not (self._trends or self._rules.pins or history) or query.shelves[-1]:
+            return found  # An overlay has no kind or repository, so a filter leaves it out.
+        typed = typed_forms(query.text)[-1]
+        if matches := self._trending.matching(typed, max(int(query.size * PLACES), 1)):
+            found = list(found)
+            for place, inner in matches.items():
+                _insert(Suggestion(self._trends[place], "trending", typed, "overlay", inner), found)
+        first = [(text, "pinned") for text in self._rules.pinned(typed)]
+        if history:
+            texts = (history.texts[place] for place in history.shortlist.matching(typed, len(history.texts)))
+            allowed = (text for text in texts if not self._rules.blocks_text(text))
+            first += ((text, "history") for text in islice(allowed, HISTORY_PLACES))
+        if first:
+            by_text = {identity(one.entry.text): one for one in reversed(found)}
+            leading: dict[str, Suggestion] = {}
+            for text, match in first:
+                entry = one.entry if (one := by_text.get(identity(text))) else self._entry(text)
+                entry = entry._replace(text=text) if match == "pinned" else entry
+                leading.setdefault(entry.name, Suggestion(entry, match, typed, "overlay"))
+            found = [*leading.values(), *(one for one in found if one.entry.name not in leading)]
+        return found[: query.size]
+
+    def _entry(self, text: str) -> Entry:
+        return held(self._table, text)
+
+
+def _insert(trend: Suggestion, found: list[Suggestion]) -> None:
+    """By score, but never ahead of the best exact completion, and always ahead of a list of guesses."""
+    name = trend.entry.name
+    for place, other in enumerate(found):
+        if other.inner == trend.inner or other.cost:
+            ahead = other.score < trend.score if place else bool(other.cost)
+        else:
+            ahead = other.inner
+        if ahead or other.entry.name == name:
+            found[place:] = [trend, *(one for one in found[place:] if one.entry.name != name)]
+            return
+    found.append(trend)

@@ -8,7 +8,8 @@ from core.manifest import Manifest
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.shelves import filter_shelves, locale_shelves
 
-_NARROWING = ("language", "region", "kind", "repo")
+# The most characters of each. Percent-encoded, they all fit in one request line.
+LIMITS = {"q": MAX_QUERY_CHARS, "language": 64, "region": 64, "kind": 64, "repo": 200}
 
 
 def parse(query_string: bytes) -> dict[str, str]:
@@ -22,15 +23,26 @@ def parse(query_string: bytes) -> dict[str, str]:
         raise Problem(400, "The query string must be percent-encoded UTF-8.") from None
 
 
+def wants_opensearch(parameters: dict[str, str]) -> bool:
+    if (wanted := parameters.get("format", "json")) not in ("json", "opensearch"):
+        raise Problem(400, "format must be json or opensearch.")
+    return wanted == "opensearch"
+
+
 def query_of(parameters: dict[str, str], manifest: Manifest, scopes: tuple[str, ...] = ()) -> Query:
-    text, size = parameters.get("q", ""), parameters.get("size", str(DEFAULT_SIZE))
-    if len(text) > MAX_QUERY_CHARS:
-        raise Problem(400, f"q may hold at most {MAX_QUERY_CHARS} characters, and holds {len(text)}.")
+    for name, value in parameters.items():
+        if len(value) > LIMITS.get(name, len(value)):
+            raise Problem(400, f"{name} may hold at most {LIMITS[name]} characters, and holds {len(value)}.")
+    text, size = parameters.get("q", ""), parameters.get("size")
+    if size is None:
+        if len(parameters) == 1 and text:  # most keystrokes
+            return Query(text, DEFAULT_SIZE, ("",), scopes)
+        size = str(DEFAULT_SIZE)
     if not (size.isascii() and size.isdigit() and len(size) < 5 and 1 <= int(size) <= MAX_SIZE):
         raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
-    language, region, kind, repo = values = [parameters.get(name, "") for name in _NARROWING]
-    if any(len(value) > MAX_QUERY_CHARS for value in values):
-        raise Problem(400, f"Each of {', '.join(_NARROWING)} may hold at most {MAX_QUERY_CHARS} characters.")
+    language, region, kind, repo = [
+        parameters.get(name, "") for name in ("language", "region", "kind", "repo")
+    ]
     shelves = [""]
     if kind or repo:
         shelves = filter_shelves(kind, repo)[:1] or shelves

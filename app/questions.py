@@ -61,7 +61,7 @@ class Round:
     def _crowded(self, question: Question) -> bool:
         """The engine counts keys, not entries, so entries that match several times shorten its list."""
         options = self._answers[question]
-        if question.edits or len(options) >= self._needed:
+        if question.edits:
             return False
         shelf = question.key.partition("|")[0]
         keys = (
@@ -71,4 +71,6 @@ class Round:
             )
             for entry, _ in options
         )
-        return sum(key.startswith(question.key) for some in keys for key in some) >= question.size
+        matches = sum(key.startswith(question.key) for some in keys for key in some)
+        # All the repeats may lie on one shard, whose list the others then hide by filling the gap.
+        return matches >= question.size and question.size - (matches - len(options)) < self._needed

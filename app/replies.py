@@ -9,18 +9,10 @@ Headers = tuple[tuple[bytes, bytes], ...]
 
 CORS: Headers = ((b"access-control-allow-origin", b"*"),)
 JSON: Headers = ((b"content-type", b"application/json"), (b"x-content-type-options", b"nosniff"))
+OPENSEARCH: Headers = ((b"content-type", b"application/x-suggestions+json"), JSON[1])
 NO_STORE: Headers = ((b"cache-control", b"no-store"),)
-
-
 VARY: Headers = ((b"vary", b"Authorization"),)
 PRIVATE: Headers = ((b"cache-control", b"private, no-store"), *VARY)
-
-
-class Request(NamedTuple):
-    collection: str
-    query_string: bytes
-    if_none_match: bytes
-    authorization: bytes
 
 
 class Reply(NamedTuple):
@@ -33,9 +25,9 @@ class Reply(NamedTuple):
 
 
 class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, retry_after: int = 0) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self._retry_after = status, retry_after
 
     def reply(self) -> Reply:
         body = {
@@ -47,6 +39,8 @@ class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
         headers: Headers = ((b"content-type", b"application/problem+json"), *CORS, *NO_STORE)
         if self.status == 401:
             headers += ((b"www-authenticate", b"Bearer"),)
+        if self._retry_after:
+            headers += ((b"retry-after", b"%d" % self._retry_after),)
         return with_body(self.status, headers, orjson.dumps(body))
 
 

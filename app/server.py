@@ -33,6 +33,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             # On a shared socket, one worker tends to accept all of a proxy's long-lived connections.
             "reuse_port": on_tcp,
             "keepalive": 75,  # longer than a proxy's, so that the proxy is the one to close
+            "limit_request_line": 65_536,  # so that an overlong `q` gets our own, clearer refusal
             "limit_request_field_size": MAX_HEADER_BYTES,
             "graceful_timeout": 5,
             "control_socket_disable": True,

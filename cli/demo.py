@@ -1,3 +1,4 @@
+import logging
 import os
 import tempfile
 from importlib.resources import files
@@ -23,6 +24,7 @@ def demo(bind: str) -> None:
     """Index English phrases, some code and a chat, and serve them. Ctrl-C stops all that it started."""
     from app.server import Server
 
+    logging.getLogger("foretype").setLevel(logging.WARNING)
     settings = load_settings()
     node = LocalNode(settings)
     ours, this_process = not settings.engine_url and not node.running(), os.getpid()
@@ -60,4 +62,5 @@ def _greet(settings: Settings, url: str) -> None:
     click.echo("\nTry these in another terminal, and press Ctrl-C here to stop:\n")
     for name, typed in _EXAMPLES.items():
         click.echo(f"  curl '{url}/v1/{name}/suggest?q={typed}'")
-    click.echo()
+    shown = "your FORETYPE_ADMIN_TOKEN" if settings.admin_token else settings.secret_or_local("admin_token")
+    click.echo(f"\nThe console: {url}/\nIts admin token: {shown}\n")

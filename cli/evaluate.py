@@ -42,7 +42,7 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
     settings, source = load_settings(), source_of("searches", flags)
     with (
         versions_of(settings, collection) as versions,
-        open_workspace(settings, versions.engine) as workspace,
+        open_workspace(settings, versions) as workspace,
     ):
         served = [open_version(settings, versions, versions.get(name)) for name in names or [None]]
         searches = held_out(workspace, source)

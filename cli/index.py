@@ -22,6 +22,8 @@ _RELEASE: list[Option] = [
 _SOURCE: list[Option] = [
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
     *_RELEASE,
+    click.option("--shards", type=int, help="[default: one for each 5 million entries]"),
+    click.option("--replicas", type=int, help="[default: one, if there is a node for it]"),
     click.option("--scope", help="Keep the rows that have no scope of their own private to this one."),
     click.option(
         "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
@@ -75,8 +77,11 @@ def terms(**flags: Any) -> None:
 
 @index.command()
 @with_options([*_SOURCE, *LOG, *_POPULARITY])
+@click.option(
+    "--spark", metavar="MASTER", help="Aggregate on Apache Spark, like local[*] or spark://host:7077."
+)
 def searches(**flags: Any) -> None:
-    """Index what many people search for, from tables, access logs or UBI records."""
+    """Index what many people search for: from tables, access logs, UBI records, or `events:`."""
     _build_source("searches", **flags)
 
 
@@ -95,7 +100,7 @@ def code(**flags: Any) -> None:
 
 
 def _build_source(kind: str, collection: str, force: bool, no_promote: bool, **flags: Any) -> None:
-    settings = load_settings()
+    settings = load_settings(**({"spark": flags["spark"]} if flags.get("spark") else {}))
     declared = settings.collection(collection).model_dump(exclude={"sources"})
     wanted = validated(CollectionSettings, declared | {"sources": [source_of(kind, flags)]}, flags)
     run(settings, collection, wanted, force=force, no_promote=no_promote)

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from cli import demo, engine, evaluate, index, rules, serve, suggest, token, versions
+from cli import demo, engine, evaluate, events, index, rules, serve, suggest, token, transfer, versions
 from core.errors import ForetypeError
 
 
@@ -21,6 +21,8 @@ for command in (
     engine.engine,
     evaluate.evaluate,
     token.token,
+    *events.COMMANDS,
+    *transfer.COMMANDS,
     *versions.COMMANDS,
     *rules.COMMANDS,
 ):

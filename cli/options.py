@@ -53,6 +53,8 @@ def source_of(kind: str, flags: dict[str, Any]) -> Source:
     pairs = flags.get("columns", ())
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write it as ROLE=NAME, like text=title", param_hint="--column")
+    if flags.get("scope") == "":  # as from an unset variable, which must not publish private rows
+        raise click.BadParameter("it is empty", param_hint="--scope")
     return validated(Source, {"kind": kind}, flags | {"columns": dict(pair.split("=", 1) for pair in pairs)})
 
 

@@ -7,6 +7,7 @@ from cli.common import collection_option, print_table, versions_of
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.settings import load_settings
 from core.shelves import scope_tag
+from engine.activity import read_trends
 
 
 @click.command()
@@ -40,14 +41,12 @@ def suggest(
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         served = open_version(settings, versions, versions.get(version))
+        served = served.under(served.rules, read_trends(versions.state, collection).current())
         query = query_of(
             {"q": text, "size": str(size), **narrowing}, served.loaded.manifest, tuple(map(scope_tag, scopes))
         )
         answer = served.answer(query)
-    body = served.body(query, answer)
-    if explain:
-        for shown, suggestion in zip(body["suggestions"], answer.suggestions, strict=True):
-            shown["explain"] = suggestion.explain()
+    body = served.body(query, answer, explain=explain)
     if as_json:
         click.echo(orjson.dumps(body))
     else:

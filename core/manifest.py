@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from core.errors import ForetypeError
 from core.folding import FOLD_VERSION
+from core.settings import LiveOptions
 
 FORMAT = 1
 FILES = ("table", "private", "vocabulary")
@@ -38,15 +39,22 @@ class Manifest(BaseModel):
     created: datetime
     finished: bool = False  # an unfinished version is being built, or its build died
     sources: list[str] = []
-    company_data: bool = False  # built from code or messages
     needs_token: bool = False
+    private_searches: bool = False  # whether its events may never become public suggestions or trends
+    options: LiveOptions = LiveOptions()
     entries: int = 0  # not counting their copies on other shelves, as the parts do
+    total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
     private: Part = Part()
     locales: set[str] = set()  # the shelves of languages and regions
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
     checks: list[Check] = []
     files: dict[str, StoredFile] = {}
+
+    @property
+    def documents(self) -> int:
+        """How many its index holds."""
+        return self.public.entries + self.private.entries + sum(file.chunks for file in self.files.values())
 
     @classmethod
     def read(cls, index: str, stored: dict[str, Any]) -> Self:

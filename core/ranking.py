@@ -128,9 +128,11 @@ def blend(
 
 def correction(suggestions: Sequence[Suggestion]) -> str | None:
     """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
-    found = [suggestion for suggestion in suggestions if suggestion.origin != "overlay"]
+    found = [suggestion for suggestion in suggestions if suggestion.match not in ("pinned", "history")]
     guess = next((suggestion for suggestion in found if suggestion.cost), None)
-    if guess is None or guess.match == "abbreviation" or guess.score < found[0].score:
+    if guess is None or guess.match == "abbreviation":
+        return None
+    if guess.score < found[0].score or found[0].match == "trending":
         return None
     text = guess.entry.text
     spans = highlights(text, guess.needle)

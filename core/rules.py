@@ -5,7 +5,6 @@ from functools import cached_property
 from pydantic import BaseModel
 
 from core.folding import fold
-from core.keys import typed_forms
 from core.phrases import Phrases
 
 MAX_BLOCKS = 100_000
@@ -27,9 +26,8 @@ class Rules(BaseModel, frozen=True):
             bool(self.blocks) and self._phrases.within(text)
         )
 
-    def pinned(self, typed: str) -> list[str]:
+    def pinned(self, folded: str) -> list[str]:
         """A pin holds for its prefix, and for as long as the typing goes on to spell its text."""
-        folded = typed_forms(typed)[-1]
         return list(self._pinned.get(folded, ()))
 
     @cached_property

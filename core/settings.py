@@ -17,18 +17,20 @@ from pydantic import (
     ByteSize,
     ConfigDict,
     Field,
+    IPvAnyNetwork,
     SecretStr,
     ValidationError,
 )
 from pydantic_settings import (
     BaseSettings,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     TomlConfigSettingsSource,
 )
 
 from core.errors import ForetypeError
-from core.sources import Source
+from core.sources import OWN_EVENTS, Source
 
 FORMAT = 1
 MIN_SECRET_BYTES = 32
@@ -56,21 +58,35 @@ def _days(value: object) -> object:
     return inf if value == "none" else seconds(value) / 86_400
 
 
-def _strong(secret: SecretStr) -> SecretStr:
-    if len(secret.get_secret_value().encode()) < MIN_SECRET_BYTES:
-        raise ValueError(
-            f"too weak: use at least {MIN_SECRET_BYTES} random bytes, as from `openssl rand -hex 32`"
-        )
-    return secret
+def _at_least(size: int) -> AfterValidator:
+    def strong(secret: SecretStr) -> SecretStr:
+        if len(secret.get_secret_value().encode()) < size or len(set(secret.get_secret_value())) < 5:
+            raise ValueError(f"too weak: use at least {size} random bytes, as from `openssl rand -hex 32`")
+        return secret
+
+    return AfterValidator(strong)
 
 
-Secret = Annotated[SecretStr, AfterValidator(_strong)]
+def _listed(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Secret = Annotated[SecretStr, _at_least(MIN_SECRET_BYTES)]
 Days = Annotated[float, BeforeValidator(_days), Field(gt=0)]
 Name = Annotated[str, AfterValidator(checked_name)]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
-class CollectionSettings(BaseModel):
+class LiveOptions(BaseModel):
+    """The settings that serving nodes need too. They travel in each version's manifest."""
+
+    allow: list[str] = []
+    protect: list[str] = []
+    trend_users: int = Field(10, ge=2)
+    search_url: str | None = Field(None, pattern=r"^https?://.*\{searchTerms\}")  # for an address bar
+
+
+class CollectionSettings(LiveOptions):
     model_config = ConfigDict(extra="forbid")
 
     sources: list[Source] = []
@@ -78,9 +94,15 @@ class CollectionSettings(BaseModel):
     half_life: Days | None = None  # tuned on the log itself unless it is set
     window: Days | None = None
     min_users: int = Field(3, ge=1)
-    allow: list[str] = []
-    protect: list[str] = []
     probes: dict[str, str] = {}  # a typed text, and a suggestion that it must get
+    public_searches: bool = False  # let events be published even beside private rows, code or messages
+    shards: int | None = Field(None, ge=1, le=1024)
+    replicas: int | None = Field(None, ge=0)
+
+    @property
+    def learns_alone(self) -> bool:
+        """Whether its own events are its only source."""
+        return {path for source in self.sources for path in source.paths} == {OWN_EVENTS}
 
 
 class Settings(BaseSettings):
@@ -101,6 +123,16 @@ class Settings(BaseSettings):
 
     secret: Secret | None = None  # signs tokens
     previous_secret: Secret | None = None
+    admin_token: Annotated[SecretStr, _at_least(16)] | None = None
+    user_key: Secret | None = None  # hashes users
+
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_listed)] = []
+    events_per_minute: int = Field(600, ge=1)
+    event_retention: Days = 90
+    redis_url: SecretStr | None = None
+    kafka: dict[str, SecretStr] = {}  # librdkafka's own options
+    spark: str | None = None  # the master
+    spark_scratch: str | None = None  # a folder or bucket that its executors can read
 
     table_budget: ByteSize = ByteSize(2 << 30)
     memory_limit: ByteSize = Field(ByteSize(1280 << 20), ge=256 << 20)
@@ -125,7 +157,7 @@ class Settings(BaseSettings):
     def collection(self, name: str) -> CollectionSettings:
         return self.collections.get(name, CollectionSettings())
 
-    def secret_or_local(self, name: Literal["secret"]) -> str:
+    def secret_or_local(self, name: Literal["secret", "admin_token"]) -> str:
         """A secret from the settings, or else one that is generated once and kept under the home."""
         if given := getattr(self, name):
             return str(given.get_secret_value())

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from core.shelves import MAX_SCOPE_BYTES, is_scope
 
+OWN_EVENTS = "events:"  # as a path, the events that the service stored for the collection
+
 Role = Literal[
     "text", "count", "aliases", "time", "user", "scope", "language", "region", "clicked", "results", "channel"
 ]
@@ -33,7 +35,7 @@ class Source(BaseModel):
     @field_validator("scope")
     @classmethod
     def _usable(cls, scope: str) -> str:
-        if not is_scope(scope):
+        if scope and not is_scope(scope):
             raise ValueError(f"a scope has 1 to {MAX_SCOPE_BYTES} bytes, and no space at either end")
         return scope
 

@@ -75,6 +75,16 @@ class Engine:
             raise EngineError(f"{self} does not answer like Elasticsearch or OpenSearch. Check the URL.")
         return reply
 
+    def create(self, index: str, body: dict[str, Any], timeout: float = PATIENT) -> None:
+        """Create an index unless it exists, and wait until it takes writes."""
+        if self.request("GET", f"/{index}/_alias", timeout=timeout, allow=[404]) is None:
+            try:
+                self.request("PUT", f"/{index}", body, timeout=timeout)
+            except EngineError as error:
+                if "resource_already_exists" not in str(error):
+                    raise
+        self.request("GET", f"/_cluster/health/{index}?wait_for_status=yellow", timeout=timeout)
+
     def close(self) -> None:
         self._transport.close()
 

@@ -44,6 +44,10 @@ def download(engine: Engine, index: str, stored: StoredFile, path: Path) -> None
         partial.unlink(missing_ok=True)
 
 
+def is_sound(path: Path, stored: StoredFile) -> bool:
+    return path.exists() and checksum(path) == stored.sha256
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -2,11 +2,18 @@
 
 import time
 
+from core.errors import ForetypeError
 from engine.client import Engine, EngineError
 from engine.completion import Question, complete
 
 _MERGE_SECONDS = 6 * 3600.0
 _WARM_SECONDS = 600.0
+_WARM_ROUNDS = 6
+_DOCUMENTS_PER_SHARD = 5_000_000  # Merging builds a shard's automaton in the heap, on one core.
+
+
+def shards_for(documents: int) -> int:
+    return 1 + documents // _DOCUMENTS_PER_SHARD
 
 
 def merge(engine: Engine, index: str) -> None:
@@ -20,9 +27,14 @@ def count(engine: Engine, index: str) -> int:
     return int(engine.request("GET", f"/{index}/_count")["count"])
 
 
-def replicate(engine: Engine, index: str) -> None:
-    """Add a replica if the cluster has a node for it, and wait until it has been copied."""
-    replicas = min(engine.request("GET", "/_cluster/health")["number_of_data_nodes"] - 1, 1)
+def replicate(engine: Engine, index: str, wanted: int | None) -> None:
+    """Add replicas, by default one if there is a node for it, and wait until they have been copied."""
+    spare_nodes = engine.request("GET", "/_cluster/health")["number_of_data_nodes"] - 1
+    if wanted and wanted > spare_nodes:
+        raise ForetypeError(
+            f"replicas = {wanted} needs {wanted + 1} data nodes, and there are {spare_nodes + 1}."
+        )
+    replicas = min(spare_nodes, 1) if wanted is None else wanted
     engine.request("PUT", f"/{index}/_settings", {"number_of_replicas": replicas})
     deadline = time.monotonic() + _WARM_SECONDS
     while not engine.request(
@@ -34,9 +46,16 @@ def replicate(engine: Engine, index: str) -> None:
 
 def warm(engine: Engine, index: str) -> None:
     """The engine loads a completion field on first use, which no keystroke should wait for."""
-    complete(
-        engine, index, [Question("prefix", "|", 10), Question("inner", "|warm", 10, 1, 1)], _WARM_SECONDS
-    )
+    questions = [
+        question
+        for scopes in ((), ("warm",))
+        for question in (
+            Question("prefix", "|", 10, scopes=scopes),
+            Question("inner", "|warmer", 10, 2, 1, scopes),
+        )
+    ]
+    for _ in range(_WARM_ROUNDS):  # Each may go to another replica.
+        complete(engine, index, questions, _WARM_SECONDS)
 
 
 def _on_all_shards(engine: Engine, path: str) -> None:

@@ -35,7 +35,7 @@ rootLogger.level = warn
 rootLogger.appenderRef.console.ref = console
 """
 # OpenSearch refuses to run as root. In a user namespace it is someone else, with root's files readable.
-_AS_ANOTHER_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
+AS_ANOTHER_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 
 
 class _Record(BaseModel):
@@ -160,9 +160,9 @@ class LocalNode:
 def _runnable_by_root(command: list[str]) -> list[str]:
     if (
         shutil.which("unshare")
-        and subprocess.run([*_AS_ANOTHER_USER, "true"], capture_output=True).returncode == 0
+        and subprocess.run([*AS_ANOTHER_USER, "true"], capture_output=True).returncode == 0
     ):
-        return _AS_ANOTHER_USER + command
+        return AS_ANOTHER_USER + command
     # Containers often forbid user namespaces. Without its native library, the node cannot tell who runs it.
     return [command[0], "-Djna.nounpack=true", "-Djna.nosys=true", *command[1:]]
 

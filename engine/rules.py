@@ -66,6 +66,13 @@ class RuleBook:
 
         return self._change(lambda rules: rules.model_copy(update={"pins": tuple(filter(stays, rules.pins))}))
 
+    def add(self, other: Rules) -> None:
+        self.block(other.blocks, exact=False)
+        self.block(other.exact, exact=True)
+        self._change(
+            lambda rules: rules.model_copy(update={"pins": tuple(dict.fromkeys(rules.pins + other.pins))})
+        )
+
     def _change(self, change: Callable[[Rules], Rules]) -> int:
         while True:
             stored = self._state.read(self._id)

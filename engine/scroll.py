@@ -12,6 +12,10 @@ PAGE = 2_000
 
 
 def scroll(engine: Engine, index: str, query: dict[str, Any] | None = None) -> Iterator[dict[str, Any]]:
+    return (hit.get("_source", {}) for hit in hits(engine, index, query))
+
+
+def hits(engine: Engine, index: str, query: dict[str, Any] | None) -> Iterator[dict[str, Any]]:
     if not index.strip():
         raise ForetypeError("Name the index after `engine:`, like engine:search-logs.")
     body = {"size": PAGE, "sort": ["_doc"], "query": query or {"match_all": {}}}
@@ -26,7 +30,7 @@ def scroll(engine: Engine, index: str, query: dict[str, Any] | None = None) -> I
                 )
             if not reply["hits"]["hits"]:
                 return
-            yield from (hit.get("_source", {}) for hit in reply["hits"]["hits"])
+            yield from reply["hits"]["hits"]
             reply = engine.request(
                 "POST", "/_search/scroll", {"scroll": "5m", "scroll_id": reply["_scroll_id"]}
             )

@@ -1,6 +1,6 @@
 """Small shared documents, each changed by compare-and-swap, so that no writer undoes another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from core.errors import ForetypeError
@@ -18,46 +18,43 @@ class Stored(NamedTuple):
 
 
 class State:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, timeout: float = PATIENT) -> None:
+        self._engine, self._timeout = engine, timeout
         self._index = f"{engine.prefix}._state"  # no collection's name starts with an underscore
-        self._created = False
 
     def read(self, name: str) -> Stored | None:
-        return self.read_many([name]).get(name)
+        docs = self._get([name], "")
+        return Stored(self._checked(name, docs[0]["_source"]), _stamp(docs[0])) if docs else None
 
-    def read_many(self, names: Sequence[str], timeout: float = PATIENT) -> dict[str, Stored]:
-        return {
-            doc["_id"]: Stored(self._checked(doc["_id"], doc["_source"]), _stamp(doc))
-            for doc in self._get(names, "", timeout)
-        }
-
-    def stamps(self, names: Sequence[str], timeout: float = PATIENT) -> dict[str, str]:
+    def stamps(self, names: Sequence[str]) -> dict[str, str]:
         """A cheap way to see which documents changed."""
-        return {doc["_id"]: _stamp(doc) for doc in self._get(names, "&_source=false", timeout)}
+        return {doc["_id"]: _stamp(doc) for doc in self._get(names, "&_source=false")}
 
     def write(self, name: str, body: Body, over: Stored | None) -> Stored | None:
         """Replace the revision `over`, or create the document. None if someone else wrote first."""
-        self._create_index()
+        if not over:
+            self._engine.create(self._index, STATE_INDEX, self._timeout)
         body = {**body, "format": FORMAT}
-        condition = over.stamp if over else "op_type=create"
-        reply = self._engine.request("PUT", f"/{self._index}/_doc/{name}?{condition}", body, allow=[409])
+        path = f"/{self._index}/_doc/{name}?{over.stamp if over else 'op_type=create'}"
+        reply = self._engine.request("PUT", path, body, timeout=self._timeout, allow=[409])
         return Stored(body, _stamp(reply)) if reply else None
 
-    def update(self, name: str, change: Callable[[Body], Body]) -> Body:
-        while True:
-            current = self.read(name)
-            if written := self.write(name, change(current.body if current else {}), current):
-                return written.body
+    def put(self, name: str, body: Body) -> None:
+        """Write, whatever is there."""
+        while not self.write(name, body, self.read(name)):
+            continue
 
     def delete(self, name: str, revision: Stored) -> None:
-        self._engine.request("DELETE", f"/{self._index}/_doc/{name}?{revision.stamp}", allow=[404, 409])
+        path = f"/{self._index}/_doc/{name}?{revision.stamp}"
+        self._engine.request("DELETE", path, timeout=self._timeout, allow=[404, 409])
 
-    def _get(self, names: Sequence[str], options: str, timeout: float) -> list[Body]:
+    def _get(self, names: Sequence[str], options: str) -> list[Body]:
         if not names:
             return []
         path = f"/{self._index}/_mget?realtime=true{options}"
-        docs: list[Body] = self._engine.request("POST", path, {"ids": list(names)}, timeout=timeout)["docs"]
+        docs: list[Body] = self._engine.request("POST", path, {"ids": list(names)}, timeout=self._timeout)[
+            "docs"
+        ]
         for doc in docs:
             # A shard that is away must not read as "there are no blocks".
             if "error" in doc and doc["error"]["type"] != "index_not_found_exception":
@@ -71,17 +68,6 @@ class State:
                 f"but this Foretype reads format {FORMAT}. Upgrade Foretype."
             )
         return body
-
-    def _create_index(self) -> None:
-        if self._created:
-            return
-        try:
-            self._engine.request("PUT", f"/{self._index}", STATE_INDEX)
-        except EngineError as error:
-            if "resource_already_exists" not in str(error):
-                raise
-        self._engine.request("GET", f"/_cluster/health/{self._index}?wait_for_status=yellow")
-        self._created = True
 
 
 def _stamp(doc: Body) -> str:

@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from core.errors import ForetypeError
 from core.manifest import Manifest
 from core.settings import NAME
-from engine.client import PATIENT, Engine
+from engine.client import Engine
 from engine.history import KEEP, History
 from engine.lock import LEASE_SECONDS, Lock
 from engine.state import State
@@ -35,7 +35,7 @@ class Version:
         return "staged" if all(check.passed for check in self.manifest.checks) else "refused"
 
 
-def live_indices(engine: Engine, timeout: float = PATIENT) -> dict[str, str]:
+def live_indices(engine: Engine, timeout: float) -> dict[str, str]:
     """The index behind each collection's alias."""
     reply = engine.request("GET", f"/{engine.prefix}.*/_alias", timeout=timeout)
     return {
@@ -102,7 +102,7 @@ class Versions:
         return Lock(self.state, f"build.{self.collection}")
 
     @contextmanager
-    def drafting(self) -> Iterator[Version]:
+    def drafting(self, shards: int = 1, name: str | None = None) -> Iterator[Version]:
         """Create an empty version, and delete it if the block fails. Hold the build lock."""
         # Imported here because the mapping classes take a second to load, which serving need not pay.
         from mappings.version import version_index
@@ -112,10 +112,12 @@ class Versions:
             if not version.manifest.finished and not version.live:
                 self._delete(version)
         now = datetime.now(UTC)
-        name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        name = name or f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         draft = Version(name, f"{self._alias}.{name}", Manifest(created=now), live=False)
+        if self.engine.request("GET", f"/{draft.index}/_alias", allow=[404]):
+            raise ForetypeError(f"The engine already has an index named {draft.index}.")
         try:
-            self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest))
+            self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest, shards))
             yield draft
         except BaseException:
             self._delete(draft)
@@ -179,7 +181,7 @@ class Versions:
         return holders
 
     def _remember(self, history: History) -> None:
-        self.state.update(f"history.{self.collection}", lambda _: history.model_dump())
+        self.state.put(f"history.{self.collection}", history.model_dump())
 
     def _delete(self, version: Version) -> None:
         self.engine.request("DELETE", f"/{version.index}", allow=[404])

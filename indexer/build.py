@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core.errors import ForetypeError
-from core.manifest import FILES
-from core.settings import CollectionSettings, Settings
+from core.manifest import FILES, Manifest
+from core.settings import CollectionSettings, LiveOptions, Settings
 from engine import bulk, files, finishing
 from engine.client import Engine
 from engine.rules import RuleBook
@@ -45,25 +45,20 @@ class Built(NamedTuple):
 def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> Built:
     tally, book = Tally(), RuleBook(versions.state, versions.collection)
     synonyms = Synonyms.read(plan.collection.synonyms)
-    with versions.build_lock() as lock, open_workspace(settings, versions.engine) as workspace:
+    with versions.build_lock() as lock, open_workspace(settings, versions) as workspace:
         with steps.step("Reading and merging") as advance:
             rows = without_blocked(read_rows(workspace, plan.collection, tally), book.read(), tally)
             total = merge(workspace, counted(rows, advance), synonyms, tally)
         if not total:
             raise ForetypeError("\n".join(["Nothing to suggest, so nothing was changed.", *tally.lines()]))
-        with versions.drafting() as version:
+        documents = workspace.row("SELECT count(*) FROM entries")[0]
+        with versions.drafting(plan.collection.shards or finishing.shards_for(documents)) as version:
             manifest = version.manifest
-            manifest.sources = [
-                Path(path).name for source in plan.collection.sources for path in source.paths
-            ][:10]
-            manifest.entries = total
-            company = [source for source in plan.collection.sources if source.is_company_data]
-            manifest.company_data, manifest.needs_token = (
-                bool(company),
-                any(not one.public for one in company),
-            )
             _fill(settings, versions.engine, version, workspace, steps)
-            manifest.finished = True
+            with steps.step("Replicating and warming"):
+                finishing.replicate(versions.engine, version.index, plan.collection.replicas)
+                finishing.warm(versions.engine, version.index)
+            _describe(manifest, plan.collection, total)
             with steps.step("Checking"):
                 gate = Gate(versions.engine, version, versions.live(), book.read())
                 manifest.checks = list(
@@ -74,6 +69,16 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         state = _release(versions, version, plan)
         versions.prune(settings.grace_seconds, keep_staged=True)
     return Built(version, tally, state)
+
+
+def _describe(manifest: Manifest, collection: CollectionSettings, entries: int) -> None:
+    company = [source for source in collection.sources if source.is_company_data]
+    manifest.sources = [Path(path).name for source in collection.sources for path in source.paths][:10]
+    manifest.entries, manifest.finished = entries, True
+    manifest.needs_token = not all(source.public for source in company)
+    manifest.private_searches = bool(company or manifest.private.entries) and not collection.public_searches
+    manifest.options = LiveOptions.model_validate(collection.model_dump())
+    manifest.options.trend_users = max(collection.trend_users, collection.min_users)
 
 
 def _release(
@@ -96,15 +101,13 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
     with steps.step("Writing the prefix table"):
         manifest.public = outputs.table(workspace, folder / "table", settings.table_budget, private=False)
         manifest.private = outputs.table(workspace, folder / "private", settings.table_budget, private=True)
-        manifest.locales = outputs.locales(workspace)
+        manifest.locales, manifest.total = outputs.locales(workspace), outputs.total_popularity(workspace)
     with steps.step("Writing the vocabulary"):
         manifest.top_word = outputs.spelling(workspace, folder / "vocabulary")
     with steps.step("Merging segments"):
         merging.result()
-    with steps.step("Storing and warming"):
+    with steps.step("Storing the table"):
         manifest.files = {name: files.upload(engine, index, folder / name) for name in FILES}
-        finishing.replicate(engine, index)
-        finishing.warm(engine, index)
 
 
 def _in_background(work: Callable[[], None]) -> Future[None]:

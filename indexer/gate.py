@@ -41,12 +41,7 @@ class Gate(NamedTuple):
             yield self._blocks(workspace)
 
     def _count(self) -> Check:
-        manifest = self.candidate.manifest
-        expected = (
-            manifest.public.entries
-            + manifest.private.entries
-            + sum(f.chunks for f in manifest.files.values())
-        )
+        expected = self.candidate.manifest.documents
         found = finishing.count(self.engine, self.candidate.index)
         return Check(
             name="count", passed=found == expected, detail=f"{found:,} documents of {expected:,} are stored"

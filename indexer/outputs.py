@@ -67,6 +67,13 @@ def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Pa
     return Part(entries=total, in_table=held, floor=floor or 0.0)
 
 
+def total_popularity(workspace: Workspace) -> float:
+    total = "round(ln(sum(exp(least(popularity, 600)))), 3)"
+    return float(
+        workspace.row(f"SELECT coalesce({total}, 0) FROM entries WHERE shelf = '' AND scope = ''")[0]
+    )
+
+
 def locales(workspace: Workspace) -> set[str]:
     return {
         shelf

@@ -1,28 +1,40 @@
 """All the rows of a collection's sources."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from core.folding import identity
 from core.rules import Rules
 from core.settings import CollectionSettings
-from core.sources import Source
+from core.sources import OWN_EVENTS, Source
 from indexer.code.weights import read_code
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
-from indexer.rows import Row, Tally
+from indexer.rows import Count, Row, Tally
 from indexer.sources.searches import read_searches
 from indexer.sources.terms import read_terms
 from indexer.workspace import Workspace
 
 BLOCKED = "blocked"
+# A list's counts may be in the billions. This many searches always weigh as much as its heaviest term.
+_SEARCHES_PER_TOP_TERM = 100
 
 
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+    company_data = any(source.is_company_data for source in settings.sources)
+    # Beside code and messages, searches add no text, so even private ones are safe to read.
+    workspace.reads_private_events = company_data or settings.public_searches
     rows = _listed(workspace, settings, tally)
-    if any(source.is_company_data for source in settings.sources):
-        return _reweighted(rows, _searched(workspace, settings, tally))
-    return chain(rows, _searched(workspace, settings, tally))
+    if company_data:
+        yield from _reweighted(rows, _searched(workspace, settings, tally, scoped=False))
+        return
+    heaviest: dict[str, Count] = {}
+    for row in rows:
+        if row.count_ >= heaviest.get(row.scope, 0):
+            heaviest[row.scope] = row.count_
+        yield row
+    for row in _searched(workspace, settings, tally, scoped=any(heaviest)):
+        scale = float(heaviest.get(row.scope, 0)) / _SEARCHES_PER_TOP_TERM
+        yield row._replace(count_=float(row.count_) * scale) if scale > 1 else row
 
 
 def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
@@ -34,10 +46,24 @@ def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) ->
         yield from read_messages(workspace, chats, settings, tally)
 
 
-def _searched(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+def _searched(
+    workspace: Workspace, settings: CollectionSettings, tally: Tally, *, scoped: bool
+) -> Iterator[Row]:
     """Logs are weighed together, so that a query's users add up across them."""
+
+    def sources(logs: list[Source]) -> Iterator[Source]:
+        for log in logs:
+            yield log.model_copy(update={"paths": [path for path in log.paths if path != OWN_EVENTS]})
+        # Its own events come last, when it is known whether the collection has private rows.
+        if own := next((log for log in logs if OWN_EVENTS in log.paths), None):
+            private = scoped or workspace.row("SELECT bool_or(private) FROM events")[0]
+            if private and not (workspace.reads_private_events or own.scope):
+                tally.notes.append("Its events are left out, since it has private rows. See public_searches.")
+            else:
+                yield Source(kind="searches", paths=[OWN_EVENTS]).model_copy(update={"scope": own.scope})
+
     if logs := _of_kind(settings, "searches"):
-        read_searches(workspace, logs, tally)
+        read_searches(workspace, sources(logs), tally)
         yield from weigh(workspace, settings, tally)
 
 

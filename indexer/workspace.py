@@ -14,19 +14,22 @@ import psutil
 
 from core.errors import ForetypeError
 from core.settings import Settings
-from engine.client import Engine
+from core.sources import OWN_EVENTS
+from engine.events import EventStore
 from engine.scroll import scroll
+from engine.versions import Versions
 
 _FETCH_ROWS = 10_000
 
 
 class Workspace:
-    def __init__(self, folder: Path, memory_limit: int, engine: Engine | None) -> None:
-        self.folder, self._engine = folder, engine
+    def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
+        self.folder, self.settings, self._versions = folder, settings, versions
+        self.reads_private_events = False
         self._numbers = itertools.count()
         self.db = duckdb.connect(
             config={
-                "memory_limit": f"{memory_limit}B",
+                "memory_limit": f"{settings.memory_limit}B",
                 "temp_directory": str(folder / "spill"),
                 "autoinstall_known_extensions": False,
             }
@@ -65,11 +68,14 @@ class Workspace:
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
 
-    def documents(self, index: str) -> Iterator[dict[str, Any]]:
-        """The documents of an index in the user's own engine."""
-        if self._engine is None:
-            raise ForetypeError(f"Reading the index {index} needs an engine.")
-        return scroll(self._engine, index)
+    def documents(self, name: str) -> Iterator[dict[str, Any]]:
+        """The collection's own events, or the documents of `engine:INDEX`."""
+        if self._versions is None:
+            raise ForetypeError(f"Reading {name} needs an engine.")
+        engine, collection = self._versions.engine, self._versions.collection
+        if name == OWN_EVENTS:
+            return EventStore(engine, self.settings).as_log(collection, private_too=self.reads_private_events)
+        return scroll(engine, name.partition(":")[2])
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
         return self.db.execute(sql, list(parameters)).fetchone()
@@ -81,14 +87,14 @@ def literal(text: str) -> str:
 
 
 @contextmanager
-def open_workspace(settings: Settings, engine: Engine | None = None) -> Iterator[Workspace]:
+def open_workspace(settings: Settings, versions: Versions | None = None) -> Iterator[Workspace]:
     root = settings.folder("work")
     for left in root.iterdir():  # by a build that was killed
         owner = left.name.partition("-")[0]
         if owner.isdigit() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(left, ignore_errors=True)
     folder = settings.folder("work", f"{os.getpid()}-{os.urandom(4).hex()}")
-    workspace = Workspace(folder, settings.memory_limit, engine)
+    workspace = Workspace(folder, settings, versions)
     try:
         yield workspace
     except duckdb.OutOfMemoryException as error:

@@ -8,7 +8,7 @@ from core.keys import MAX_KEY_BYTES
 from core.manifest import Manifest
 
 
-def version_index(manifest: Manifest) -> dict[str, Any]:
+def version_index(manifest: Manifest, shards: int) -> dict[str, Any]:
     mapping = Mapping()
     mapping.meta("dynamic", "strict")
     mapping.meta("meta", foretype=manifest.model_dump(mode="json"))
@@ -25,5 +25,5 @@ def version_index(manifest: Manifest) -> dict[str, Any]:
 
     index = Index("version")
     # Replicas are added after the load, so that the keys are indexed only once.
-    index.settings(number_of_shards=1, number_of_replicas=0, refresh_interval=-1)
+    index.settings(number_of_shards=shards, number_of_replicas=0, refresh_interval=-1)
     return {**index.to_dict(), "mappings": mapping.to_dict()}

@@ -9,10 +9,12 @@ import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from click.testing import CliRunner
+from prometheus_client.parser import text_string_to_metric_families
 
 from cli.main import foretype
 from core.settings import load_settings
@@ -30,11 +32,11 @@ def run(*arguments):
     return result.stdout
 
 
-def spawn(*arguments, program="foretype", cwd=None, **variables):
+def spawn(*arguments, program="foretype", cwd=None, log=None, **variables):
     command = [BIN / program, *map(str, arguments)]
     pipe = subprocess.PIPE
     return subprocess.Popen(
-        command, env=os.environ | variables, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe, text=True
+        command, env=os.environ | variables, cwd=cwd, stdin=pipe, stdout=pipe, stderr=log or pipe, text=True
     )
 
 
@@ -107,8 +109,12 @@ class Response(NamedTuple):
 
 
 class Service:
-    def __init__(self, port, process):
-        self.port, self.process, self.url = port, process, f"http://127.0.0.1:{port}"
+    def __init__(self, port, process, log):
+        self.port, self.process, self.url, self._log = port, process, f"http://127.0.0.1:{port}", log
+
+    def log(self):
+        self._log.seek(0)
+        return self._log.read()
 
     def request(self, method, path, body=None, headers=None):
         with closing(HTTPConnection("127.0.0.1", self.port, timeout=30)) as connection:
@@ -123,6 +129,24 @@ class Service:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         return self.get(f"/v1/{collection.name}/suggest?{urlencode({'q': q, **parameters})}", headers)
 
+    def post(self, collection, events, token=None, **headers):
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        return self.request("POST", f"/v1/{collection.name}/events", json.dumps(events), headers)
+
+    def search_as_crowd(self, collection, query, people=10, **more):
+        for person in range(people):
+            event = {"type": "search", "query": query, **more}
+            assert self.post(collection, event, collection.token(f"user{person}")).status == 202
+
+    def marks(self, collection, q, token=None, **parameters):
+        found = self.suggest(collection, q, token, **parameters).json["suggestions"]
+        return [(one["text"], one["match"]) for one in found]
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.get("/metrics").body.decode())
+        samples = (sample for family in families for sample in family.samples)
+        return sum(one.value for one in samples if one.name == name and labels.items() <= one.labels.items())
+
     def everywhere(self, probe, seconds=10):
         """Wait until `probe` holds on so many new connections in a row that every worker was asked."""
         eventually(lambda: all(probe() for _ in range(16)), seconds)
@@ -131,7 +155,7 @@ class Service:
         self.everywhere(lambda: self.suggest(collection, "", token).json.get("version") == version)
 
     def answers(self):
-        assert self.process.poll() is None, self.process.communicate()
+        assert self.process.poll() is None, self.log()
         try:
             return self.get("/healthz").status == 200
         except OSError:
@@ -141,9 +165,13 @@ class Service:
 @contextmanager
 def serving(*arguments, program="foretype", cwd=None, **variables):
     port = free_port()
-    with spawn(*arguments, "--bind", f"127.0.0.1:{port}", program=program, cwd=cwd, **variables) as process:
+    bind = ("--bind", f"127.0.0.1:{port}")
+    with (
+        TemporaryFile("a+") as log,
+        spawn(*arguments, *bind, program=program, cwd=cwd, log=log, **variables) as process,
+    ):
         try:
-            service = Service(port, process)
+            service = Service(port, process, log)
             eventually(service.answers, 180)
             yield service
         finally:

@@ -6,11 +6,11 @@ from core.folding import fold
 from core.phrases import Phrases
 from core.safety.offensive import Offensive
 from core.safety.personal import personal_data
-from core.settings import CollectionSettings
+from core.settings import LiveOptions
 
 
 class Screen:
-    def __init__(self, settings: CollectionSettings, sample: Sequence[str]) -> None:
+    def __init__(self, settings: LiveOptions, sample: Sequence[str]) -> None:
         self._offensive = Offensive(settings.allow, sample)
         self._protected = Phrases.folded(settings.protect)
         self._names = set(map(fold, settings.protect))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indexer.workspace import Workspace
+from indexer.popularity.aggregators import Aggregator
 
 DEFAULT = 30.0
 CANDIDATES = (1.0, 2.0, 4.0, 7.0, 14.0, DEFAULT, 90.0, 180.0, 365.0, 730.0, math.inf)
@@ -22,11 +22,11 @@ class _Query(NamedTuple):
     weights: Sequence[float]  # before it, under each candidate
 
 
-def tune(workspace: Workspace) -> float | None:
+def tune(sql: Aggregator) -> float | None:
     """Reads the tables `daily` and `texts`. None if the log is too short to tell."""
-    ages = sorted(age for (age,) in workspace.stream("SELECT DISTINCT age FROM daily"))
+    ages = sorted(age for (age,) in sql.stream("SELECT DISTINCT age FROM daily"))
     held_out = ages[: min(PERIODS, len(ages) // 3)]
-    workspace.table(
+    sql.table(
         "leaders",
         f"""SELECT name, age, weight FROM daily JOIN texts USING (id) WHERE shelf = 0 AND id IN (
             SELECT id FROM daily JOIN texts USING (id) WHERE shelf = 0
@@ -34,7 +34,7 @@ def tune(workspace: Workspace) -> float | None:
     )
     scores, searches = [0.0] * len(CANDIDATES), 0.0
     for age in held_out:
-        queries = _queries(workspace, age)
+        queries = _queries(sql, age)
         searches += sum(query.later for query in queries)
         scores = [score + _reciprocal_ranks(queries, i) for i, score in enumerate(scores)]
     if searches < MIN_SEARCHES:
@@ -43,13 +43,13 @@ def tune(workspace: Workspace) -> float | None:
     return DEFAULT if best <= scores[CANDIDATES.index(DEFAULT)] * MIN_GAIN else CANDIDATES[scores.index(best)]
 
 
-def _queries(workspace: Workspace, age: int) -> list[_Query]:
+def _queries(sql: Aggregator, age: int) -> list[_Query]:
     sums = ", ".join(
         f"sum(CASE WHEN age > {age} THEN weight * (power(0.5, (age - {age}) / {as_sql(days)}) + 1e-6) ELSE 0 END)"
         for days in CANDIDATES
     )
     later = f"sum(CASE WHEN age = {age} THEN weight ELSE 0 END)"
-    rows = workspace.stream(f"SELECT name, {later}, {sums} FROM leaders GROUP BY name ORDER BY name")
+    rows = sql.stream(f"SELECT name, {later}, {sums} FROM leaders GROUP BY name ORDER BY name")
     return [
         _Query(name, searched, [round(weight, 9) for weight in weights]) for name, searched, *weights in rows
     ]

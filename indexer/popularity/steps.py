@@ -8,6 +8,7 @@ It starts from four tables, in which texts, users and locales are 64-bit hashes:
     shelves    each shelf's number and name
 """
 
+INPUTS = ("part", "spellings", "locales", "shelves")
 DAY = 86_400
 # A search is a fragment if the same user went on to a longer text this soon after.
 MID_WORD_SECONDS = 60

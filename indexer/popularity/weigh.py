@@ -9,6 +9,7 @@ from core.safety.screen import Screen
 from core.settings import CollectionSettings
 from core.shelves import locale_shelves
 from indexer.popularity import half_life, steps
+from indexer.popularity.aggregators import Aggregator, aggregator
 from indexer.popularity.keystrokes import finished_shares
 from indexer.popularity.period import day_name, period_of
 from indexer.rows import Row, Tally
@@ -26,10 +27,11 @@ def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> I
         workspace.view("part", f"SELECT rowid AS number, * FROM events WHERE private = {private}")
         if list(workspace.stream("SELECT 1 FROM part LIMIT 1")):
             _name_queries(workspace, private)
-            _count_votes(workspace, settings, tally)
-            days = _half_life(workspace, settings, tally)
-            workspace.table("weights", steps.WEIGHTS.format(half_life=half_life.as_sql(days)))
-            yield from _rows(workspace, settings, tally)
+            with aggregator(workspace, steps.INPUTS) as sql:
+                _count_votes(sql, settings, tally)
+                days = _half_life(sql, settings, tally)
+                sql.table("weights", steps.WEIGHTS.format(half_life=half_life.as_sql(days)))
+                yield from _rows(sql, settings, tally)
 
 
 def _name_queries(workspace: Workspace, private: bool) -> None:
@@ -64,8 +66,8 @@ def _place_locales(workspace: Workspace) -> None:
     workspace.spool("shelves", {"label": "VARCHAR", "shelf": "INT"}, numbers.items())
 
 
-def _count_votes(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> None:
-    by_day = dict(workspace.stream("SELECT day, count(*) FROM part WHERE day IS NOT NULL GROUP BY day"))
+def _count_votes(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> None:
+    by_day = dict(sql.stream("SELECT day, count(*) FROM part WHERE day IS NOT NULL GROUP BY day"))
     period = period_of(by_day, settings.window)
     if old := sum(rows for day, rows in by_day.items() if day < period.oldest):
         tally.skipped[f"older than the window, which starts on {day_name(period.oldest)}"] += old
@@ -80,41 +82,41 @@ def _count_votes(workspace: Workspace, settings: CollectionSettings, tally: Tall
         "day": steps.DAY,
     }
     values |= {"mid_word": steps.MID_WORD_SECONDS, "whole_word": steps.WHOLE_WORD_SECONDS}
-    workspace.view("searches", steps.SEARCHES.format(**values))
-    workspace.table("fragments", steps.FRAGMENTS.format(**values))
-    workspace.view("finished", steps.FINISHED.format(**values))
-    workspace.table("daily", steps.DAILY)
-    workspace.table("bounds", steps.BOUNDS.format(**values))
-    workspace.table("supported", steps.SUPPORTED.format(**values))
-    workspace.table("texts", steps.TEXTS)
-    [(searched, kept)] = workspace.stream(
+    sql.view("searches", steps.SEARCHES.format(**values))
+    sql.table("fragments", steps.FRAGMENTS.format(**values))
+    sql.view("finished", steps.FINISHED.format(**values))
+    sql.table("daily", steps.DAILY)
+    sql.table("bounds", steps.BOUNDS.format(**values))
+    sql.table("supported", steps.SUPPORTED.format(**values))
+    sql.table("texts", steps.TEXTS)
+    [(searched, kept)] = sql.stream(
         "SELECT (SELECT count(DISTINCT id) FROM spellings), (SELECT count(*) FROM texts)"
     )
-    [(rows,)] = workspace.stream("SELECT count(*) FROM part")
+    [(rows,)] = sql.stream("SELECT count(*) FROM part")
     tally.merged += max(rows - old - searched, 0)
     if searched > kept:
         reason = f"fewer than {settings.min_users} people, not counting half-typed or fruitless searches"
         tally.dropped[reason] += searched - kept
 
 
-def _half_life(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> float:
+def _half_life(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> float:
     if settings.half_life:
         return settings.half_life
-    tuned = half_life.tune(workspace)
+    tuned = half_life.tune(sql)
     days = tuned or half_life.DEFAULT
     how = "by back-testing" if tuned else "since the log is too short to tune it"
     tally.notes.append(f"Half-life: {'none' if math.isinf(days) else f'{days:g}d'}, {how}")
     return days
 
 
-def _rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     leaders = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
-    screen = Screen(settings, [text for (text,) in workspace.stream(f"SELECT text {leaders} LIMIT 500")])
+    screen = Screen(settings, [text for (text,) in sql.stream(f"SELECT text {leaders} LIMIT 500")])
     shares: dict[str, float] = {}
-    if list(workspace.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
-        shares = finished_shares(dict(workspace.stream(f"SELECT name, weight {leaders} LIMIT 1000000")))
+    if list(sql.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
+        shares = finished_shares(dict(sql.stream(f"SELECT name, weight {leaders} LIMIT 1000000")))
     objection = None
-    for scope, shelf, name, text, weight, found, language in workspace.stream(steps.RESULTS):
+    for scope, shelf, name, text, weight, found, language in sql.stream(steps.RESULTS):
         share = shares.get(name, 1.0)
         if not shelf:
             objection = _flaw(text, found, share) or screen.objection(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from core.errors import ForetypeError
+from core.sources import OWN_EVENTS
 
 STANDARD_INPUT = "-"
 ENGINE = "engine:"
@@ -44,7 +45,11 @@ def expand(paths: Sequence[str]) -> list[str]:
 
 
 def is_special(given: str) -> bool:
-    return given == STANDARD_INPUT or given.startswith(ENGINE)
+    return given == STANDARD_INPUT or is_in_engine(given)
+
+
+def is_in_engine(given: str) -> bool:
+    return given == OWN_EVENTS or given.startswith(ENGINE)
 
 
 def matches(given: str) -> list[Path]:

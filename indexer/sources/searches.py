@@ -1,6 +1,7 @@
 """Search logs of any form become rows of the table `events`. Users are hashed as they are read."""
 
 import secrets
+from collections.abc import Iterable
 
 from core.errors import ForetypeError
 from core.sources import Role, Source
@@ -30,7 +31,7 @@ _SALT = secrets.token_hex(4)
 _FAULTS = ("blank text", UNDECODABLE, TOO_LONG, BAD_TIME, BAD_COUNT)
 
 
-def read_searches(workspace: Workspace, sources: list[Source], tally: Tally) -> None:
+def read_searches(workspace: Workspace, sources: Iterable[Source], tally: Tally) -> None:
     """`who` is NULL in an aggregated row, whose `n` counts people, and 0 for a user with no id."""
     workspace.db.execute("""
         CREATE OR REPLACE TABLE events (

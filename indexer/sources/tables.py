@@ -8,7 +8,7 @@ import duckdb
 import orjson
 
 from core.errors import ForetypeError
-from core.sources import Source
+from core.sources import OWN_EVENTS, Source
 from indexer.rows import Tally
 from indexer.sources import inputs
 from indexer.sources.access_logs import is_access_log, read_access_log
@@ -41,11 +41,11 @@ def sheets(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Sheet
 
 
 def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
-    if name.startswith(inputs.ENGINE):
+    if inputs.is_in_engine(name):
+        if name == OWN_EVENTS and source.kind != "searches":
+            raise ForetypeError(f"{OWN_EVENTS} is a search log, so it can only be a source of `searches`.")
         with copy.open("wb") as file:
-            file.writelines(
-                orjson.dumps(doc) + b"\n" for doc in workspace.documents(name.removeprefix(inputs.ENGINE))
-            )
+            file.writelines(orjson.dumps(doc) + b"\n" for doc in workspace.documents(name))
         return read_json_lines(workspace, name, copy, source.columns.values(), tally)
     with inputs.opened(name) as reader:
         if reader.peek(4).startswith(b"PAR1"):

@@ -6,8 +6,8 @@ from indexer.sources.sheet import Sheet
 
 SEARCH_ID = " search id"  # with a space, so that no column of the user's can have the name
 
-_CLICKS = "('click', 'item_click', 'click_through', 'add_to_cart', 'purchase')"
-_SEARCHES = "('search', 'on_search')"
+CLICKS = ("click", "item_click", "click_through", "add_to_cart", "purchase")
+SEARCHES = ("search", "on_search")
 
 
 def is_ubi(sheet: Sheet, source: Source) -> bool:
@@ -26,9 +26,9 @@ def prepare(sheet: Sheet, source: Source, tally: Tally) -> None:
     is_bulk_line = f"coalesce({cell('index')}, {cell('create')}) IS NOT NULL AND {cell('query_id')} IS NULL"
     tally.read -= sheet.workspace.row(f"DELETE FROM {sheet.table} WHERE {is_bulk_line}")[0]
     db.execute(
-        f"INSERT INTO clicked_searches SELECT {cell('query_id')} FROM {sheet.table} WHERE {action} IN {_CLICKS}"
+        f"INSERT INTO clicked_searches SELECT {cell('query_id')} FROM {sheet.table} WHERE {action} IN {CLICKS}"
     )
-    sheet.skip(f"{action} NOT IN {_SEARCHES}", "an event that is not a search", tally)
+    sheet.skip(f"{action} NOT IN {SEARCHES}", "an event that is not a search", tally)
     usual = {
         "text": cell("user_query"),
         "user": f"coalesce(nullif({cell('client_id')}, ''), {cell('user_id')})",

@@ -8,6 +8,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from app.catalog import open_version
+from app.visit import Visit
 from core.errors import ForetypeError
 from core.settings import load_settings
 from tests.support import Collection, serving
@@ -127,8 +128,8 @@ def test_private_rows_change_nothing_that_an_outsider_sees(tmp_path, monkeypatch
         name = collection.index(given_rows, *flags, kind=kind)
         with collection.versions() as versions:
             served = open_version(load_settings(), versions, versions.get())
-            replies = [served.public_reply(f"q={q}&language=de".encode(), b"", wait=True) for q in typed]
-            seen.append([repr(reply).replace(name, "") for reply in replies])
+            replies = [served.public_reply(f"q={q}&language=de".encode(), b"", Visit()) for q in typed]
+            seen.append([reply.body.decode().replace(name, "") for reply in replies])
             versions.engine.request("DELETE", f"/{served.index}")
     assert seen[0] == seen[1]
     assert sum("highlights" in reply for reply in seen[0]) > 20

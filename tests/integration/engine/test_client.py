@@ -1,11 +1,8 @@
 """TLS, credentials and overload, through a gateway in front of the real engine."""
 
-import json
 import ssl
-import threading
 from base64 import b64encode
-from contextlib import closing, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
 
 import pytest
 import trustme
@@ -15,41 +12,8 @@ from core.settings import load_settings
 from engine import bulk
 from engine.client import EngineError
 from engine.connection import connect
+from tests.gateway import gateway
 from tests.support import free_port, run, spawn
-
-
-@contextmanager
-def gateway(engine, intercept, tls=None):
-    """`intercept` may answer a request itself, with a status and a body."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def handle_any(self):
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            answer = intercept(self, body)
-            if not answer:
-                payload = body if "_bulk" in self.path else json.loads(body or "null")
-                try:
-                    answer = 200, engine.request(self.command, self.path, payload)
-                except EngineError as error:
-                    answer = error.status, {"error": {"type": "passed on", "reason": str(error)}}
-            self.send_response(answer[0])
-            self.send_header("content-type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps(answer[1]).encode())
-
-        do_GET = do_POST = do_PUT = do_DELETE = handle_any  # noqa: N815
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        if tls:
-            server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
 
 
 @pytest.fixture

@@ -13,9 +13,7 @@ def state(engine):
 
 
 def held_elsewhere(state, name, seconds):
-    state.update(
-        f"lock.{name}", lambda _: {"host": "far", "pid": 1, "token": "x", "expires": time.time() + seconds}
-    )
+    state.put(f"lock.{name}", {"host": "far", "pid": 1, "token": "x", "expires": time.time() + seconds})
 
 
 def test_a_lock_on_another_host_holds_until_its_lease_ends(state):

@@ -1,0 +1,29 @@
+"""One process's ways to the engine. Nothing here survives a fork."""
+
+from collections.abc import Callable
+
+from app.breaker import Breaker
+from app.calls import Calls
+from app.histories import Histories
+from app.tail import Shared, Tail
+from core.settings import Settings
+from engine.client import Engine
+from engine.events import EventStore
+
+EVENT_SECONDS = 3.0
+
+
+class Backend:
+    def __init__(
+        self, settings: Settings, engine: Engine, on_error: Callable[[], None] = lambda: None
+    ) -> None:
+        self.settings, self.engine = settings, engine
+        self.events = EventStore(engine, settings, EVENT_SECONDS)
+        deadline, redis = settings.deadline_seconds, settings.redis_url
+        # Each use has its own breaker, so that trouble with the events index leaves the keystrokes alone.
+        self.calls = Calls(Breaker("Calls for suggestions", on_error), deadline)
+        self.tail = Tail(self.calls, Shared(redis.get_secret_value()) if redis else None)
+        self.histories = Histories(
+            Calls(Breaker("Calls for history", on_error), deadline), EventStore(engine, settings, deadline)
+        )
+        self.writes = Breaker("Writes of events", on_error)

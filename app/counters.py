@@ -1,0 +1,70 @@
+"""Counters that all the workers of one server can read. Each counts into a small mapped file of its own.
+
+prometheus_client's multiprocess mode takes several locks for each request, and must be switched on
+by a variable before it is imported, which `gunicorn wsgi:app` would leave to the user.
+"""
+
+import mmap
+import os
+import shutil
+import socket
+from array import array
+from bisect import bisect_left
+from collections.abc import Sequence
+from time import perf_counter
+
+import psutil
+
+from app.visit import Visit
+from core.settings import Settings
+
+BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, float("inf"))
+LAYERS = ("cache", "table", "engine")
+NODE = "_node"  # for what belongs to no collection
+_NAMES: tuple[str | float, ...] = (
+    *BUCKETS,
+    *LAYERS,
+    "seconds",
+    "degraded",
+    "search",
+    "click",
+    "refused",
+    "engine_errors",
+)
+_AT = {name: place for place, name in enumerate(_NAMES)}
+_SECONDS, _DEGRADED = _AT["seconds"], _AT["degraded"]
+
+Totals = dict[str | float, float]
+
+
+class Counters:
+    def __init__(self, settings: Settings) -> None:
+        host, server = socket.gethostname(), psutil.Process(os.getppid() or os.getpid())
+        for folder in settings.folder("counters", host).iterdir():
+            if not psutil.pid_exists(int(folder.name.partition("-")[0])):
+                shutil.rmtree(folder, ignore_errors=True)
+        self._folder = settings.folder("counters", host, f"{server.pid}-{server.create_time():.0f}")
+        self._cells: dict[str, memoryview[float]] = {}
+
+    def observe(self, collection: str, visit: Visit) -> None:
+        cells, seconds = self._cells.get(collection) or self._open(collection), perf_counter() - visit.started
+        cells[bisect_left(BUCKETS, seconds)] += 1
+        cells[_SECONDS] += seconds
+        cells[_AT[visit.layer]] += 1
+        if visit.degraded:
+            cells[_DEGRADED] += 1
+
+    def add(self, collection: str, name: str, amount: int = 1) -> None:
+        (self._cells.get(collection) or self._open(collection))[_AT[name]] += amount
+
+    def totals(self, collection: str) -> Totals:
+        """The files of dead workers count too, so that no counter goes back."""
+        files: list[Sequence[float]] = [
+            array("d", f.read_bytes()) for f in self._folder.glob(f"{collection}.*")
+        ]
+        return {name: sum(cells[place] for cells in files if cells) for name, place in _AT.items()}
+
+    def _open(self, collection: str) -> "memoryview[float]":
+        with (self._folder / f"{collection}.{os.getpid()}").open("a+b") as file:
+            file.truncate(8 * len(_NAMES))
+            return self._cells.setdefault(collection, memoryview(mmap.mmap(file.fileno(), 0)).cast("d"))

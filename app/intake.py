@@ -1,0 +1,66 @@
+"""Taking events in, and deleting history. Either is done when it returns, or it raises."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from app.backend import Backend
+from app.catalog import Catalog
+from app.counters import NODE, Counters
+from app.replies import Problem
+from core.events import Event, Sighting
+from core.tokens import Caller
+from engine.client import EngineError
+
+
+class Intake:
+    def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
+        self._backend, self._catalog, self._counters = backend, catalog, counters
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._rate = RateLimitItemPerMinute(backend.settings.events_per_minute)
+
+    def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
+        private, now = self._is_private(name, caller), time.time()
+        sightings = [
+            Sighting(event, "signed", caller.user, now)
+            if caller
+            else Sighting(event, "address", address, now)
+            for event in events
+        ]
+        with self._writing(name, caller.user if caller else address, len(events)):
+            stored = self._backend.events.store(name, sightings, private=private)
+        for sighting in stored:
+            self._counters.add(name, sighting.event.type)
+
+    def forget(self, name: str, caller: Caller, query: str | None) -> None:
+        self._catalog.get(name)
+        with self._writing(name, caller.user, 1):
+            self._backend.events.forget(caller.user, name, query)
+        self._backend.histories.drop(name, caller.user)
+
+    def _is_private(self, name: str, caller: Caller | None) -> bool:
+        """A collection that is declared here takes events before its first build, which may need them."""
+        declared = self._backend.settings.collections.get(name)
+        if declared and name not in self._catalog.collections and declared.learns_alone:
+            return False
+        collection = self._catalog.get(name)
+        if not caller:
+            collection.require_public()
+        return collection.loaded.manifest.private_searches
+
+    @contextmanager
+    def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:
+        if not self._limiter.hit(self._rate, name, who, cost=cost):
+            self._counters.add(NODE, "refused", cost)
+            raise Problem(429, f"One caller may send {self._rate.amount:,} events a minute.", retry_after=60)
+        try:
+            self._backend.writes.admit()
+            with self._backend.writes.watching(EngineError):
+                yield
+        except EngineError:
+            self._counters.add(NODE, "refused", cost)
+            raise Problem(503, "The engine did not confirm it. Try again.", retry_after=2) from None

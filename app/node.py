@@ -1,0 +1,54 @@
+"""One worker's whole state, and the answer to a keystroke."""
+
+import os
+import threading
+import time
+from functools import partial
+
+from app import trendwatch
+from app.backend import Backend
+from app.callers import Callers
+from app.catalog import Catalog
+from app.collection import Collection
+from app.counters import NODE, Counters
+from app.intake import Intake
+from app.replies import Problem, Reply
+from app.visit import Visit
+from core.settings import Settings
+from engine.connection import connect
+
+FIRST_LOAD_SECONDS = 10.0  # well within the 30 s after which gunicorn ends a silent worker
+
+
+class Node:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.callers = settings, Callers(settings)
+        self._start({})
+        # With `gunicorn --preload` this runs before the fork, which no thread or connection survives.
+        os.register_at_fork(after_in_child=lambda: self._start(self.catalog.collections))
+        deadline = time.monotonic() + FIRST_LOAD_SECONDS
+        while not (self.catalog.ready or self.catalog.trouble) and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    def suggest(
+        self, name: str, query_string: bytes, if_none_match: bytes, authorization: bytes, visit: Visit
+    ) -> Reply:
+        try:
+            collection = self.catalog.get(name)
+            if authorization and (caller := self.callers.identify(name, authorization)):
+                reply = collection.member_reply(query_string, caller, visit)
+            else:
+                reply = collection.public_reply(query_string, if_none_match, visit)
+        except Problem as problem:
+            return problem.reply()
+        self.counters.observe(name, visit)
+        return reply
+
+    def _start(self, inherited: dict[str, Collection]) -> None:
+        self.counters = Counters(self.settings)
+        on_error = partial(self.counters.add, NODE, "engine_errors")
+        self.backend = Backend(self.settings, connect(self.settings), on_error)
+        self.catalog = Catalog(self.backend, inherited)
+        self.intake = Intake(self.backend, self.catalog, self.counters)
+        for work in (self.catalog.follow, partial(trendwatch.watch, self.backend, self.catalog)):
+            threading.Thread(target=work, daemon=True).start()

@@ -1,0 +1,1 @@
+"""The Flask routes. Keystrokes take the fast path instead."""

@@ -1,0 +1,175 @@
+"""The API under the console. Every route needs the admin token."""
+
+import logging
+import time
+from math import exp, inf
+from typing import Any
+
+from flask import Blueprint, Response, request
+from pydantic import TypeAdapter
+
+from app.catalog import open_version
+from app.counters import BUCKETS, LAYERS
+from app.parameters import parse, query_of
+from app.replies import Problem
+from app.routes import shapes
+from app.routes.common import authorization, body_as, node
+from app.routes.openapi import described
+from core.diff import compare
+from core.rules import Pin
+from engine.activity import by_hour
+from engine.rules import RuleBook
+from engine.versions import Versions
+
+blueprint = Blueprint("admin", __name__, url_prefix="/admin/collections")
+log = logging.getLogger("foretype")
+
+SHOWN_BLOCKS = 500
+SHOWN_CHANGES = 20
+
+_BLOCK, _PIN, _VERSION = TypeAdapter(shapes.Block), TypeAdapter(Pin), TypeAdapter(shapes.VersionName)
+_ADMIN: dict[str, Any] = {"security": "admin", "errors": (400, 401, 404, 409, 413, 503)}
+
+
+@blueprint.before_request
+def require_admin() -> None:
+    if not node().callers.is_admin(authorization()):
+        raise Problem(401, "This needs the admin token, which `foretype token --admin` prints.")
+
+
+@blueprint.after_request
+def log_change(response: Response) -> Response:
+    if request.method == "POST" and response.status_code < 300:
+        log.info(
+            "Changed by an admin", extra={"fields": {"action": request.endpoint, **(request.view_args or {})}}
+        )
+    return response
+
+
+def _versions(collection: str) -> Versions:
+    return Versions(node().backend.engine, node().catalog.get(collection).name)
+
+
+def _book(collection: str) -> RuleBook:
+    return RuleBook(_versions(collection).state, collection)
+
+
+@blueprint.get("")
+@described(shapes.Names, **_ADMIN)
+def collections() -> dict[str, list[str]]:
+    """All the collections."""
+    return {"collections": sorted(node().catalog.collections)}
+
+
+@blueprint.get("/<collection>")
+@described(shapes.Overview, **_ADMIN)
+def overview(collection: str) -> dict[str, Any]:
+    """A collection's versions, blocks, pins and trends."""
+    versions, served = _versions(collection), node().catalog.get(collection)
+    history, rules = versions.history(), _book(collection).read()
+    blocks = [(text, False) for text in rules.blocks] + [(text, True) for text in rules.exact]
+    return shapes.Overview(
+        versions=[
+            shapes.VersionSummary(
+                name=version.name,
+                state=version.state(history),
+                bytes=sum(file.size for file in version.manifest.files.values()),
+                **version.manifest.model_dump(include={"created", "entries", "sources", "checks"}),
+            )
+            for version in reversed(versions.all())
+        ],
+        held=history.held,
+        can_roll_back=bool(history.trail),
+        blocks=[shapes.Block(text=text, exact=exact) for text, exact in sorted(blocks)[:SHOWN_BLOCKS]],
+        block_count=len(blocks),
+        pins=list(rules.pins),
+        trends={one.text: exp(one.share) for one in served.trends if not rules.blocks_text(one.text)},
+        private_searches=served.loaded.manifest.private_searches,
+    ).model_dump(mode="json")
+
+
+@blueprint.get("/<collection>/explain")
+@described(shapes.Suggestions, query=shapes.Typed, **_ADMIN)
+def explain(collection: str) -> dict[str, Any]:
+    """Suggestions from the unscoped rows, each with its origin and the parts of its score."""
+    served = node().catalog.get(collection)
+    query = query_of(parse(request.query_string), served.loaded.manifest)
+    return served.body(query, served.answer(query), explain=True)
+
+
+@blueprint.get("/<collection>/diff")
+@described(dict[str, shapes.Changes], query=shapes.VersionPair, **_ADMIN)
+def diff(collection: str) -> dict[str, Any]:
+    """What entered, left and moved between two versions."""
+    versions, names = _versions(collection), (request.args["before"], request.args["after"])
+    before, after = (
+        open_version(node().settings, versions, versions.get(name)).loaded.table for name in names
+    )
+    return {
+        kind: {"count": len(found), "first": [change._asdict() for change in found[:SHOWN_CHANGES]]}
+        for kind, found in compare(before, after).items()
+    }
+
+
+@blueprint.get("/<collection>/stats")
+@described(shapes.Stats, **_ADMIN)
+def stats(collection: str) -> dict[str, Any]:
+    """This node's replies since it started, and all nodes' events in the last day."""
+    totals = node().counters.totals(node().catalog.get(collection).name)
+    return {
+        "latency": [
+            {"seconds": None if bound == inf else bound, "replies": int(totals[bound])} for bound in BUCKETS
+        ],
+        "layers": {layer: int(totals[layer]) for layer in LAYERS},
+        "degraded": int(totals["degraded"]),
+        "hours": by_hour(node().backend.events, collection, time.time()),
+    }
+
+
+@blueprint.post("/<collection>/promote")
+@described(status=204, body=_VERSION, **_ADMIN)
+def promote(collection: str) -> tuple[str, int]:
+    """Make a version the live one."""
+    _versions(collection).promote(body_as(_VERSION).version)
+    return "", 204
+
+
+@blueprint.post("/<collection>/rollback")
+@described(shapes.VersionName, **_ADMIN)
+def rollback(collection: str) -> dict[str, str]:
+    """Go back to the version that was live before."""
+    return {"version": _versions(collection).rollback()}
+
+
+@blueprint.post("/<collection>/block")
+@described(status=204, body=_BLOCK, **_ADMIN)
+def block(collection: str) -> tuple[str, int]:
+    """Block a word or phrase, or with `exact` one whole suggestion."""
+    given = body_as(_BLOCK)
+    _book(collection).block([given.text], exact=given.exact)
+    return "", 204
+
+
+@blueprint.post("/<collection>/unblock")
+@described(status=204, body=_BLOCK, **_ADMIN)
+def unblock(collection: str) -> tuple[str, int]:
+    """Lift a block."""
+    given = body_as(_BLOCK)
+    _book(collection).unblock([given.text], exact=given.exact)
+    return "", 204
+
+
+@blueprint.post("/<collection>/pin")
+@described(status=204, body=_PIN, **_ADMIN)
+def pin(collection: str) -> tuple[str, int]:
+    """Put a text first for a prefix."""
+    _book(collection).pin(**body_as(_PIN).model_dump())
+    return "", 204
+
+
+@blueprint.post("/<collection>/unpin")
+@described(status=204, body=_PIN, **_ADMIN)
+def unpin(collection: str) -> tuple[str, int]:
+    """Remove a pin."""
+    _book(collection).unpin(**body_as(_PIN).model_dump())
+    return "", 204

@@ -1,0 +1,36 @@
+"""What the routes share."""
+
+from typing import TypeVar, cast
+
+from flask import Response, current_app, request
+from pydantic import TypeAdapter, ValidationError
+
+from app.node import Node
+from app.replies import Problem, Reply
+
+T = TypeVar("T")
+
+
+def node() -> Node:
+    return cast("Node", current_app.extensions["foretype"])
+
+
+def authorization() -> bytes:
+    return request.headers.get("Authorization", "").encode("latin-1")
+
+
+def response_of(reply: Reply) -> Response:
+    return Response(reply.body, reply.status, reply.text_headers())
+
+
+def body_as(shape: TypeAdapter[T]) -> T:
+    """The content type is not looked at, since `sendBeacon` sends JSON as text/plain."""
+    try:
+        return shape.validate_json(request.get_data(), strict=True)
+    except ValidationError as error:
+        faults = error.errors()
+        fault = next((one for one in faults if one["type"] not in ("model_type", "list_type")), faults[0])
+        place = ".".join(
+            str(step) for step in fault["loc"] if isinstance(step, int) or (step.islower() and step.isalpha())
+        )
+        raise Problem(400, f"{place or 'The body'}: {fault['msg']}.") from None

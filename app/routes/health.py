@@ -1,0 +1,76 @@
+"""What a load balancer and Prometheus ask. No label ever holds a user's text."""
+
+import time
+from collections.abc import Iterator
+from itertools import accumulate
+
+from flask import Blueprint, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from app.counters import BUCKETS, LAYERS, NODE
+from app.replies import Problem
+from app.routes import shapes
+from app.routes.common import node
+from app.routes.openapi import described
+
+blueprint = Blueprint("health", __name__)
+
+
+@blueprint.get("/healthz")
+@described(shapes.Status)
+def alive() -> dict[str, str]:
+    """Whether the process answers."""
+    return {"status": "ok"}
+
+
+@blueprint.get("/readyz")
+@described(shapes.Status, errors=(503,))
+def ready() -> dict[str, str]:
+    """Whether the node has loaded its collections. It stays ready while the engine is away."""
+    if not node().catalog.ready:
+        raise Problem(503, "This node has not loaded its collections yet.")
+    return {"status": "ready"}
+
+
+@blueprint.get("/metrics")
+@described({"text/plain": str})
+def metrics() -> Response:
+    """Prometheus metrics, summed over this node's workers."""
+    registry = CollectorRegistry()
+    registry.register(_Metrics())
+    return Response(generate_latest(registry), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _Metrics(Collector):
+    def collect(self) -> Iterator[Metric]:
+        by = ["collection"]
+        latency = HistogramMetricFamily("foretype_reply_seconds", "Time to answer a keystroke.", labels=by)
+        answers = CounterMetricFamily(
+            "foretype_answers", "Replies, by the deepest layer.", labels=[*by, "layer"]
+        )
+        degraded = CounterMetricFamily("foretype_degraded", "Replies that may be incomplete.", labels=by)
+        events = CounterMetricFamily("foretype_events", "Searches and clicks stored.", labels=[*by, "type"])
+        age = GaugeMetricFamily("foretype_version_age_seconds", "Age of the version being served.", labels=by)
+        for name, collection in node().catalog.collections.items():
+            totals = node().counters.totals(name)
+            below = accumulate(totals[bound] for bound in BUCKETS)
+            latency.add_metric(
+                [name], list(zip(map(floatToGoString, BUCKETS), below, strict=True)), totals["seconds"]
+            )
+            for layer in LAYERS:
+                answers.add_metric([name, layer], totals[layer])
+            degraded.add_metric([name], totals["degraded"])
+            for kind in ("search", "click"):
+                events.add_metric([name, kind], totals[kind])
+            age.add_metric([name], time.time() - collection.loaded.manifest.created.timestamp())
+        yield from (latency, answers, degraded, events, age)
+        totals = node().counters.totals(NODE)
+        yield CounterMetricFamily(
+            "foretype_engine_errors", "Failed calls to the engine.", totals["engine_errors"]
+        )
+        yield CounterMetricFamily(
+            "foretype_events_refused", "Events answered with 429 or 503.", totals["refused"]
+        )

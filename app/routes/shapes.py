@@ -1,0 +1,144 @@
+"""The shapes of requests and replies. The fast path builds its replies without them, and a test holds it to them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from app.parameters import LIMITS
+from core.manifest import Check
+from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
+from core.rules import Pin
+
+
+class Typed(BaseModel):
+    q: str = Field("", max_length=MAX_QUERY_CHARS, description="Empty for the most popular entries.")
+    size: int = Field(DEFAULT_SIZE, ge=1, le=MAX_SIZE)
+    language: str = Field(
+        "", max_length=LIMITS["language"], description="Rank by popularity in this language."
+    )
+    region: str = Field("", max_length=LIMITS["region"], description="Rank by popularity in this region.")
+    kind: str = Field("", max_length=LIMITS["kind"], description="In code, only this kind.")
+    repo: str = Field("", max_length=LIMITS["repo"], description="In code, only this repository.")
+
+
+class SuggestQuery(Typed):
+    format: Literal["json", "opensearch"] = "json"
+
+
+class Suggestion(BaseModel, extra="forbid"):
+    text: str
+    match: Literal[
+        "prefix",
+        "inner",
+        "alias",
+        "initials",
+        "typo",
+        "abbreviation",
+        "layout",
+        "pinned",
+        "history",
+        "trending",
+    ]
+    highlights: list[Annotated[list[int], Field(min_length=2, max_length=2)]] = Field(
+        description="Half-open ranges of code points in `text`."
+    )
+    data: dict[str, Any] = {}
+    explain: dict[str, str | float] = Field({}, description="Only in the admin API.")
+
+
+class Suggestions(BaseModel, extra="forbid"):
+    query: str
+    correction: str | None
+    version: str
+    suggestions: list[Suggestion]
+    degraded: bool = Field(False, description="The engine did not answer, so the list may be incomplete.")
+
+
+class HistoryQuery(BaseModel):
+    q: str = Field(
+        "", max_length=MAX_QUERY_CHARS, description="The one entry to delete. Leave it out to delete all."
+    )
+
+
+class Accepted(BaseModel):
+    accepted: int
+
+
+class Status(BaseModel):
+    status: str
+
+
+class Names(BaseModel):
+    collections: list[str]
+
+
+class ProblemDetails(BaseModel):
+    type: str
+    title: str
+    status: int
+    detail: str
+
+
+class VersionName(BaseModel):
+    version: str
+
+
+class VersionPair(BaseModel):
+    before: str
+    after: str
+
+
+class Block(BaseModel):
+    text: str
+    exact: bool = False
+
+
+class VersionSummary(BaseModel):
+    name: str
+    state: str
+    created: datetime
+    entries: int
+    bytes: int
+    sources: list[str]
+    checks: list[Check]
+
+
+class Overview(BaseModel):
+    versions: list[VersionSummary]
+    held: bool
+    can_roll_back: bool
+    blocks: list[Block]
+    block_count: int
+    pins: list[Pin]
+    trends: dict[str, float] = Field(description="Each text's share of the recent searches.")
+    private_searches: bool
+
+
+class Change(BaseModel):
+    text: str
+    was: int | None
+    now: int | None
+
+
+class Changes(BaseModel):
+    count: int
+    first: list[Change]
+
+
+class Bucket(BaseModel):
+    seconds: float | None = Field(description="Its upper bound.")
+    replies: int
+
+
+class Hour(BaseModel):
+    start: int
+    searches: int
+    clicks: int
+
+
+class Stats(BaseModel):
+    latency: list[Bucket]
+    layers: dict[str, int]
+    degraded: int
+    hours: list[Hour]

@@ -1,0 +1,55 @@
+import { button, card, el, number, table } from "./parts.js";
+
+function age(created) {
+  const minutes = (Date.now() - new Date(created)) / 60000;
+  const [amount, unit] = minutes < 90 ? [minutes, "minute"] : minutes < 2880 ? [minutes / 60, "hour"] : [minutes / 1440, "day"];
+  return minutes < 1 ? "just now" : new Intl.RelativeTimeFormat("en").format(-Math.round(amount), unit);
+}
+
+function gate(checks) {
+  const failed = checks.filter((check) => !check.passed).length;
+  const verdict = el("summary", { class: failed ? "failed" : "passed" }, failed ? `${failed} failed` : "passed");
+  const lines = checks.map((check) => el("small", { class: check.passed ? "" : "failed" }, `${check.name}: ${check.detail}`));
+  return checks.length ? el("details", null, verdict, lines) : "–";
+}
+
+function changes(title, found) {
+  const column = (kind) => {
+    const rows = found[kind].first.map(({ text, was, now }) => [el("bdi", null, text), `${was ?? "–"} → ${now ?? "–"}`]);
+    return el("div", null, el("h3", null, `${number(found[kind].count)} ${kind}`), table(["Text", "Place"], rows, "None."));
+  };
+  return card(title, null, el("div", { class: "columns" }, ["entered", "left", "moved"].map(column)));
+}
+
+export async function versions({ get, change, fail }) {
+  const overview = await get();
+  const live = overview.versions.find((version) => version.state === "live");
+  const comparison = el("div");
+  const compare = async (name) => {
+    const found = await get(`/diff?${new URLSearchParams({ before: live.name, after: name })}`);
+    comparison.replaceChildren(changes(`From the live version to ${name}`, found));
+  };
+  const confirmed = (question, ...what) => () => confirm(question) && change(...what);
+  const actions = ({ name, state }) => {
+    if (state === "live") {
+      const rollback = confirmed("Go back to the version that was live before?", "rollback", {}, "Rolled back.");
+      return overview.can_roll_back && button("Roll back", rollback);
+    }
+    const promote = confirmed(`Make ${name} live?`, "promote", { version: name }, `${name} is live.`);
+    return state !== "unfinished" && [live && button("Compare", () => compare(name).catch(fail)), button("Promote", promote)];
+  };
+  const rows = overview.versions.map((version) => [
+    [version.name, el("small", null, version.sources.join(", "))],
+    el("span", { class: `badge ${version.state}` }, version.state),
+    age(version.created),
+    number(version.entries),
+    `${(version.bytes / 1e6).toFixed(1)} MB`,
+    gate(version.checks),
+    el("span", null, actions(version) || "–"),
+  ]);
+  const about = overview.held
+    ? "Since the rollback, scheduled builds are staged. Promoting a version ends that."
+    : "Each build is a version. Nodes follow a change within seconds.";
+  const header = ["Version", "State", "Built", "Entries", "Table", "Gate", "Actions"];
+  return [card("Versions", about, table(header, rows, "None yet.")), comparison];
+}

@@ -1,0 +1,79 @@
+"""One worker among all the nodes holds a lock, finds the trends for everyone, and expires old events."""
+
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from math import exp
+from typing import NoReturn
+
+from app.backend import Backend
+from app.catalog import Catalog
+from app.collection import Collection
+from app.overlays import held
+from core.trends import MAX_TRENDS, Trend, Trends, spikes
+from engine.activity import candidates, trends_id
+from engine.client import EngineError
+from engine.events import EventStore
+from engine.lock import Lock, LockedError
+from engine.state import State
+
+ROUND_SECONDS = 5.0
+LEASE_SECONDS = 20.0
+LASTING_SECONDS = 300.0
+
+log = logging.getLogger("foretype")
+
+
+def watch(backend: Backend, catalog: Catalog) -> NoReturn:
+    state, events = (
+        State(backend.engine, timeout=10),
+        EventStore(backend.engine, backend.settings, timeout=30),
+    )
+    while True:
+        time.sleep(ROUND_SECONDS)
+        try:
+            with suppress(LockedError, EngineError):  # The catalog reports on the engine.
+                if events.exists():
+                    _lead(events, catalog, state)
+        except Exception:
+            log.exception("Could not update the trends")
+
+
+def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
+    with Lock(state, "trends", lease=LEASE_SECONDS) as lock:
+        while True:
+            started = time.monotonic()
+            for collection in catalog.collections.values():
+                trends = Trends(
+                    trends=_find_trends(events, collection), expires=time.time() + LASTING_SECONDS
+                )
+                if trends.trends or collection.trends:
+                    state.put(trends_id(collection.name), trends.model_dump())
+            searching = time.monotonic() - started
+            events.expire(ROUND_SECONDS / 2)
+            time.sleep(min(max(ROUND_SECONDS, 20 * searching), 30))  # A busy site is counted less often.
+            lock.confirm()
+
+
+def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...]:
+    manifest, table = collection.loaded.manifest, collection.loaded.table
+    if manifest.private_searches:
+        return ()
+    found, traffic = candidates(events, collection.name, manifest.options.trend_users, time.time())
+    if not found:
+        return ()
+    from core.safety.screen import Screen  # here, since its word lists are of no use to other workers
+
+    screen = Screen(manifest.options, [entry.text for entry in islice(table.entries(), 500)])
+    rising = spikes(found, traffic, partial(_share, collection))
+    safe = (
+        one for one in rising if not (screen.objection(one.text) or collection.rules.blocks_text(one.text))
+    )
+    return tuple(sorted(islice(safe, MAX_TRENDS), key=lambda trend: (-trend.share, trend.text)))
+
+
+def _share(collection: Collection, text: str) -> float:
+    entry = held(collection.loaded.table, text)
+    return exp(min(entry.popularity - collection.loaded.manifest.total, 0)) if entry.rank >= 0 else 0.0

@@ -1,0 +1,40 @@
+from contextlib import closing, suppress
+
+import click
+
+from cli.common import collection_option, versions_of
+from core.settings import load_settings
+from engine.connection import connect
+from engine.events import EventStore
+
+
+@click.command()
+@click.argument("topic")
+@collection_option
+@click.option("--brokers", default="localhost:9092", show_default=True, envvar="FORETYPE_KAFKA_BROKERS")
+@click.option("--group", help="The consumer group.  [default: foretype.COLLECTION]")
+@click.option("--rejects", metavar="TOPIC", help="Where malformed records go.  [default: TOPIC.rejected]")
+def consume(topic: str, collection: str, brokers: str, group: str | None, rejects: str | None) -> None:
+    """Store the events or UBI records of a Kafka topic, until stopped."""
+    from indexer import kafka
+
+    settings = load_settings()
+    wanted = kafka.Topic(brokers, topic, group or f"foretype.{collection}", rejects or f"{topic}.rejected")
+    with versions_of(settings, collection) as versions, suppress(KeyboardInterrupt):
+        for stored, set_aside in kafka.consume(settings, versions, wanted):
+            click.echo(f"{stored} stored, {set_aside} set aside in {wanted.rejects}")
+
+
+@click.command()
+@click.option("--user", required=True, help="As in the user's tokens, or an IPv4 address.")
+def erase(user: str) -> None:
+    """Erase a user's history and events, in every collection."""
+    settings = load_settings()
+    with closing(connect(settings)) as engine:
+        erased = EventStore(engine, settings).forget(user)
+    click.echo(f"Events erased: {erased:,}.")
+    if not erased:
+        click.echo("If some should exist, check that FORETYPE_USER_KEY is the serving nodes' own.", err=True)
+
+
+COMMANDS = (consume, erase)

@@ -1,0 +1,54 @@
+"""Which queries are trending: those that far more people search for now than usual."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from math import log
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+WINDOW_SECONDS = 15 * 60
+BASELINE_SECONDS = 24 * 3600
+SPIKE = 3.0  # how many times the usual number of people make a trend
+MAX_TRENDS = 1_000
+PLACES = 0.3  # the most of a list that trends may take
+_STEADY = 10  # added to both sides of a ratio of traffic, so that a quiet site's noise means nothing
+
+
+class Trend(BaseModel, frozen=True):
+    text: str
+    share: float  # the logarithm of its share of the window's searches
+
+
+class Trends(BaseModel, frozen=True):
+    trends: tuple[Trend, ...] = ()  # the most searched first
+    expires: float = 0.0  # so that they end even if nobody is left to update them
+
+    def current(self) -> tuple[Trend, ...]:
+        return self.trends if time.time() < self.expires else ()
+
+
+class Candidate(NamedTuple):
+    text: str
+    people: int  # in the window
+    searches: int  # in the window
+    usual: float  # searches in an average window of the baseline
+
+
+class Traffic(NamedTuple):
+    """All searches in the window, and in an average window of the baseline."""
+
+    now: int
+    usual: float
+
+
+def spikes(
+    candidates: Sequence[Candidate], traffic: Traffic, share_in_version: Callable[[str], float]
+) -> Iterator[Trend]:
+    """A query's baseline is its own past, or its weight in the version, which is all that a new site has."""
+    for text, people, searches, usual in sorted(candidates, key=lambda one: (-one.people, one.text)):
+        busier = (traffic.now - searches + _STEADY) / (traffic.usual - usual + _STEADY)
+        expected = max(usual * max(busier, 1), share_in_version(text) * traffic.now)
+        if people >= SPIKE * expected:
+            # Rounded, since each change empties the caches of replies.
+            yield Trend(text=text, share=round(2 * log(people / traffic.now)) / 2)

@@ -1,0 +1,175 @@
+"""Storing events, reading them back and deleting them. A user is stored only as a keyed hash."""
+
+import hmac
+import secrets
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import orjson
+
+from core.events import Sighting
+from core.folding import clean, identity
+from core.policy import MAX_QUERY_CHARS
+from core.safety.personal import personal_data
+from core.settings import Settings
+from engine.client import PATIENT, Engine, EngineError
+from engine.scroll import PAGE, scroll
+from engine.state import State
+from mappings.events import FORMAT, events_index
+
+HISTORY_EVENTS = 200
+_KEY_SECONDS = 60
+
+Filter = dict[str, Any]
+
+
+def term(field: str, value: object) -> Filter:
+    return {"term": {field: value}}
+
+
+def during(start: float, end: float | None = None) -> Filter:
+    return {"range": {"time": {"gte": int(start * 1000), "lt": end and int(end * 1000)}}}
+
+
+class EventStore:
+    def __init__(self, engine: Engine, settings: Settings, timeout: float = PATIENT) -> None:
+        self._engine, self._settings, self._timeout = engine, settings, timeout
+        self._request = partial(engine.request, timeout=timeout)
+        self._alias = f"{engine.prefix}._events"
+        self._generated_key, self._key_expires = "", 0.0
+
+    def exists(self) -> bool:
+        return self._request("GET", f"/{self._alias}/_alias", allow=[404]) is not None
+
+    def store(self, collection: str, sightings: Sequence[Sighting], *, private: bool) -> list[Sighting]:
+        """Return those that were new. It raises unless all are stored, and may then have stored some."""
+        if not sightings:
+            return []
+
+        def send() -> list[int]:
+            key = self._key(create=True)
+            # Without the option, the engine would make a missing index itself, with the wrong mapping.
+            return self._bulk(
+                [_action(collection, one, key, private) for one in sightings], "require_alias=true"
+            )
+
+        if 404 in (statuses := send()):
+            self._create()
+            statuses = send()
+        if failed := set(statuses) - {201, 409}:
+            raise EngineError("The engine did not store the events.", max(failed))
+        return [one for one, status in zip(sightings, statuses, strict=True) if status == 201]
+
+    def history(self, collection: str, user: str) -> list[str]:
+        """The user's distinct searches, latest first."""
+        filters = [term("collection", collection), self._of(user), term("type", "search"), self._retained()]
+        body = {"size": HISTORY_EVENTS, "sort": [{"time": "desc"}], "_source": ["name", "query"]}
+        latest: dict[str, str] = {}
+        for hit in self.search(filters, body).get("hits", {}).get("hits", []):
+            latest.setdefault(hit["_source"]["name"], hit["_source"]["query"])
+        return [query for name, query in latest.items() if 0 < len(query) <= MAX_QUERY_CHARS]
+
+    def as_log(self, collection: str, *, private_too: bool) -> Iterator[dict[str, Any]]:
+        """The rows of a search log."""
+        if not self._refresh():
+            return
+        filters = [term("collection", collection), self._retained()]
+        filters += [] if private_too else [term("private", False)]
+        for doc in scroll(self._engine, self._alias, {"bool": {"filter": filters}}):
+            if "\ufffd" not in doc["query"]:  # That is a bad row, and no client may fail a build.
+                row = {name: doc[name] for name in ("query", "user", "time", "language", "region")}
+                yield row | {"clicked": doc["type"] == "click", "results": int(doc["found"])}
+
+    def forget(self, user: str, collection: str | None = None, query: str | None = None) -> int:
+        """Delete a user's events: all of them, or those in one collection, or those for one query."""
+        filters = [self._of(user), *([term("collection", collection)] if collection else [])]
+        filters += [] if query is None else [term("name", identity(query))]
+        total = 0
+        while self._refresh() and (deleted := self._delete_page(filters)):
+            total += deleted
+        return total
+
+    def expire(self, seconds: float) -> None:
+        """Delete events past their retention, for about that long."""
+        deadline = time.monotonic() + seconds
+        while self._delete_page([during(0, self._oldest())]) and time.monotonic() < deadline:
+            self._refresh()
+
+    def search(self, filters: list[Filter], body: dict[str, Any]) -> dict[str, Any]:
+        """Empty before the first event."""
+        body = {"size": 0, "query": {"bool": {"filter": filters}}, **body}
+        path = f"/{self._alias}/_search?allow_partial_search_results=false"
+        return self._request("POST", path, body, allow=[404]) or {}
+
+    def _key(self, *, create: bool) -> str:
+        """Every node must hash alike, so a generated key is kept in the engine, and read again now and then."""
+        if self._settings.user_key:
+            return self._settings.user_key.get_secret_value()
+        if time.monotonic() > self._key_expires:
+            state = State(self._engine, self._timeout)
+            while not (stored := state.read("user-key")):
+                if not create:
+                    return ""
+                state.write("user-key", {"key": secrets.token_hex(32)}, None)
+            self._generated_key, self._key_expires = stored.body["key"], time.monotonic() + _KEY_SECONDS
+        return self._generated_key
+
+    def _of(self, user: str) -> Filter:
+        return term("user", _hash(self._key(create=False), user))
+
+    def _oldest(self) -> float:
+        return max(time.time() - self._settings.event_retention * 86_400, 1)
+
+    def _retained(self) -> Filter:
+        return during(self._oldest())
+
+    def _bulk(self, actions: list[bytes], option: str) -> list[int]:
+        path = f"/{self._alias}/_bulk?filter_path=items.*.status&timeout={self._timeout * 900:.0f}ms&{option}"
+        items = self._request("POST", path, b"".join(actions))["items"]
+        return [result["status"] for item in items for result in item.values()]
+
+    def _create(self) -> None:
+        self._key_expires = 0  # If the engine was wiped, so was the key.
+        nodes = self._request("GET", "/_cluster/health")["number_of_data_nodes"]
+        self._engine.create(f"{self._alias}-{FORMAT}", events_index(self._alias, nodes), self._timeout)
+
+    def _refresh(self) -> bool:
+        reply = self._request("POST", f"/{self._alias}/_refresh", allow=[404])
+        if reply and reply["_shards"]["failed"]:
+            raise EngineError(f"Some shards of {self._alias} did not answer.")
+        return reply is not None
+
+    def _delete_page(self, filters: list[Filter]) -> int:
+        """Not `_delete_by_query`, whose module some engines lack."""
+        hits = self.search(filters, {"size": PAGE, "_source": False}).get("hits", {}).get("hits", [])
+        actions = [orjson.dumps({"delete": {"_id": hit["_id"]}}) + b"\n" for hit in hits]
+        if hits and (failed := set(self._bulk(actions, "refresh=false")) - {200, 404}):
+            raise EngineError("The engine did not delete the events.", max(failed))
+        return len(hits)
+
+
+def _hash(key: str, text: str) -> str:
+    return hmac.digest(key.encode(), text.encode(errors="replace"), "sha256")[:16].hex()
+
+
+def _action(collection: str, sighting: Sighting, key: str, private: bool) -> bytes:
+    event, user = sighting.event, _hash(key, sighting.user)
+    # Only its owner's history has any use for a text with personal data in it.
+    query = "" if sighting.known != "signed" and personal_data(event.query) else clean(event.query)
+    name = uuid.uuid4().hex if event.id in (None, "") else f"{collection} {user} {event.type} {event.id}"
+    source = {
+        **event.model_dump(include={"type", "language", "region"}),
+        "format": FORMAT,
+        "collection": collection,
+        "query": query,
+        "name": identity(query),
+        "user": user,
+        "known": sighting.known,
+        "time": int(sighting.time * 1000),
+        "private": private,
+        "found": event.results != 0,
+    }
+    return b'{"create":{"_id":"%s"}}\n%s\n' % (_hash(key, name).encode(), orjson.dumps(source))

@@ -1,0 +1,152 @@
+"""Events from a Kafka topic. Offsets are committed only after storing, and a record read twice is stored once."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import orjson
+from pydantic import TypeAdapter, ValidationError
+
+from core.errors import ForetypeError, missing_extra
+from core.events import Event, Sighting
+from core.settings import Settings
+from engine.client import EngineError
+from engine.events import EventStore
+from engine.versions import Versions
+from indexer.sources.ubi import CLICKS, SEARCHES
+
+with missing_extra("kafka"):
+    from confluent_kafka import Consumer, KafkaException, Message, Producer
+
+BATCH = 1_000
+RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30, 30, 30)  # together under Kafka's limit between two polls
+
+_TIME = TypeAdapter(datetime)
+
+
+class Topic(NamedTuple):
+    brokers: str
+    name: str
+    group: str
+    rejects: str  # the topic for malformed records
+
+
+class Progress(NamedTuple):
+    stored: int
+    set_aside: int
+
+
+def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Progress]:
+    """Yields after each batch, for ever."""
+    options: dict[str, Any] = {name: value.get_secret_value() for name, value in settings.kafka.items()}
+    options["bootstrap.servers"] = topic.brokers
+    reading = {"auto.offset.reset": "earliest", "session.timeout.ms": 10_000, **options}
+    store = EventStore(versions.engine, settings)
+    try:
+        producer = Producer(options | {"log_level": 3})
+        with closing(Consumer(reading | {"group.id": topic.group, "enable.auto.commit": False})) as consumer:
+            if consumer.list_topics(timeout=15).topics.get(topic.name) is None:
+                raise ForetypeError(f"Kafka has no topic named {topic.name}.")
+            consumer.subscribe([topic.name])
+            while True:
+                if records := [one for one in consumer.consume(BATCH, timeout=0.5) if _is_record(one)]:
+                    sightings, malformed = _sorted_out(records)
+                    stored = _store(store, versions, sightings)
+                    _set_aside(producer, topic.rejects, malformed)
+                    _commit(consumer)
+                    yield Progress(stored, len(malformed))
+    except KafkaException as error:
+        raise ForetypeError(f"Kafka at {topic.brokers}: {error.args[0].str()}") from None
+
+
+def sighting_of(value: bytes, place: str, received: float) -> Sighting | None:
+    """None for a UBI event that is neither a search nor a click. Raises ValueError for a malformed record."""
+    record = orjson.loads(value)
+    if not isinstance(record, dict):
+        raise ValueError("not a JSON object")
+    moment = _TIME.validate_python(record.get("time") or record.get("timestamp") or received)
+    when = min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), time.time())
+    if "user_query" not in record and "action_name" not in record:
+        event = Event.model_validate(record)
+        event.id = place if event.id in (None, "") else event.id
+        # Only a team's own backend writes to its topic, so this user is as good as a token's.
+        user = record.get("user")
+        return (
+            Sighting(event, "declared", "", when)
+            if user in (None, "")
+            else Sighting(event, "signed", str(user), when)
+        )
+    action = str(record.get("action_name", SEARCHES[0])).lower()
+    if action not in (*SEARCHES, *CLICKS) or not record.get("user_query"):
+        return None
+    hits = record.get("query_response_hit_ids")
+    event = Event(
+        type="click" if action in CLICKS else "search",
+        query=record["user_query"],
+        id=record.get("query_id") or place,
+        results=len(hits) if isinstance(hits, list) else None,
+    )
+    return Sighting(event, "declared", str(record.get("client_id") or record.get("user_id") or ""), when)
+
+
+def _is_record(message: Message) -> bool:
+    """The client recovers from any error that it does not call fatal."""
+    if (error := message.error()) and error.fatal():
+        raise KafkaException(error)
+    return not error
+
+
+def _sorted_out(records: list[Message]) -> tuple[list[Sighting], list[tuple[Message, str]]]:
+    sightings, malformed = [], []
+    for record in records:
+        milliseconds = record.timestamp()[1]
+        place = f"{record.partition()}/{record.offset()}/{milliseconds}"
+        try:
+            received = milliseconds / 1000 if milliseconds > 0 else time.time()
+            sightings.append(sighting_of(record.value() or b"", place, received))
+        except ValidationError as error:
+            malformed.append((record, "{loc}: {msg}".format_map(error.errors()[0])))
+        except ValueError as error:
+            malformed.append((record, str(error)))
+    return [one for one in sightings if one], malformed
+
+
+def _store(store: EventStore, versions: Versions, sightings: list[Sighting]) -> int:
+    def attempt() -> int:
+        live = versions.live()
+        return len(
+            store.store(versions.collection, sightings, private=bool(live and live.manifest.private_searches))
+        )
+
+    for pause in RETRY_SECONDS:
+        try:
+            return attempt()
+        except EngineError:
+            time.sleep(pause)
+    return attempt()
+
+
+def _set_aside(producer: Producer, topic: str, malformed: list[tuple[Message, str]]) -> None:
+    errors: list[object] = []
+    for record, reason in malformed:
+        producer.produce(
+            topic,
+            record.value(),
+            record.key(),
+            headers={"reason": reason},
+            on_delivery=lambda error, _: errors.append(error),
+        )
+    if producer.flush(60) or any(errors):
+        raise ForetypeError(
+            f"Could not set malformed records aside. Create the topic {topic}, or name another."
+        )
+
+
+def _commit(consumer: Consumer) -> None:
+    try:
+        consumer.commit(asynchronous=False)
+    except KafkaException as error:  # After a rebalance, the next reader stores the batch again, harmlessly.
+        if error.args[0].fatal():
+            raise

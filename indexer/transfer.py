@@ -1,0 +1,131 @@
+"""A version with its blocks and pins, as one file that any supported engine can load.
+
+The file is gzipped JSON Lines: a header, then each document as `[id, source]`, and last the SHA-256
+of all the lines before. Both ways stream, so memory does not grow with the version.
+"""
+
+import gzip
+import hashlib
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import fsspec
+import orjson
+from fsspec.implementations.local import LocalFileSystem
+
+from core.errors import ForetypeError
+from core.manifest import Manifest
+from core.rules import Rules
+from core.settings import NAME, CollectionSettings
+from engine import bulk, finishing
+from engine.client import Engine
+from engine.rules import RuleBook
+from engine.scroll import hits
+from engine.versions import Version, Versions
+
+FORMAT = 1
+MAX_LINE_BYTES = 128 << 20
+
+
+def export(versions: Versions, version: Version, url: str) -> None:
+    header = {
+        "foretype_export": FORMAT,
+        "version": version.name,
+        "manifest": version.manifest.model_dump(mode="json"),
+        "rules": RuleBook(versions.state, versions.collection).read().model_dump(),
+    }
+    store, path = _store(url)
+    checksum = hashlib.sha256()
+    # In a transaction, a failed export leaves an earlier file of that name as it was.
+    with store.transaction, store.open(path, "wb") as raw, gzip.GzipFile("", "wb", 3, raw) as file:
+        for record in _records(versions.engine, version, header):
+            checksum.update(line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            file.write(line)
+        file.write(orjson.dumps({"sha256": checksum.hexdigest()}))
+    if isinstance(store, LocalFileSystem):
+        Path(path).chmod(0o600)  # It may hold private rows.
+
+
+def restore(versions: Versions, settings: CollectionSettings, url: str) -> str:
+    """Return the version's name. Nothing is kept unless the whole file is sound."""
+    engine = versions.engine
+    with _reading(url) as file, versions.build_lock():
+        records = _checked(file)
+        header = next(records)
+        if header["foretype_export"] != FORMAT:
+            raise ForetypeError(
+                f"{url} has format {header['foretype_export']}, but this Foretype reads format {FORMAT}. "
+                "Upgrade Foretype."
+            )
+        name, manifest = header["version"], Manifest.read(url, header["manifest"])
+        rules = Rules.model_validate(header["rules"])
+        if not NAME.fullmatch(name):
+            raise ValueError("its version has no valid name")
+        if any(one.name == name and one.manifest.finished for one in versions.all()):
+            for _ in records:  # The engine has it already, but the rules count only if the checksum holds.
+                continue
+        else:
+            with versions.drafting(
+                settings.shards or finishing.shards_for(manifest.documents), name
+            ) as draft:
+                bulk.load(
+                    engine, draft.index, (bulk.action(key, orjson.dumps(source)) for key, source in records)
+                )
+                finishing.merge(engine, draft.index)
+                if (found := finishing.count(engine, draft.index)) != manifest.documents:
+                    raise ValueError(f"expected {manifest.documents:,} documents, found {found:,}")
+                finishing.replicate(engine, draft.index, settings.replicas)
+                finishing.warm(engine, draft.index)
+                versions.save(Version(name, draft.index, manifest, live=False))
+        RuleBook(versions.state, versions.collection).add(rules)
+    return str(name)
+
+
+def _records(engine: Engine, version: Version, header: dict[str, Any]) -> Iterator[Any]:
+    yield header
+    chunks = [f"{name}.{n}" for name, stored in version.manifest.files.items() for n in range(stored.chunks)]
+    for chunk in chunks:  # one by one, since a page of them would be gigabytes
+        yield chunk, engine.request("GET", f"/{version.index}/_doc/{chunk}")["_source"]
+    found = len(chunks)
+    for hit in hits(engine, version.index, {"bool": {"must_not": {"ids": {"values": chunks}}}}):
+        found += 1
+        yield hit["_id"], hit["_source"]
+    if found != version.manifest.documents:
+        raise ForetypeError(f"{version.index} holds {found:,} documents of {version.manifest.documents:,}.")
+
+
+def _checked(file: gzip.GzipFile) -> Iterator[Any]:
+    checksum = hashlib.sha256()
+    while line := file.readline(MAX_LINE_BYTES):
+        record = orjson.loads(line)
+        if "sha256" in record:
+            if record["sha256"] != checksum.hexdigest() or file.read(1):
+                raise ValueError(f"expected SHA-256 {record['sha256']}, found {checksum.hexdigest()}")
+            return
+        checksum.update(line)
+        yield record
+    raise ValueError("it ends early")
+
+
+@contextmanager
+def _reading(url: str) -> Iterator[gzip.GzipFile]:
+    store, path = _store(url)
+    raw: IO[bytes]
+    with store.open(path, "rb") as raw, gzip.GzipFile(fileobj=raw) as file:
+        try:
+            yield file
+        except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ForetypeError(
+                f"{url} is damaged, or is not an export: {error}. Nothing was changed."
+            ) from None
+
+
+def _store(url: str) -> tuple[Any, str]:
+    try:
+        store, path = fsspec.url_to_fs(url)
+    except (ImportError, ValueError) as error:
+        raise ForetypeError(f"Cannot open {url}: {error}") from None
+    return store, path

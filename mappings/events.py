@@ -1,0 +1,25 @@
+"""The index of events, for all collections. Each document carries its format number."""
+
+from typing import Any
+
+FORMAT = 1
+
+_KEYWORD = {"type": "keyword"}
+
+
+def events_index(alias: str, shards: int) -> dict[str, Any]:
+    return {
+        "aliases": {alias: {}},
+        # Unless the interval is set, an index that nobody has searched lately stops refreshing.
+        "settings": {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": "1s"},
+        "mappings": {
+            "dynamic": False,
+            "_meta": {"foretype_events": {"format": FORMAT}},
+            "properties": {
+                **dict.fromkeys(("collection", "type", "query", "name", "user", "known"), _KEYWORD),
+                "time": {"type": "date", "format": "epoch_millis"},
+                "private": {"type": "boolean"},
+                "found": {"type": "boolean"},
+            },
+        },
+    }

@@ -1,0 +1,167 @@
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from core.errors import ForetypeError
+from core.events import Event, Sighting
+from core.settings import load_settings
+from core.trends import WINDOW_SECONDS
+from engine.activity import candidates
+from engine.events import EventStore, term
+from tests.support import eventually, run
+
+ROWS = [("solar panel", 900), ("sofa", 5), *((f"other {n}", 200) for n in range(50))]
+
+
+@pytest.fixture
+def shop(service, collection):
+    service.await_version(collection, collection.index(ROWS))
+    return collection
+
+
+@pytest.fixture
+def store(engine):
+    return EventStore(engine, load_settings())
+
+
+def stored(store, collection):
+    return list(store.as_log(collection.name, private_too=True))
+
+
+def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, shop):
+    for unsafe in ("solar ann@example.com", "solar porn"):
+        service.search_as_crowd(shop, unsafe)
+    service.search_as_crowd(shop, "solar fruitless", results=0)
+    service.search_as_crowd(shop, "solar few", people=2)
+    for n in range(30):  # One machine, whatever it claims.
+        planted = {"type": "search", "query": "solar planted", "user": f"u{n}"}
+        assert service.post(shop, planted, **{"X-Forwarded-For": f"198.51.100.{n}"}).status == 202
+    service.search_as_crowd(shop, "solar eclipse")
+    expected = [("solar panel", "prefix"), ("solar eclipse", "trending"), ("sofa", "prefix")]
+    service.everywhere(lambda: service.marks(shop, "so") == expected, 60)
+    assert service.marks(shop, "ecl") == [("solar eclipse", "trending")]
+
+    shop.run("index", "searches", "events:", "--force")
+    assert shop.texts("") == ["solar eclipse"]
+    shop.run("block", "eclipse")
+    service.everywhere(lambda: service.marks(shop, "so") == [])
+
+
+def test_searches_beside_private_rows_are_never_published(service, collection, store, tmp_path, monkeypatch):
+    service.await_version(collection, collection.index(["open", {"text": "closed", "scope": "board"}]))
+    service.search_as_crowd(collection, "merger plan")
+    assert len(stored(store, collection)) == 10
+    assert candidates(store, collection.name, 10, time.time())[0] == []
+    with pytest.raises(ForetypeError, match="Nothing to suggest"):
+        collection.run("index", "searches", "events:")
+
+    monkeypatch.chdir(tmp_path)
+    sources = '[{kind = "terms", paths = ["rows.jsonl"]}, {kind = "searches", paths = ["events:"]}]'
+    for setting, expected in (("", ["open"]), ("public_searches = true", ["merger plan", "open"])):
+        (tmp_path / "foretype.toml").write_text(
+            f"[collections.{collection.name}]\nsources = {sources}\n{setting}"
+        )
+        collection.run("index")
+        assert collection.texts("") == expected
+
+
+def test_a_query_is_compared_with_its_own_past_and_leaves_the_window(collection, store):
+    now = time.time()
+
+    def searched(query, people, ago):
+        return [
+            Sighting(Event(type="search", query=query), "address", f"a{n}", now - ago) for n in range(people)
+        ]
+
+    past = [one for window in range(1, 5) for one in searched("weather", 12, (window + 0.9) * WINDOW_SECONDS)]
+    store.store(
+        collection.name, past + searched("weather", 13, 5) + searched("eclipse", 10, 5), private=False
+    )
+    assert len(stored(store, collection)) == 71
+    found, traffic = candidates(store, collection.name, 10, now)
+    assert [(one.text, one.people, round(one.usual)) for one in found] == [
+        ("weather", 13, 12),
+        ("eclipse", 10, 0),
+    ]
+    assert traffic.now == 23
+    assert candidates(store, collection.name, 10, now + WINDOW_SECONDS)[0] == []
+
+
+def test_history_is_the_callers_own_and_can_be_deleted(service, shop, store):
+    ann, bob = shop.token(user := f"ann-{shop.name}"), shop.token("bob")
+    for query in ("socks", "sofa", "soap", "soup", "lamp", "Soup"):
+        assert service.post(shop, {"type": "search", "query": query}, ann).status == 202
+
+    def history(q=""):
+        return [text for text, match in service.marks(shop, q, ann) if match == "history"]
+
+    service.everywhere(lambda: history() == ["Soup", "lamp", "soap"])
+    assert service.suggest(shop, "so", ann).texts == ["Soup", "soap", "sofa", "solar panel"]
+    assert (
+        service.suggest(shop, "so", bob).texts == service.suggest(shop, "so").texts == ["solar panel", "sofa"]
+    )
+
+    def delete(query_string, token=ann):
+        path = f"/v1/{shop.name}/history{query_string}"
+        return service.request(
+            "DELETE", path, headers={"Authorization": f"Bearer {token}"} if token else {}
+        ).status
+
+    assert [delete("", None), delete("?text=soup"), delete("", bob), delete("?q=soup")] == [
+        401,
+        400,
+        204,
+        204,
+    ]
+    shop.run("block", "soap")
+    service.everywhere(lambda: history("so") == ["sofa", "socks"])
+    assert delete("") == 204
+    service.everywhere(lambda: history() == [])
+
+    service.post(shop, [{"type": "search", "query": "again"}, {"type": "click", "query": "again"}], ann)
+    assert user not in json.dumps(
+        [stored(store, shop), store.search([term("collection", shop.name)], {"size": 9})]
+    )
+    assert run("erase", "--user", user) == "Events erased: 2.\n"
+    assert stored(store, shop) == []
+
+
+def test_a_retried_event_counts_once_and_a_burst_is_allowed(service, shop, store):
+    def send(n):
+        return service.post(
+            shop, {"type": "search", "query": f"q{n % 60}", "id": n % 60}, **{"Content-Type": "text/plain"}
+        )
+
+    with ThreadPoolExecutor(25) as pool:
+        assert {reply.status for reply in pool.map(send, range(100))} == {202}
+    assert len(stored(store, shop)) == service.metric("foretype_events_total", collection=shop.name) == 60
+
+
+def test_refusals_store_nothing(service, shop, store):
+    good = {"type": "click", "query": "sofa"}
+    bad = service.post(shop, [good, {"type": "view", "query": "sofa"}])
+    assert (bad.status, bad.json["detail"]) == (400, "1.type: Input should be 'search' or 'click'.")
+    assert service.post(shop, [good] * 101).status == 400
+    assert service.post(shop, good | {"query": "x" * 1001}).status == 400
+    assert service.post(shop, good | {"padding": "x" * 600_000}).status == 413
+    assert service.post(shop, good, "not a token").status == 401
+    assert service.request("POST", f"/v1/{shop.name}/events", b"[" * 100_000).status == 400
+    assert stored(store, shop) == []
+    statuses = [service.post(shop, [good] * 100).status for _ in range(14)]
+    assert set(statuses) == {202, 429}
+    assert len(stored(store, shop)) == 100 * statuses.count(202)
+
+
+def test_events_past_their_retention_are_deleted(collection, store):
+    ages = {"old": 91 * 86_400, "new": 89 * 86_400}
+    sightings = [
+        Sighting(Event(type="search", query=q), "signed", "ann", time.time() - ages[q]) for q in ages
+    ]
+    store.store(collection.name, sightings, private=False)
+    assert [row["query"] for row in stored(store, collection)] == ["new"]
+    store.expire(5)
+    assert eventually(
+        lambda: store.search([term("collection", collection.name)], {})["hits"]["total"]["value"] == 1
+    )

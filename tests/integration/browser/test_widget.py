@@ -1,0 +1,162 @@
+import gzip
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import Collection, eventually, free_port
+
+MARKUP = "<img src=x onerror=alert(1)> & co"
+ROWS = [
+    ("lamp", 9),
+    ("lamp oil", 5),
+    ("🎉 party lamp", 2),
+    ("にほん", 2),
+    (MARKUP, 1),
+    {"text": "getUser", "kind": "function", "path": "users.py"},
+    {"text": "lamp secret", "count": 99, "scope": "board"},
+]
+
+
+@pytest.fixture(scope="module")
+def shop(service, tmp_path_factory):
+    collection = Collection("widget", tmp_path_factory.mktemp("widget"))
+    service.await_version(collection, collection.index(ROWS))
+    return collection
+
+
+@pytest.fixture
+def box(page, service, shop, tmp_path):
+    """The input of an ordinary form, on a site of another origin."""
+    (tmp_path / "index.html").write_text(f"""<!doctype html><html lang="en"><title>Shop</title>
+        <script src="{service.url}/widget.js"></script>
+        <main><h1>Shop</h1><form action="results.html">
+        <foretype-box collection="widget" min-length="1"><input name="q" aria-label="Search"></foretype-box>
+        </form></main></html>""")
+    (tmp_path / "results.html").write_text("Results")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
+        threading.Thread(target=site.serve_forever, args=[0.02]).start()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        yield page.get_by_role("combobox")
+        site.shutdown()
+
+
+def shown(page):
+    return expect(page.locator("[role=option] .ft-text"))
+
+
+def test_it_fits_its_budget(service):
+    assert len(gzip.compress(service.get("/widget.js").body)) <= 6_000
+
+
+def test_typing_keys_and_events(page, box, service, violations):
+    before = [
+        service.metric("foretype_events_total", collection="widget", type=kind)
+        for kind in ("search", "click")
+    ]
+    box.press_sequentially("lam")
+    shown(page).to_have_text(["lamp", "lamp oil", "🎉 party lamp"])
+    expect(page.locator("mark")).to_have_text(["lam"] * 3)
+    expect(page.get_by_role("status")).to_contain_text("3")
+    box.press("ArrowUp")
+    expect(page.locator(f"#{box.get_attribute('aria-activedescendant')}")).to_have_text("🎉 party lamp")
+    assert violations() == []
+    box.press("Escape")
+    expect(box).to_have_attribute("aria-expanded", "false")
+    box.press("ArrowDown")
+    expect(box).to_have_attribute("aria-expanded", "true")
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        box.press(key)
+    page.wait_for_url("**/results.html?q=lamp+oil")
+    for kind, count in zip(("search", "click"), before, strict=True):
+        eventually(
+            lambda k=kind, n=count: (
+                service.metric("foretype_events_total", collection="widget", type=k) == n + 1
+            )
+        )
+
+
+def test_a_correction_a_symbol_markup_and_touch(page, box):
+    box.fill("lmap")
+    expect(page.locator(".ft-correction")).to_have_text("Did you mean lamp")
+    box.fill("getu")
+    expect(page.locator(".ft-note")).to_have_text(["function · users.py"])
+    box.fill("<img")
+    shown(page).to_have_text([MARKUP])
+    assert page.locator("img").count() == 0
+    box.fill("party")
+    page.get_by_role("option", name="party").tap()
+    page.wait_for_url("**/results.html?q=*party+lamp")
+
+
+def test_a_late_reply_is_ignored_and_a_repeated_prefix_is_not_asked_again(page, box):
+    # The first reply is held back, by a `fetch` that cannot be cancelled.
+    page.evaluate("""() => {
+        const real = fetch;
+        window.asked = [];
+        window.fetch = async (url, options) => {
+            asked.push(options.signal);
+            const response = await real(url);
+            const reply = await response.json();
+            if (asked.length === 1) await new Promise((resolve) => (window.release = resolve));
+            return { ok: true, json: () => reply };
+        };
+    }""")
+    box.fill("l")
+    page.wait_for_function("() => window.release !== undefined")
+    box.fill("lamp o")
+    shown(page).to_have_text(["lamp oil"])
+    assert page.evaluate(
+        "() => { release(); return new Promise((done) => setTimeout(done, 0, asked[0].aborted)) }"
+    )
+    shown(page).to_have_text(["lamp oil"])
+    box.fill("l")
+    shown(page).to_have_count(3)
+    assert page.evaluate("asked.length") == 2
+
+
+def test_composition_never_picks(page, box):
+    box.focus()
+    keyboard = page.context.new_cdp_session(page)
+    keyboard.send("Input.imeSetComposition", {"text": "に", "selectionStart": 1, "selectionEnd": 1})
+    shown(page).to_have_text(["にほん"])
+    for key in ("ArrowDown", "Enter"):
+        keyboard.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key})
+    assert (box.input_value(), box.get_attribute("aria-activedescendant")) == ("に", None)
+
+
+def test_history_can_be_removed_and_a_new_user_sees_nothing_of_the_last(page, box, service, shop):
+    ann = shop.token("ann", "board")
+    service.post(shop, {"type": "search", "query": "lantern"}, ann)
+    service.everywhere(lambda: "lantern" in service.suggest(shop, "la", ann).texts)
+    page.evaluate("(token) => { document.querySelector('foretype-box').token = async () => token }", ann)
+    box.fill("la")
+    shown(page).to_contain_text(["lantern", "lamp secret"])
+    with page.expect_response("**/history?q=lantern") as deletion:
+        page.locator(".ft-remove").click()
+    assert deletion.value.status == 204
+    shown(page).to_have_count(4)
+    box.fill("lamp")
+    expect(page.locator("mark").first).to_have_text("lamp")
+    page.evaluate("document.querySelector('foretype-box').token = null")
+    box.fill("lamp")
+    shown(page).to_have_text(["lamp", "lamp oil", "🎉 party lamp"])
+
+
+@pytest.mark.parametrize("how", ["down", "hung"])
+def test_without_the_service_it_is_a_plain_input(page, box, how):
+    box.fill("la")
+    shown(page).to_have_count(3)
+    if how == "down":
+        page.evaluate(
+            "(url) => document.querySelector('foretype-box').setAttribute('url', url)",
+            f"http://127.0.0.1:{free_port()}",
+        )
+    else:
+        page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
+    box.fill("lamp shade")
+    expect(box).to_have_attribute("aria-expanded", "false")
+    box.press("Enter")
+    page.wait_for_url("**/results.html?q=lamp+shade")
