@@ -14,12 +14,12 @@ class Event(BaseModel):
 
     type: Literal["search", "click"]
     query: str = Field(min_length=1, max_length=MAX_EVENT_CHARS)
-    id: Annotated[str, Field(max_length=128)] | int | None = Field(
+    id: Annotated[str, Field(max_length=128)] | int | float | None = Field(
         None, description="One caller's events with the same id count once."
     )
     language: str | None = Field(None, max_length=64)
     region: str | None = Field(None, max_length=64)
-    results: int | None = Field(None, ge=0, description="How many results the search found.")
+    results: float | None = Field(None, ge=0, description="How many results the search found.")
 
 
 Batch = Annotated[list[Event], Field(max_length=MAX_BATCH)]

@@ -170,8 +170,9 @@ def _runnable_by_root(command: list[str]) -> list[str]:
 def _free_port(preferred: int) -> int:
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind(("127.0.0.1", preferred))
-        except OSError:
-            probe.bind(("127.0.0.1", 0))
+        for port in [preferred] * 30 + [0]:  # A node that was just killed holds its port a moment longer.
+            with suppress(OSError):
+                probe.bind(("127.0.0.1", port))
+                break
+            time.sleep(0.1)
         return int(probe.getsockname()[1])

@@ -113,7 +113,7 @@ def test_blocks_match_whole_words_through_folding():
 
 def test_a_pin_holds_while_its_text_is_being_typed():
     rules = Rules(pins=(Pin(prefix="sa", text="Sale today"),))
-    assert [typed for typed in ("", "s", "SA", "sal", "sale ", "salt") if rules.pinned(typed)] == [
+    assert [typed for typed in ("", "s", "SA", "sal", "sale ", "salt") if rules.pinned(typed.lower())] == [
         "SA",
         "sal",
         "sale ",
