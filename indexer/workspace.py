@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import lmdb
 import orjson
 import psutil
 
@@ -99,6 +100,8 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         yield workspace
     except duckdb.OutOfMemoryException as error:
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
+    except (duckdb.IOException, lmdb.Error) as error:
+        raise ForetypeError(f"The build could not write to {root}: {error}. Check its free space.") from error
     finally:
         workspace.db.close()
         shutil.rmtree(folder, ignore_errors=True)

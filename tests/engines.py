@@ -4,7 +4,6 @@ FORETYPE_TEST_ENGINE chooses: `elasticsearch:VERSION`, `opensearch:2.19.1` or `i
 FORETYPE_TEST_ENGINE_URL names a running one instead. The default is the local node.
 """
 
-import json
 import os
 import re
 import subprocess
@@ -56,7 +55,10 @@ def _local(_):
 
 @contextmanager
 def _elasticsearch(version):
-    """With TLS, and an API key that has only the documented privileges."""
+    """With TLS, as a user who has only the documented privileges.
+
+    This build cannot make an API key: its security index needs an analysis module that it lacks.
+    """
     [archive] = maven.fetch(
         "org.elasticsearch.distribution.integ-test-zip", "elasticsearch", version, "zip"
     ).glob("elasticsearch-*.zip")
@@ -72,19 +74,20 @@ def _elasticsearch(version):
         certificate.private_key_pem.write_to_path(home / "config/node.key")
         java = {"ES_JAVA_HOME": str(_java_home()), "ES_JAVA_OPTS": "-Xms1g -Xmx1g"}
         password = os.urandom(12).hex()
-        keystore = [home / "bin/elasticsearch-keystore", "add", "--force", "--stdin", "bootstrap.password"]
-        subprocess.run(keystore, input=password, text=True, env=os.environ | java, check=True)
+        (home / "config/roles.yml").write_text(
+            f"foretype: {(ROOT / 'deploy/role.json').read_text()}".replace("\n", "")
+        )
+        add_user = [home / "bin/elasticsearch-users", "useradd", "foretype", "-p", password, "-r", "foretype"]
+        subprocess.run(add_user, env=os.environ | java, check=True)
         tls = {"enabled": "true", "certificate": "node.pem", "key": "node.key"}
         options = {"xpack.security.enabled": "true"} | {
             f"xpack.security.http.ssl.{k}": v for k, v in tls.items()
         }
         url, ca_file = f"https://127.0.0.1:{port}", home / "config/ca.pem"
-        owner = load_settings(engine_user="elastic", engine_password=password, engine_ca_file=ca_file)
+        owner = load_settings(engine_user="foretype", engine_password=password, engine_ca_file=ca_file)
         with _running(home / "bin/elasticsearch", port, options, java), closing(Engine(url, owner)) as engine:
             _await(engine)
-            role = {"foretype": json.loads((ROOT / "deploy/role.json").read_text())}
-            key = engine.request("POST", "/_security/api_key", {"name": "foretype", "role_descriptors": role})
-            yield {"URL": url, "CA_FILE": str(ca_file), "API_KEY": key["encoded"]}
+            yield {"URL": url, "CA_FILE": str(ca_file), "USER": "foretype", "PASSWORD": password}
 
 
 @contextmanager

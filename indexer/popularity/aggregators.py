@@ -1,5 +1,6 @@
 """Where the steps of the aggregation run: in the workspace's DuckDB, or on Apache Spark."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
@@ -54,6 +55,7 @@ def aggregator(workspace: Workspace, inputs: Sequence[str]) -> Iterator[Aggregat
         .config("spark.ui.showConsoleProgress", False)
     )
     if master.startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")  # or it listens on the network
         builder = builder.config(
             map={
                 "spark.ui.enabled": False,
@@ -71,7 +73,7 @@ def aggregator(workspace: Workspace, inputs: Sequence[str]) -> Iterator[Aggregat
                 session.read.parquet(f"{shared}/{local.name}").createOrReplaceTempView(name)
             yield _Spark(session)
     except PySparkException as error:
-        raise ForetypeError(f"Spark at {master} failed: {str(error).splitlines()[0]}") from None
+        raise ForetypeError(f"Spark at {master} failed: {str(error).strip()[:500]}") from None
     finally:
         if store.exists(folder):
             store.rm(folder, recursive=True)

@@ -24,7 +24,7 @@ SEARCHES = """
 # A date without a time of day shows no pause, so there only half-typed words are fragments.
 FRAGMENTS = """
     SELECT number FROM (
-        SELECT number, id, moment, clicks, lead(id) OVER typing AS next_id, lead(moment) OVER typing - moment AS pause
+        SELECT number, id, moment, clicks, lead(id) OVER typing AS next_id, (lead(moment) OVER typing) - moment AS pause
         FROM searches WHERE who <> 0 WINDOW typing AS (PARTITION BY who ORDER BY turn)
     ) pair JOIN spellings this ON this.id = pair.id JOIN spellings longer ON longer.id = next_id
     WHERE pause <= {mid_word} AND clicks = 0 AND next_id <> pair.id
