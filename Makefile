@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 .PHONY: demo test test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
-	lint format bench install requirements
+	lint format bench bench-logs bench-scale install requirements
 
 demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
@@ -48,7 +48,10 @@ format: $(INSTALLED)
 # DATA holds the public files that docs/benchmarks.md lists.
 DATA ?= ../shared/data
 bench: $(INSTALLED)
-	$(BIN)/python -m bench.serving $(DATA)
+	$(BIN)/python -m bench.serving $(DATA) $(PARTS)
+
+bench-logs bench-scale: bench-%: $(INSTALLED)
+	$(BIN)/python -m bench.$* $(DATA)
 
 install: $(INSTALLED)
 

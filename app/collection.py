@@ -22,7 +22,7 @@ from core.trends import Trend
 from engine.client import EngineError
 from engine.completion import Option, Question, complete
 
-CACHE_BYTES = 40 << 20
+CACHE_BYTES = 32 << 20
 _REPLY_BYTES = 450  # a cached reply, less its body
 
 
@@ -66,7 +66,8 @@ class Collection:
             if visit.degraded:
                 return with_body(200, kind + CORS + NO_STORE, body)
             tag = b'W/"%s-%08x"' % (self.version.encode(), zlib.crc32(body))
-            reply = with_body(200, ((b"etag", tag), *self._caching, *kind), body)
+            tight = bytes(memoryview(body))  # orjson leaves kilobytes of spare room in what it returns.
+            reply = with_body(200, ((b"etag", tag), *self._caching, *kind), tight)
             self._cache.put(query_string, reply, len(body) + _REPLY_BYTES)
         if if_none_match and reply.headers[0][1].removeprefix(b"W/") in if_none_match:
             return Reply(304, (reply.headers[0], *self._caching), b"")

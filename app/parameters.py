@@ -15,6 +15,9 @@ LIMITS = {"q": MAX_QUERY_CHARS, "language": 64, "region": 64, "kind": 64, "repo"
 def parse(query_string: bytes) -> dict[str, str]:
     """Unlike `parse_qsl`, this is quick, and reads raw and percent-encoded UTF-8 alike."""
     try:
+        if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
+            value = query_string[2:].replace(b"+", b" ").replace(b"%20", b" ")
+            return {"q": (unquote_to_bytes(value) if b"%" in value else value).decode()}
         return {
             name.decode(): unquote_to_bytes(value.replace(b"+", b" ")).decode()
             for name, _, value in (pair.partition(b"=") for pair in reversed(query_string.split(b"&")))

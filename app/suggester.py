@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from app.members import PrivateRows
 from app.questions import Ask, Round
 from core import ranking
 from core.entries import Entry, Found, interleaved
@@ -13,9 +14,10 @@ from core.manifest import Manifest
 from core.ranking import Allowed, Suggestion
 from core.table import Table
 from engine.client import EngineError
-from typo.readings import Reading, Speller, reading_of
+from typo.readings import Reading, Speller, readings_among
 
 SPARES = 6
+_SHORTEST_FUZZY = 3
 REFILL_SIZE = 200  # the most that is asked of the engine when blocks have thinned a list
 
 
@@ -66,8 +68,9 @@ class Search:
             engine.want(self._keys, self._scopes)
         if not table.whole:
             engine.want([make_key(self._shelf, reading.text) for reading in readings])
-        if not exact:
+        if not exact and len(self._typed) >= _SHORTEST_FUZZY and not self._cut:
             self._want_fuzzy(engine, guessed=bool(guesses))
+            guesses += self._private_guesses(engine) if self._scopes else ()
 
         degraded = False
         try:
@@ -113,9 +116,8 @@ class Search:
         table, floor, shelf = self._version.table, self._version.manifest.public.floor, self._shelf
 
         def prospect(text: str, rarity: float) -> float | None:
-            if best := table.best(make_key(shelf, text)):
-                return best.popularity
-            return None if table.whole else floor - rarity
+            best = table.best(make_key(shelf, text))
+            return floor - rarity if best is None and not table.whole else best
 
         return self._version.speller.readings(self._query.text, self._typed, prospect, matched=matched)
 
@@ -130,27 +132,21 @@ class Search:
                     yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
 
     def _want_fuzzy(self, engine: Round, *, guessed: bool) -> None:
-        """For the words that no vocabulary holds: those beyond its cap, and all private ones."""
-        if len(self._typed) < 3 or self._cut:
-            return
+        """For the words beyond the vocabulary's cap."""
         unknown_at = self._version.speller.first_unknown(self._typed)
-        if unknown_at is not None and not (guessed and self._version.table.whole):
+        # Given every word and every entry, the speller misses only what lies inside a single word.
+        tried_all = self._version.manifest.every_word and " " in self._typed
+        if unknown_at is not None and not (self._version.table.whole and (guessed or tried_all)):
             engine.want_fuzzy(self._shelf, self._typed, unknown_at)
-        if self._scopes:
-            engine.want_fuzzy(self._shelf, self._typed, *self._sound_in_private())
 
-    def _sound_in_private(self) -> tuple[int, tuple[str, ...]]:
-        """How many characters, in whole words, match some private row, and in which scopes."""
-        private, typed = self._version.private, self._typed
-        sound, scopes = 0, self._scopes
-        while private.whole and (end := typed.find(" ", sound) + 1):
-            key = make_key(self._shelf, typed[:end])
-            if not (still := tuple(tag for tag in scopes if private.has(tag + key))):
-                break
-            sound, scopes = end, still
-        return sound, scopes
+    def _private_guesses(self, engine: Round) -> list[Suggestion]:
+        rows = PrivateRows(self._version.private, self._shelf)
+        prospects = rows.prospects(self._version.speller, self._typed, self._scopes)
+        if (readings := rows.readings(self._typed, prospects)) is None:
+            engine.want_fuzzy(self._shelf, self._typed, *prospects)
+        return list(self._guesses(readings or [], rows.find, "table"))
 
     def _fuzzy_guesses(self, engine: Round) -> Iterator[Suggestion]:
         for inner, entry, key in engine.near():
-            if (reading := reading_of(self._typed, key)) and self._allows(entry):
-                yield Suggestion(entry, "typo", reading.text, "engine fuzzy", inner, reading.cost)
+            if (near := readings_among(self._typed, [key])) and self._allows(entry):
+                yield Suggestion(entry, "typo", near[0].text, "engine fuzzy", inner, near[0].cost)

@@ -46,7 +46,7 @@ class Shared:
         self._breaker, self._errors = Breaker("Calls to Redis"), (RedisError, ValueError, TypeError)
 
     def fetch(self, key: bytes, ask: Callable[[], Answers]) -> Answers:
-        name = f"foretype:{_FORMAT}:{hashlib.sha256(key).hexdigest()}"
+        name = f"foretype:{_FORMAT}:{key.hex()}"
         reachable = False
         with suppress(ForetypeError, *self._errors):
             self._breaker.admit()
@@ -70,7 +70,7 @@ class Tail:
         self._lock = threading.Lock()
 
     def fetch(self, index: str, questions: Sequence[Question], ask: Callable[[], Answers]) -> Future[Answers]:
-        key = orjson.dumps([index, questions], default=list)
+        key = hashlib.sha256(orjson.dumps([index, questions], default=list)).digest()
         with self._lock:
             future = self._cache.get(key)
             if future is None or (future.done() and future.exception()):

@@ -15,6 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.request import urlopen
 
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
 BIN = Path(sys.executable).parent
 HERE = Path(__file__).parent
 CONNECTIONS = 16
@@ -30,10 +33,33 @@ class Load(NamedTuple):
         return f"{self.per_second:8,.0f}/s  p50 {self.p50_ms:5.1f} ms  p99 {self.p99_ms:5.1f} ms  {self.failed} failed"
 
 
-def foretype(*arguments: str | Path) -> str:
-    return subprocess.run(
-        [BIN / "foretype", *arguments], check=True, stdout=subprocess.PIPE, text=True
-    ).stdout.strip()
+class Service(NamedTuple):
+    url: str
+    pid: int
+
+    def metric(self, name: str, **labels: str) -> float:
+        with urlopen(f"{self.url}/metrics") as reply:
+            families = text_string_to_metric_families(reply.read().decode())
+        samples = (sample for family in families for sample in family.samples)
+        return sum(one.value for one in samples if one.name == name and labels.items() <= one.labels.items())
+
+    def private_mb(self) -> float:
+        """Of the largest worker. Mapped files are shared, and are not counted."""
+        workers = (worker.memory_info() for worker in psutil.Process(self.pid).children())
+        return float(max(memory.rss - getattr(memory, "shared", 0) for memory in workers)) / 1e6
+
+
+def report(label: str, *figures: object) -> None:
+    print(f"{label:<42}", *figures, flush=True)
+
+
+def foretype(*arguments: str | Path, **variables: str) -> str:
+    done = subprocess.run(
+        [BIN / "foretype", *arguments], env=os.environ | variables, capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout.strip()
 
 
 def timed(command: Sequence[str | Path]) -> float:
@@ -67,7 +93,9 @@ def free_address() -> str:
 def running(
     command: Sequence[str | Path], ready_url: str, **variables: str
 ) -> Iterator[subprocess.Popen[bytes]]:
-    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             deadline = time.monotonic() + 300
             answers = 0
@@ -84,10 +112,12 @@ def running(
 
 
 @contextmanager
-def foretype_service(**variables: str) -> Iterator[str]:
+def foretype_service(**variables: str) -> Iterator[Service]:
     address = free_address()
-    with running([BIN / "foretype", "serve", "--bind", address], f"http://{address}/readyz", **variables):
-        yield f"http://{address}"
+    with running(
+        [BIN / "foretype", "serve", "--bind", address], f"http://{address}/readyz", **variables
+    ) as server:
+        yield Service(f"http://{address}", server.pid)
 
 
 @contextmanager
@@ -102,7 +132,13 @@ def plain_service() -> Iterator[str]:
 
 
 def replay(
-    url: str, path: str, keystrokes: Path, *, warm_seconds: int = 10, options: Sequence[str] = ()
+    url: str,
+    path: str,
+    keystrokes: Path,
+    *,
+    warm_seconds: int = 10,
+    options: Sequence[str] = (),
+    ending: str = "",
 ) -> Load:
     """Warm up on the first half of the trace, and measure for 10 s on the second."""
     if not shutil.which("wrk"):
@@ -118,7 +154,7 @@ def replay(
             f"{HERE}/replay.lua",
             url,
         ]
-        report = subprocess.run(
-            [*command, "--", keystrokes, path, half], check=True, capture_output=True, text=True
+        done = subprocess.run(
+            [*command, "--", keystrokes, path, half, ending], check=True, capture_output=True
         )
-    return Load(**json.loads(report.stdout.splitlines()[-1]))
+    return Load(**json.loads(done.stdout.splitlines()[-1]))

@@ -2,21 +2,25 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
 
 
-def suggestions(url: str, typed: str) -> list[str]:
-    with urlopen(url + quote(typed), timeout=10) as reply:
-        return [suggestion["text"] for suggestion in json.load(reply)["suggestions"]][:10]
+def over_http(url: str) -> Callable[[str], list[str]]:
+    def suggest(typed: str) -> list[str]:
+        with urlopen(url + quote(typed), timeout=10) as reply:
+            return [suggestion["text"] for suggestion in json.load(reply)["suggestions"]]
+
+    return suggest
 
 
-def score(url: str, cases: Path) -> str:
+def score(suggest: Callable[[str], list[str]], cases: Path) -> str:
     reciprocal_ranks = defaultdict(list)
     for line in cases.read_text(encoding="utf-8").splitlines()[1:]:
         kind, typed, intended = line.split("\t")
-        texts = suggestions(url, typed)
+        texts = suggest(typed)[:10]
         reciprocal_ranks[kind].append(1 / (texts.index(intended) + 1) if intended in texts else 0.0)
     return "  ".join(
         f"{kind}: success@10 {100 * sum(map(bool, ranks)) / len(ranks):.1f}, MRR {sum(ranks) / len(ranks):.3f}"

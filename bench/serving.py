@@ -1,34 +1,65 @@
-"""Build time, speed and ranking, beside the plain service: python -m bench.serving DATA"""
+"""Build time, speed and ranking, beside the plain service, in one run.
+
+python -m bench.serving DATA [peers] [tokens] [overlays] [events]    # or `all`
+"""
 
 import sys
 from pathlib import Path
 
-from bench.harness import BIN, HERE, foretype_service, plain_service, replay, scratch_engine, timed
-from bench.ranking import score
+from bench import live, paced, peers, ranking
+from bench.harness import (
+    BIN,
+    HERE,
+    Load,
+    foretype_service,
+    plain_service,
+    replay,
+    report,
+    scratch_engine,
+    timed,
+)
 from bench.workload import workload
 
+PARTS = {"peers": peers.peers, "tokens": live.tokens, "overlays": live.overlays, "events": live.events}
 
-def main(data: Path) -> None:
+
+def measure(name: str, url: str, path: str, folder: Path, warm_seconds: int) -> Load:
+    load = replay(url, path, folder / "keystrokes.txt", warm_seconds=warm_seconds)
+    report(name, load)
+    report("  at a fixed rate", paced.paced(paced.over_http(url, path), folder / "keystrokes.txt"))
+    report("  ranking", ranking.score(ranking.over_http(url + path), folder / "cases.tsv"))
+    return load
+
+
+def main(data: Path, parts: list[str]) -> None:
+    if set(parts) - {"all", *PARTS}:
+        sys.exit(__doc__)
     folder = workload(data)
-    phrases, keystrokes, cases = folder / "phrases.tsv", folder / "keystrokes.txt", folder / "cases.tsv"
     with scratch_engine():
         # Foretype goes first, so that the baseline is the one to get a warm JVM.
-        build = timed([BIN / "foretype", "index", "terms", phrases])
-        load = timed([sys.executable, HERE / "plain_service.py", phrases])
-        with plain_service() as url:
-            # The engine needs about this long to compile its search path.
-            plain = replay(url, "/suggest?q=", keystrokes, warm_seconds=60)
-            plain_ranking = score(f"{url}/suggest?q=", cases)
-        with foretype_service() as url:
-            ours = replay(url, "/v1/default/suggest?q=", keystrokes)
-            our_ranking = score(f"{url}/v1/default/suggest?q=", cases)
-    print(f"\nplain     built in {load:4.0f} s {plain}\n          {plain_ranking}")
-    print(f"foretype  built in {build:4.0f} s {ours}\n          {our_ranking}")
-    print(
-        f"Foretype: {ours.per_second / plain.per_second:.1f}x the requests a second, "
-        f"{ours.p99_ms / plain.p99_ms:.2f}x the p99, {build / load:.1f}x the build time"
-    )
+        build = timed([BIN / "foretype", "index", "terms", folder / "phrases.tsv"])
+        load = timed([sys.executable, HERE / "plain_service.py", folder / "phrases.tsv"])
+        report("\nbuild", f"Foretype {build:.0f} s, plain {load:.0f} s ({build / load:.1f}x)")
+        with plain_service() as url:  # The engine needs about a minute to compile its search path.
+            plain = measure("plain service", url, "/suggest?q=", folder, warm_seconds=60)
+        with foretype_service() as service:
+            ours = measure("Foretype", service.url, "/v1/default/suggest?q=", folder, warm_seconds=10)
+            total = service.metric("foretype_answers_total")
+            shares = {
+                one: service.metric("foretype_answers_total", layer=one)
+                for one in ("cache", "table", "engine")
+            }
+            shares["degraded"] = service.metric("foretype_degraded_total")
+            report("  replies", ", ".join(f"{name} {count / total:.2%}" for name, count in shares.items()))
+        report(
+            "  against the plain service",
+            f"{ours.per_second / plain.per_second:.1f}x the requests a second,",
+            f"{ours.p99_ms / plain.p99_ms:.2f}x the p99",
+        )
+        for name, part in PARTS.items():
+            if name in parts or "all" in parts:
+                part(folder)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -28,7 +28,8 @@ class Entry(NamedTuple):
     @property
     def name(self) -> str:
         """The same for an entry on each of its shelves."""
-        return identity(self.text) + self.variant
+        text = self.text  # which is clean already
+        return (text.lower() if text.isascii() else identity(text)) + self.variant
 
 
 class Run(NamedTuple):

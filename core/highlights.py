@@ -28,8 +28,9 @@ def highlights(text: str, needle: str) -> list[Span]:
         return []
     if text.isascii():
         folded = text.lower() + " "
-        if folded.startswith(needle):
-            return [(0, len(bare))]
+        at = folded.find(needle)
+        if at == 0 or (at > 0 and folded[at - 1] == " "):  # nearly every time, and far quicker
+            return [(at, at + len(bare))]
         return _locate(folded, [0, *word_starts(text)], needle)
 
     pieces = [(match.span(), fold_letters(match[0])) for match in _CLUSTER.finditer(text)]

@@ -92,5 +92,5 @@ def typed_forms(typed: str) -> list[str]:
     if not folded:
         return [""]
     end = " " if typed[-1].isspace() else ""
-    strict = identity(typed)
+    strict = folded if typed.isascii() else identity(typed)
     return [folded + end] if strict == folded else [strict + end, folded + end]

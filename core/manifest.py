@@ -48,6 +48,7 @@ class Manifest(BaseModel):
     private: Part = Part()
     locales: set[str] = set()  # the shelves of languages and regions
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
+    every_word: bool = False  # whether the vocabulary is within its cap
     checks: list[Check] = []
     files: dict[str, StoredFile] = {}
 

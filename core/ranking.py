@@ -1,7 +1,7 @@
 """The order of a reply. `Suggestion.explain` spells out what `score` computes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from core.entries import Entry, Found
@@ -60,7 +60,7 @@ def matches(
     ]:
         if len(chosen) == size:
             break
-        entries = filter(allowed, run.entries)
+        entries = filter(allowed, run.entries) if allowed else iter(run.entries)
         for entry in entries if chosen or inner else _own_text_first(entries, typed):
             if (name := entry.name) not in chosen:
                 chosen[name] = Suggestion(entry, "inner" if inner else "prefix", typed, origin, inner)
@@ -70,20 +70,23 @@ def matches(
             sure = sure and run.whole
     listed = list(chosen.values())
     if typed.endswith(" "):  # A space asks for what comes next, so the typed text itself goes after that.
-        listed.sort(key=lambda one: (one.inner, f"{fold(one.entry.text)} " == typed))
+        finished = typed[:-1]
+        listed.sort(key=lambda one: (one.inner, _folds_to(one.entry.text, finished)))
     return listed, sure
+
+
+def _folds_to(text: str, folded: str) -> bool:
+    return (text.lower() if text.isascii() else fold(text)) == folded
 
 
 def _own_text_first(entries: Iterator[Entry], typed: str) -> Iterator[Entry]:
     """Keep the first place for a completion of what was typed, ahead of entries found by an alias."""
-    by_alias = []
+    by_alias: list[Entry] = []
     for entry in entries:
         if not entry.aliases or f"{fold(entry.text)} ".startswith(typed):
-            yield entry
-            break
+            return chain([entry], by_alias, entries)
         by_alias.append(entry)
-    yield from by_alias
-    yield from entries
+    return iter(by_alias)
 
 
 def best_guesses(guesses: Iterable[Suggestion], exact: Sequence[Suggestion], size: int) -> list[Suggestion]:

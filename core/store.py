@@ -63,6 +63,21 @@ class Section:
                     return
                 yield pair
 
+    def values(self, prefix: bytes) -> list[bytes]:
+        """The values that `scan` would give, without the cost of a generator."""
+        cursor, found = self._transaction.cursor(), []
+        if cursor.set_range(prefix):
+            for key, value in cursor:
+                if not key.startswith(prefix):
+                    break
+                found.append(value)
+        return found
+
+    def having(self, prefixes: Iterable[bytes]) -> list[bytes]:
+        """Those that some key starts with."""
+        cursor = self._transaction.cursor()
+        return [prefix for prefix in prefixes if cursor.set_range(prefix) and cursor.key().startswith(prefix)]
+
     def has_prefix(self, prefix: bytes) -> bool:
         cursor = self._transaction.cursor()
         return cursor.set_range(prefix) and cursor.key().startswith(prefix)

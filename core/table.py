@@ -15,55 +15,70 @@ Writing streams the keys, and holds only the tops in memory.
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
+from struct import Struct
+
+from orjson import loads
 
 from core.entries import Entry, Found, Run
-from core.store import Pair, read_store, write_store
+from core.store import Pair, Section, read_store, write_store
 
 TOP_K = 64  # the largest `size`, and spares for blocks
 SCAN_LIMIT = 16
 INNER = 1 << 31
+
+_CACHED_KEYS = 20_000
+_FIRST = Struct("I").unpack_from
 
 
 class Table:
     def __init__(self, path: Path, *, whole: bool) -> None:
         self._entries, self._keys, self._tops = read_store(path, "entries", "keys", "tops")
         self.whole = whole  # whether it holds every entry of its version
+        # The popularity of the first entry that `find` would give. Each keystroke of a typo asks much the same.
+        self.best = lru_cache(_CACHED_KEYS)(partial(_best_popularity, self._entries, self._keys, self._tops))
 
     def find(self, *keys: str) -> Found:
         """The best entries that match any of the keys."""
-        packed = [self._tops.get(encoded) or self._scan(encoded) for encoded in map(str.encode, keys)]
-        hits = _best(array("I", b"".join(packed)))
+        if len(keys) == 1 and (top := self._tops.get(keys[0].encode())):
+            hits: Sequence[int] = array("I", top)
+        else:
+            present = self._keys.having(map(str.encode, keys))
+            packed = [self._tops.get(key) or b"".join(self._keys.values(key)) for key in present]
+            hits = _best(array("I", b"".join(packed)))
         split = bisect_left(hits, INNER)
         return Found(
             prefix=Run(map(self._entry, hits[:split]), self.whole and split < TOP_K),
             inner=Run(map(self._entry, hits[split:]), self.whole and len(hits) < TOP_K),
         )
 
-    def best(self, key: str) -> Entry | None:
-        """The first entry that `find` would give, at a fraction of its cost."""
-        encoded = key.encode()
-        if not self._keys.has_prefix(encoded):
-            return None
-        if top := self._tops.get(encoded):
-            return self._entry(array("I", top[:4])[0])
-        return self._entry(min(array("I", b"".join([hits[:4] for _, hits in self._keys.scan(encoded)]))))
+    def having(self, tags: Sequence[str], key: str) -> tuple[str, ...]:
+        """The scopes in which some key starts so."""
+        found = self._keys.having([(tag + key).encode() for tag in tags])
+        return tuple(prefix[: -len(key.encode())].decode() for prefix in found)
 
-    def has(self, key: str) -> bool:
-        return self._keys.has_prefix(key.encode())
+    def keys(self, prefix: str, limit: int) -> list[str]:
+        return [key.decode() for key, _ in islice(self._keys.scan(prefix.encode()), limit)]
 
     def entries(self) -> Iterator[Entry]:
         """By rank, on every shelf."""
         return (Entry.parse(stored) for _, stored in self._entries.scan(b""))
 
-    def _scan(self, prefix: bytes) -> bytes:
-        return b"".join([hits for _, hits in self._keys.scan(prefix)])
-
     def _entry(self, hit: int) -> Entry:
-        return Entry.parse(self._entries.get((hit % INNER).to_bytes(4)) or b"")
+        return Entry(*loads(self._entries.get((hit % INNER).to_bytes(4)) or b""))
+
+
+def _best_popularity(entries: Section, keys: Section, tops: Section, key: str) -> float | None:
+    encoded = key.encode()
+    found = [top] if (top := tops.get(encoded)) else keys.values(encoded)
+    if not found:
+        return None
+    rank = min(map(_FIRST, found))[0] % INNER
+    return Entry.parse(entries.get(rank.to_bytes(4)) or b"").popularity
 
 
 def write_table(path: Path, entries: Iterable[tuple[int, str]], hits: Iterable[tuple[str, int]]) -> None:

@@ -103,7 +103,7 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
         manifest.private = outputs.table(workspace, folder / "private", settings.table_budget, private=True)
         manifest.locales, manifest.total = outputs.locales(workspace), outputs.total_popularity(workspace)
     with steps.step("Writing the vocabulary"):
-        manifest.top_word = outputs.spelling(workspace, folder / "vocabulary")
+        manifest.top_word, manifest.every_word = outputs.spelling(workspace, folder / "vocabulary")
     with steps.step("Merging segments"):
         merging.result()
     with steps.step("Storing the table"):

@@ -84,8 +84,8 @@ def locales(workspace: Workspace) -> set[str]:
     }
 
 
-def spelling(workspace: Workspace, path: Path) -> float:
-    """Write the vocabulary of the most popular words. Return the first one's popularity."""
+def spelling(workspace: Workspace, path: Path) -> tuple[float, bool]:
+    """Write the most popular words. Return the first one's popularity, and whether all of them fit."""
     words = dict(
         workspace.stream(
             r"""
@@ -101,4 +101,4 @@ def spelling(workspace: Workspace, path: Path) -> float:
     with write_store(path) as store:
         for section, pairs in vocabulary.sections(words):
             store.put(section, pairs)
-    return float(next(iter(words.values()), 0.0))
+    return float(next(iter(words.values()), 0.0)), len(words) < GUESSING.vocabulary_words

@@ -27,6 +27,14 @@ class Choices:
         self._vocabulary = vocabulary
         self._top = top_popularity
 
+    def looks_wrong(self, word: str, finished: bool) -> bool:
+        vocabulary = self._vocabulary
+        if finished:
+            return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
+        if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
+            return True
+        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
+
     def corrections(self, typed: str, finished: bool) -> list[Choice]:
         """Other spellings. For an unfinished word, those that are whole words end in a space."""
         vocabulary = self._vocabulary

@@ -4,11 +4,13 @@ The work is bounded by the policy's `beam`, `choices_per_word` and `max_words`.
 """
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import regex
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from core.folding import fold
@@ -17,7 +19,7 @@ from core.policy import COSTS, GUESSING
 from typo.choices import Choice, Choices, is_correctable
 from typo.costs import slip_cost, word_budget
 from typo.layouts import in_other_layouts
-from typo.vocabulary import SHORTEST_START, Vocabulary
+from typo.vocabulary import Vocabulary
 
 _CACHED_WORDS = 4_000
 _WORD = regex.compile(f"({WORD})")
@@ -41,20 +43,30 @@ class Speller:
         self._choices = Choices(vocabulary, top_popularity)
         self._corrections = lru_cache(_CACHED_WORDS)(self._choices.corrections)
         self._expansions = lru_cache(_CACHED_WORDS)(self._choices.expansions)
+        self._splits = lru_cache(_CACHED_WORDS)(self._choices.splits)
+        self._looks_wrong = lru_cache(2 * _CACHED_WORDS)(self._choices.looks_wrong)
+        self._is_doubted = lru_cache(2 * _CACHED_WORDS)(vocabulary.is_doubted)
 
     def doubted_words(self, typed: str, best_match: str) -> list[str]:
         """The typed words that are far rarer than a neighbour. The last is read as it is completed."""
-        *words, last = _WORD.split(typed)[1::2] or [""]
+        *words, last = (typed.split() if typed.replace(" ", "").isalpha() else _WORD.findall(typed)) or [""]
         doubted = [last] if typed.endswith(last) and self._vocabulary.is_doubted_start(last) else []
         if typed.endswith(last) and (at := best_match.find(typed)) >= 0:
             completed = _WORD.match(best_match, at + len(typed) - len(last))
             last = completed[0] if completed else last
-        return doubted + [word for word in (*words, last) if word and self._vocabulary.is_doubted(word)]
+        return doubted + [word for word in (*words, last) if self._is_doubted(word)]
 
     def first_unknown(self, typed: str) -> int | None:
         """Where the first word begins that no known word starts with."""
         unknown = (word for word in _WORD.finditer(typed) if not self._vocabulary.is_start(word[0]))
         return next((word.start() for word in unknown if is_correctable(word[0])), None)
+
+    def words(self, typed: str) -> Iterator[tuple[int, str, bool]]:
+        """Each word's place, its text with any space after it, and whether it is known and not doubted."""
+        for word in islice(_WORD.finditer(typed), GUESSING.max_words):
+            end = word.end() + (typed[word.end() : word.end() + 1] == " ")
+            known = not is_correctable(word[0]) or not self._looks_wrong(word[0], word.end() < len(typed))
+            yield word.start(), typed[word.start() : end], known and len(word[0]) <= GUESSING.max_word_chars
 
     def readings(self, raw: str, typed: str, prospect: Prospect, *, matched: bool) -> list[Reading]:
         """The most promising other readings of `typed`, which is `raw` folded."""
@@ -108,26 +120,22 @@ class Speller:
             if self._vocabulary.is_start(joined):
                 yield i + 2, Choice(joined, COSTS.space, self._top)
             elif any_word:  # the space may have come a letter early or late
-                splits = self._choices.splits(joined, bool(gaps[i + 1]))
+                splits = self._splits(joined, bool(gaps[i + 1]))
                 yield from ((i + 2, choice) for choice in splits if not choice.text.startswith(f"{word} "))
 
-    def _looks_wrong(self, word: str, finished: bool) -> bool:
-        vocabulary = self._vocabulary
-        if finished:
-            return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
-        if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
-            return True
-        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
 
-
-def reading_of(typed: str, key: str) -> Reading | None:
-    """Explain why the engine's fuzzy matching offered `key`, or refuse it."""
-    lengths = range(max(len(typed) - 2, 1), len(typed) + 3)
-    starts = [key[:length] for length in lengths if OSA.distance(typed, key[:length]) <= 2]
-    cost, text = min(((slip_cost(typed, start), start) for start in starts), default=(0.0, ""))
-    if not 0 < cost <= word_budget(len(typed)) or _numbers(text) != _numbers(typed):
-        return None
-    return Reading(text, text, cost + COSTS.unfinished, "typo")
+def readings_among(typed: str, keys: Sequence[str]) -> list[Reading]:
+    """The starts of keys that are within two edits of the typed text, the likeliest first."""
+    starts = {key[:length] for key in keys for length in range(max(len(typed) - 2, 1), len(typed) + 3)}
+    near = process.extract(
+        typed, sorted(starts), scorer=OSA.distance, score_cutoff=2, limit=GUESSING.choices_per_word
+    )
+    costs = sorted((slip_cost(typed, start), start) for start, _, _ in near)
+    return [
+        Reading(text, text, cost + COSTS.unfinished, "typo")
+        for cost, text in costs[: GUESSING.beam]
+        if 0 < cost <= word_budget(len(typed)) and _numbers(text) == _numbers(typed)
+    ]
 
 
 def _numbers(text: str) -> list[str]:

@@ -40,6 +40,14 @@ def test_members_see_their_own_rows_and_outsiders_none(service, office):
     assert (public.texts, public.headers["Vary"]) == (["project plan"], "Authorization")
 
 
+def test_private_rows_outside_the_table_are_matched_by_the_engine(collection, monkeypatch):
+    monkeypatch.setenv("FORETYPE_TABLE_BUDGET", "0")
+    collection.index(ROWS)
+    for typed in ("project z", "zanz", "zanzbiar", "project zanzbiar"):
+        assert collection.texts(typed, "--scope", "board", "--scope", "none") == ["project zanzibar"]
+        assert "project zanzibar" not in collection.texts(typed, "--scope", "team")
+
+
 @pytest.mark.parametrize(
     "change",
     [
