@@ -1,6 +1,7 @@
 """Who is asking."""
 
 import hmac
+import logging
 import time
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -11,13 +12,15 @@ from core.tokens import Caller, TokenError, verify
 
 _CACHE_BYTES = 8 << 20
 
+log = logging.getLogger("foretype")
+
 
 class Callers:
     def __init__(self, settings: Settings) -> None:
         previous = [settings.previous_secret.get_secret_value()] if settings.previous_secret else []
         self._secrets = [settings.secret_or_local("secret"), *previous]
         self._admin_token = settings.secret_or_local("admin_token").encode()
-        self._proxies = settings.trusted_proxies
+        self._proxies, self._warned = settings.trusted_proxies, False
         # One token comes with every keystroke, and checking it takes longer than answering.
         self._verified: Cache[Caller] = Cache(_CACHE_BYTES)
 
@@ -43,6 +46,9 @@ class Callers:
     def address(self, peer: str, forwarded_for: str) -> str:
         """The nearest hop that is not one of our proxies. Whatever lies beyond it, the client may have made up."""
         hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
+        if hops and not (self._proxies or self._warned):
+            self._warned = True
+            log.warning("X-Forwarded-For is ignored. Behind a proxy, set FORETYPE_TRUSTED_PROXIES.")
         address = _address(peer or "127.0.0.1")  # A Unix socket's peer is on this machine.
         while hops and address and any(address in proxies for proxies in self._proxies):
             address = _address(hops.pop())

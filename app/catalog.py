@@ -74,6 +74,8 @@ class Catalog:
             name: self._overlaid(c) for name, c in self.collections.items() if name in aliases
         }
         self.ready |= aliases.keys() <= self.collections.keys()
+        if aliases == {name: one.index for name, one in self.collections.items()}:
+            self.trouble = ""
         if self.ready:
             self._snapshot.write(self.collections.values())
             loading.remove_old_copies(
@@ -89,6 +91,8 @@ class Catalog:
             if stamps.get(trends_id(name)) != self._stamps.get(trends_id(name)):
                 self._trends[name] = read_trends(state, name)
         self._stamps = stamps
+        self._rules = {name: self._rules[name] for name in names}
+        self._trends = {name: self._trends[name] for name in names if name in self._trends}
 
     def _overlaid(self, collection: Collection) -> Collection:
         rules = self._rules.get(collection.name, collection.rules)

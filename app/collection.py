@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
@@ -82,10 +83,13 @@ class Collection:
         visit = visit or Visit()
         if visit.layer == "cache":
             visit.layer = "table"
-        history = self._history(caller, visit) if caller else None
+        # Started first and awaited last, so that a slow history takes no time from the suggestions.
+        fetch = self._backend.histories.fetch
+        coming = visit.start("history", partial(fetch, self.name, caller.user)) if caller else None
         ask = partial(self._ask, visit, bool(caller or query.scopes))
         found, degraded = Search(self.loaded, query, self._allowed).answer(ask)
         visit.degraded |= degraded
+        history = self._history(coming, visit) if coming else None
         return Answer(self._overlays.apply(found, query, history), visit.degraded)
 
     def body(self, query: Query, answer: Answer, *, explain: bool = False) -> dict[str, Any]:
@@ -110,10 +114,9 @@ class Collection:
             return OPENSEARCH, orjson.dumps([query.text, [one.entry.text for one in answer.suggestions]])
         return JSON, orjson.dumps(self.body(query, answer))
 
-    def _history(self, caller: Caller, visit: Visit) -> History | None:
-        fetch = partial(self._backend.histories.fetch, self.name, caller.user)
+    def _history(self, coming: Future[History], visit: Visit) -> History | None:
         try:
-            history = visit.result("history", fetch, self._deadline)
+            history = visit.wait(coming, self._deadline)
         except EngineError:
             visit.degraded = True
             return None
@@ -127,4 +130,4 @@ class Collection:
             if private
             else partial(backend.tail.fetch, self.index, questions, call)
         )
-        return visit.result((self.index, *questions), start, self._deadline)
+        return visit.wait(visit.start((self.index, *questions), start), self._deadline)

@@ -65,6 +65,12 @@ class Counters:
         return {name: sum(cells[place] for cells in files if cells) for name, place in _AT.items()}
 
     def _open(self, collection: str) -> "memoryview[float]":
-        with (self._folder / f"{collection}.{os.getpid()}").open("a+b") as file:
-            file.truncate(8 * len(_NAMES))
-            return self._cells.setdefault(collection, memoryview(mmap.mmap(file.fileno(), 0)).cast("d"))
+        zeros, path = bytes(8 * len(_NAMES)), self._folder / f"{collection}.{os.getpid()}"
+        cells: mmap.mmap | bytearray
+        try:
+            with path.open("a+b", buffering=0) as file:
+                file.write(zeros[file.tell() :])  # A sparse file on a full disk would kill the worker.
+                cells = mmap.mmap(file.fileno(), len(zeros))
+        except (OSError, ValueError):  # Then this worker goes uncounted, and keeps answering.
+            cells = bytearray(zeros)
+        return self._cells.setdefault(collection, memoryview(cells).cast("d"))

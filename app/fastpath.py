@@ -46,6 +46,8 @@ class AsgiFastPath:
     def __init__(self, node: Node, flask: WSGIApplication) -> None:
         self._node, self._in_flask = node, 0
         self._flask = WSGIMiddleware(flask, FLASK_THREADS)  # type: ignore[arg-type]
+        # With threads of their own, the probes answer even when all the others wait for the engine.
+        self._probes = WSGIMiddleware(flask, 2)  # type: ignore[arg-type]
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         route = _SUGGEST(scope["path"])
@@ -58,6 +60,9 @@ class AsgiFastPath:
                     break
                 except Pending as pending:
                     await _wait(pending)
+        elif scope["path"] in ("/healthz", "/readyz", "/metrics"):
+            await self._probes(scope, receive, send)
+            return
         elif self._in_flask >= MAX_IN_FLASK:
             reply = Problem(503, "This node is overloaded.", retry_after=1).reply()
         else:

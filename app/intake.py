@@ -56,7 +56,9 @@ class Intake:
     def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:
         if not self._limiter.hit(self._rate, name, who, cost=cost):
             self._counters.add(NODE, "refused", cost)
-            raise Problem(429, f"One caller may send {self._rate.amount:,} events a minute.", retry_after=60)
+            raise Problem(
+                429, f"Over {self._rate.amount:,} events in a minute from one caller.", retry_after=60
+            )
         try:
             self._backend.writes.admit()
             with self._backend.writes.watching(EngineError):

@@ -35,8 +35,8 @@ def load(settings: Settings, engine: Engine | None, index: str, manifest: Manife
                     files.download(engine, index, stored, path)
     return Loaded(
         manifest,
-        Table(folder / "table", whole=manifest.public.in_table == manifest.public.entries),
-        Table(folder / "private", whole=manifest.private.in_table == manifest.private.entries),
+        Table(folder / "table", whole=manifest.public.whole),
+        Table(folder / "private", whole=manifest.private.whole),
         Speller(Vocabulary(*read_store(folder / "vocabulary", *SECTIONS)), manifest.top_word),
     )
 

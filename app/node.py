@@ -17,6 +17,7 @@ from app.visit import Visit
 from core.settings import Settings
 from engine.connection import connect
 
+ENGINE_SECONDS = 10.0  # for the calls that set no shorter limit: downloads, and the admin's
 FIRST_LOAD_SECONDS = 10.0  # well within the 30 s after which gunicorn ends a silent worker
 
 
@@ -47,7 +48,7 @@ class Node:
     def _start(self, inherited: dict[str, Collection]) -> None:
         self.counters = Counters(self.settings)
         on_error = partial(self.counters.add, NODE, "engine_errors")
-        self.backend = Backend(self.settings, connect(self.settings), on_error)
+        self.backend = Backend(self.settings, connect(self.settings, ENGINE_SECONDS), on_error)
         self.catalog = Catalog(self.backend, inherited)
         self.intake = Intake(self.backend, self.catalog, self.counters)
         for work in (self.catalog.follow, partial(trendwatch.watch, self.backend, self.catalog)):

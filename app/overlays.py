@@ -17,7 +17,7 @@ from core.trends import PLACES, Trend
 
 HISTORY_PLACES = 3
 
-_UNKNOWN, _ALLOWED, _BLOCKED = range(3)
+_ALLOWED, _BLOCKED = 1, 2  # 0 is not judged yet
 
 
 def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
@@ -27,9 +27,9 @@ def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
     verdicts = bytearray(manifest.public.entries + manifest.private.entries)
 
     def allowed(entry: Entry) -> bool:
-        if verdicts[entry.rank] == _UNKNOWN:
-            verdicts[entry.rank] = _BLOCKED if rules.blocks_text(entry.text) else _ALLOWED
-        return verdicts[entry.rank] == _ALLOWED
+        if not (verdict := verdicts[entry.rank]):
+            verdict = verdicts[entry.rank] = _BLOCKED if rules.blocks_text(entry.text) else _ALLOWED
+        return verdict == _ALLOWED
 
     return allowed
 
@@ -47,7 +47,7 @@ class Overlays:
         self._table, self._rules = loaded.table, rules
         # A trend ranks as if it had its share of the window in the version.
         self._trends = [
-            self._entry(trend.text)._replace(popularity=loaded.manifest.total + trend.share)
+            held(self._table, trend.text)._replace(popularity=loaded.manifest.total + trend.share)
             for trend in trends
             if not (rules.blocks_text(trend.text) or loaded.manifest.private_searches)
         ]
@@ -70,14 +70,11 @@ class Overlays:
             by_text = {identity(one.entry.text): one for one in reversed(found)}
             leading: dict[str, Suggestion] = {}
             for text, match in first:
-                entry = one.entry if (one := by_text.get(identity(text))) else self._entry(text)
+                entry = one.entry if (one := by_text.get(identity(text))) else held(self._table, text)
                 entry = entry._replace(text=text) if match == "pinned" else entry
                 leading.setdefault(entry.name, Suggestion(entry, match, typed, "overlay"))
             found = [*leading.values(), *(one for one in found if one.entry.name not in leading)]
         return found[: query.size]
-
-    def _entry(self, text: str) -> Entry:
-        return held(self._table, text)
 
 
 def _insert(trend: Suggestion, found: list[Suggestion]) -> None:

@@ -1,4 +1,4 @@
-"""Everything that one keystroke needs from the engine, gathered into one call."""
+"""Everything that one keystroke needs from the engine, gathered into one call. A crowded list takes a second."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal

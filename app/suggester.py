@@ -1,4 +1,4 @@
-"""One keystroke against one version: the tables if they are enough, and otherwise one engine call."""
+"""One keystroke against one version: the tables if they are enough, and otherwise a round of engine questions."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -43,15 +43,15 @@ class Loaded(NamedTuple):
 
 
 class Search:
-    def __init__(self, version: Loaded, query: Query, allowed: Allowed | None) -> None:
-        self._version, self._query, self._permitted = version, query, allowed
+    def __init__(self, version: Loaded, query: Query, unblocked: Allowed | None) -> None:
+        self._version, self._query, self._unblocked = version, query, unblocked
         forms = typed_forms(query.text)
         self._typed = forms[-1]
         self._keys = [make_key(shelf, form) for shelf in query.shelves for form in forms]
         self._shelf = query.shelves[-1]  # Guesses use the widest one.
         self._scopes = query.scopes if version.manifest.private.entries else ()
         self._cut = not self._keys[-1].endswith(self._typed)
-        self._allowed = self._allows if allowed or self._cut else None
+        self._filtering = bool(unblocked) or self._cut
         self._thinned = False
 
     def answer(self, ask: Ask) -> Answer:
@@ -98,16 +98,19 @@ class Search:
 
     def _matches(self, find: Callable[[str], Found], origin: str) -> tuple[list[Suggestion], bool]:
         lookups = [find(key) for key in self._keys]
-        return ranking.matches(lookups, self._typed, self._query.size, origin, self._allowed)
+        return ranking.matches(
+            lookups, self._typed, self._query.size, origin, self._allows if self._filtering else None
+        )
 
     def _allows(self, entry: Entry) -> bool:
-        # A typed text longer than any key is looked up by its start, and checked here in full.
-        names = (entry.text, *(entry.aliases or ()))
-        allowed = (not self._cut or any(self._typed in f"{fold(name)} " for name in names)) and (
-            not self._permitted or self._permitted(entry)
-        )
-        self._thinned |= not allowed
-        return allowed
+        if (not self._unblocked or self._unblocked(entry)) and (not self._cut or self._holds_all(entry)):
+            return True
+        self._thinned = True
+        return False
+
+    def _holds_all(self, entry: Entry) -> bool:
+        """A typed text longer than any key is looked up by its start, and checked here in full."""
+        return any(self._typed in f"{fold(name)} " for name in (entry.text, *(entry.aliases or ())))
 
     def _doubted(self, exact: list[Suggestion]) -> list[str]:
         return self._version.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
@@ -127,7 +130,7 @@ class Search:
         for reading in readings:
             room = self._query.size
             for inner, run in enumerate(find(make_key(self._shelf, reading.text))):
-                for entry in islice(filter(self._allowed, run.entries), room):
+                for entry in islice(filter(self._allows, run.entries), room):
                     room -= 1
                     yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
 

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from math import exp
@@ -33,12 +34,20 @@ def watch(backend: Backend, catalog: Catalog) -> NoReturn:
     )
     while True:
         time.sleep(ROUND_SECONDS)
-        try:
-            with suppress(LockedError, EngineError):  # The catalog reports on the engine.
-                if events.exists():
-                    _lead(events, catalog, state)
-        except Exception:
-            log.exception("Could not update the trends")
+        # Another worker leads, or the engine is away, which the catalog reports.
+        with _logged("watch for trends"), suppress(LockedError, EngineError):
+            if events.exists():
+                _lead(events, catalog, state)
+
+
+@contextmanager
+def _logged(task: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.warning(
+            "Could not %s", task, exc_info=True, extra={"fields": {"status": getattr(error, "status", None)}}
+        )
 
 
 def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
@@ -46,13 +55,14 @@ def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
         while True:
             started = time.monotonic()
             for collection in catalog.collections.values():
-                trends = Trends(
-                    trends=_find_trends(events, collection), expires=time.time() + LASTING_SECONDS
-                )
-                if trends.trends or collection.trends:
-                    state.put(trends_id(collection.name), trends.model_dump())
+                with _logged(f"find the trends of {collection.name}"):
+                    found = _find_trends(events, collection)
+                    if found or collection.trends:
+                        trends = Trends(trends=found, expires=time.time() + LASTING_SECONDS)
+                        state.put(trends_id(collection.name), trends.model_dump())
             searching = time.monotonic() - started
-            events.expire(ROUND_SECONDS / 2)
+            with _logged("expire old events"):
+                events.expire(ROUND_SECONDS / 2)
             time.sleep(min(max(ROUND_SECONDS, 20 * searching), 30))  # A busy site is counted less often.
             lock.confirm()
 

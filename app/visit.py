@@ -25,12 +25,18 @@ class Visit:
     def __init__(self, *, blocking: bool = True) -> None:
         self.started, self._blocking = perf_counter(), blocking
 
-    def result(self, key: Hashable, start: Callable[[], Future[T]], deadline: float) -> T:
+    def start(self, key: Hashable, call: Callable[[], Future[T]]) -> Future[T]:
         """Start the call once, however often the request is run."""
         self._futures = self._futures or {}
         if key not in self._futures:
-            self._futures[key] = start()
-        future: Future[T] = self._futures[key]
+            try:
+                self._futures[key] = call()
+            except EngineError as refusal:
+                self._futures[key] = Future()
+                self._futures[key].set_exception(refusal)
+        return self._futures[key]
+
+    def wait(self, future: Future[T], deadline: float) -> T:
         left = self.started + deadline - perf_counter()
         if left > 0 and not (self._blocking or future.done()):
             raise Pending(future, left)

@@ -14,20 +14,21 @@ from urllib.request import Request, urlopen
 
 from bench.harness import CONNECTIONS, Service, foretype, foretype_service, replay, report
 
-SCOPED_ROWS = 200_000
+PRIVATE_ROWS = 100_000
 TRENDS, BLOCKS, PEOPLE = 1_000, 10_000, 10
 # The benchmark plays a proxy, so that it can speak for many people.
 _AS_PROXY = {"FORETYPE_TRUSTED_PROXIES": "127.0.0.1", "FORETYPE_EVENTS_PER_MINUTE": "100000000"}
 
 
 def tokens(folder: Path) -> None:
-    """The most popular phrases, of which every fourth is private to one of 500 scopes."""
-    lines = (folder / "phrases.tsv").read_text().splitlines()[1 : SCOPED_ROWS + 1]
+    """The same phrases as the plain service has, and private variants of the most popular in 500 scopes."""
+    lines = (folder / "phrases.tsv").read_text().splitlines()[1:]
     with tempfile.NamedTemporaryFile("w", suffix=".tsv") as file:
         file.write("text\tcount\tscope\n")
-        file.writelines(
-            f"{line}\t{'' if n % 4 else f'C{n // 4 % 500:010}'}\n" for n, line in enumerate(lines)
-        )
+        file.writelines(f"{line}\t\n" for line in lines)
+        for n, line in enumerate(lines[:PRIVATE_ROWS]):
+            text, count = line.split("\t")
+            file.write(f"{text} memo\t{count}\tC{n % 500:010}\n")
         file.flush()
         foretype("index", "terms", file.name, "-c", "scoped")
     with foretype_service() as service:

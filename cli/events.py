@@ -21,8 +21,10 @@ def consume(topic: str, collection: str, brokers: str, group: str | None, reject
     settings = load_settings()
     wanted = kafka.Topic(brokers, topic, group or f"foretype.{collection}", rejects or f"{topic}.rejected")
     with versions_of(settings, collection) as versions, suppress(KeyboardInterrupt):
-        for stored, set_aside in kafka.consume(settings, versions, wanted):
-            click.echo(f"{stored} stored, {set_aside} set aside in {wanted.rejects}")
+        for stored, set_aside, passed_over in kafka.consume(settings, versions, wanted):
+            click.echo(
+                f"{stored} stored, {passed_over} passed over, {set_aside} set aside in {wanted.rejects}"
+            )
 
 
 @click.command()

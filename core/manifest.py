@@ -26,6 +26,10 @@ class Part(BaseModel):
     in_table: int = 0
     floor: float = 0.0  # the popularity of the last entry in the table
 
+    @property
+    def whole(self) -> bool:
+        return self.in_table == self.entries
+
 
 class Check(BaseModel):
     name: str

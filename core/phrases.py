@@ -4,6 +4,7 @@ Chinese, Japanese and Thai have no spaces, so there each letter counts as a word
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import regex
 
@@ -34,6 +35,8 @@ class Phrases:
         self._lengths: dict[str, set[int]] = {}
         for phrase in self._phrases:
             self._lengths.setdefault(phrase[0], set()).add(len(phrase))
+        self._single = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
+        self._openings = {phrase[:2] for phrase in self._phrases}
 
     @classmethod
     def folded(cls, texts: Iterable[str]) -> "Phrases":
@@ -49,8 +52,9 @@ class Phrases:
                     yield start, start + length
 
     def within(self, text: str) -> bool:
-        return any(
-            any(self.spans(words))
-            for words in readings_of(text)
-            if not self._lengths.keys().isdisjoint(words)
-        )
+        for words in readings_of(text):
+            # Most texts hold no listed word, and not even the first two of a listed phrase.
+            cleared = self._single.isdisjoint(words) and self._openings.isdisjoint(pairwise(words))
+            if not cleared and any(self.spans(words)):
+                return True
+        return False

@@ -12,7 +12,7 @@ from core.policy import COSTS, GUESSING
 
 class Suggestion(NamedTuple):
     entry: Entry
-    match: str  # prefix, inner, typo, abbreviation or layout
+    match: str  # prefix, inner, typo, abbreviation or layout; from an overlay, pinned, history or trending
     needle: str  # the folded text to highlight
     origin: str  # the layer that found it
     inner: bool = False

@@ -100,9 +100,13 @@ class CollectionSettings(LiveOptions):
     replicas: int | None = Field(None, ge=0)
 
     @property
+    def has_company_data(self) -> bool:
+        return any(source.is_company_data for source in self.sources)
+
+    @property
     def learns_alone(self) -> bool:
-        """Whether its own events are its only source."""
-        return {path for source in self.sources for path in source.paths} == {OWN_EVENTS}
+        """Whether its own events are its only source, and are public."""
+        return {(path, one.scope) for one in self.sources for path in one.paths} == {(OWN_EVENTS, "")}
 
 
 class Settings(BaseSettings):

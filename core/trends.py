@@ -2,16 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, takewhile
 from math import log
 from typing import NamedTuple
 
 from pydantic import BaseModel
+
+from core.folding import identity
 
 WINDOW_SECONDS = 15 * 60
 BASELINE_SECONDS = 24 * 3600
 SPIKE = 3.0  # how many times the usual number of people make a trend
 MAX_TRENDS = 1_000
 PLACES = 0.3  # the most of a list that trends may take
+_WENT_ON = 0.8
 _STEADY = 10  # added to both sides of a ratio of traffic, so that a quiet site's noise means nothing
 
 
@@ -42,11 +46,25 @@ class Traffic(NamedTuple):
     usual: float
 
 
+def _finished(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Leave out a half-typed word, from which about as many people went on to a longer text."""
+    named = sorted((identity(one.text), one) for one in candidates)
+    for place, (name, one) in enumerate(named):
+        longer = takewhile(lambda other: other[0].startswith(name), islice(named, place + 1, None))  # noqa: B023
+        if not any(
+            text[len(name) :][:1].isalpha() and other.people >= _WENT_ON * one.people
+            for text, other in longer
+        ):
+            yield one
+
+
 def spikes(
     candidates: Sequence[Candidate], traffic: Traffic, share_in_version: Callable[[str], float]
 ) -> Iterator[Trend]:
     """A query's baseline is its own past, or its weight in the version, which is all that a new site has."""
-    for text, people, searches, usual in sorted(candidates, key=lambda one: (-one.people, one.text)):
+    for text, people, searches, usual in sorted(
+        _finished(candidates), key=lambda one: (-one.people, one.text)
+    ):
         busier = (traffic.now - searches + _STEADY) / (traffic.usual - usual + _STEADY)
         expected = max(usual * max(busier, 1), share_in_version(text) * traffic.now)
         if people >= SPIKE * expected:

@@ -29,9 +29,12 @@ def candidates(
         {"terms": {"known": ["signed", "address"]}},
     ]
     start = now - WINDOW_SECONDS
+    # Each of these counts people, so that no one machine can veto or respell a trend.
+    users = {"aggs": {"people": {"cardinality": {"field": "user"}}}}
     about = {
-        "finding": {"filter": term("found", True), "aggs": {"people": {"cardinality": {"field": "user"}}}},
-        "spelling": {"terms": {"field": "query", "size": 1}},
+        "finding": {"filter": term("found", True), **users},
+        "failing": {"filter": term("found", False), **users},
+        "spelling": {"terms": {"field": "query", "size": 1, "order": {"people": "desc"}}, **users},
     }
     names = {"field": "name", "size": _CANDIDATES, "min_doc_count": people, "collect_mode": "breadth_first"}
     window = store.search(
@@ -41,9 +44,7 @@ def candidates(
     enough = [
         one
         for one in _buckets(window)
-        if one["key"]
-        and one["finding"]["people"]["value"] >= people
-        and 2 * one["finding"]["doc_count"] >= one["doc_count"]
+        if one["key"] and one["finding"]["people"]["value"] >= max(people, one["failing"]["people"]["value"])
     ]
     if not enough:
         return [], Traffic(0, 0)

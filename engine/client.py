@@ -28,7 +28,8 @@ class EngineError(ForetypeError):
 
 
 class Engine:
-    def __init__(self, urls: str, settings: Settings) -> None:
+    def __init__(self, urls: str, settings: Settings, timeout: float = PATIENT) -> None:
+        self._timeout = timeout
         nodes = [_node(url.strip(), settings) for url in urls.split(",")]
         self.urls = [f"{node.scheme}://{_host(node)}:{node.port}{node.path_prefix}" for node in nodes]
         self.prefix = settings.index_prefix
@@ -42,7 +43,7 @@ class Engine:
         path: str,
         body: Any = None,
         *,
-        timeout: float = PATIENT,
+        timeout: float | None = None,
         allow: Collection[int] = (),
     ) -> Any:
         """Return the reply's JSON, or None for a status in `allow`. Bytes are sent as JSON Lines."""
@@ -53,7 +54,7 @@ class Engine:
             headers["content-type"], body = "application/json", orjson.dumps(body)
         try:
             meta, reply = self._transport.perform_request(
-                method, path, body=body, headers=headers, request_timeout=timeout
+                method, path, body=body, headers=headers, request_timeout=timeout or self._timeout
             )
         except TlsError:
             raise EngineError(
@@ -75,7 +76,7 @@ class Engine:
             raise EngineError(f"{self} does not answer like Elasticsearch or OpenSearch. Check the URL.")
         return reply
 
-    def create(self, index: str, body: dict[str, Any], timeout: float = PATIENT) -> None:
+    def create(self, index: str, body: dict[str, Any], timeout: float | None = None) -> None:
         """Create an index unless it exists, and wait until it takes writes."""
         if self.request("GET", f"/{index}/_alias", timeout=timeout, allow=[404]) is None:
             try:

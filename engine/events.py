@@ -65,10 +65,15 @@ class EventStore:
 
     def history(self, collection: str, user: str) -> list[str]:
         """The user's distinct searches, latest first."""
-        filters = [term("collection", collection), self._of(user), term("type", "search"), self._retained()]
+        filters = [
+            term("collection", collection),
+            self._of(user),
+            term("known", "signed"),
+            term("type", "search"),
+        ]
         body = {"size": HISTORY_EVENTS, "sort": [{"time": "desc"}], "_source": ["name", "query"]}
         latest: dict[str, str] = {}
-        for hit in self.search(filters, body).get("hits", {}).get("hits", []):
+        for hit in self.search([*filters, self._retained()], body).get("hits", {}).get("hits", []):
             latest.setdefault(hit["_source"]["name"], hit["_source"]["query"])
         return [query for name, query in latest.items() if 0 < len(query) <= MAX_QUERY_CHARS]
 

@@ -3,12 +3,14 @@
 import time
 
 from core.errors import ForetypeError
+from core.manifest import Manifest
 from engine.client import Engine, EngineError
 from engine.completion import Question, complete
 
 _MERGE_SECONDS = 6 * 3600.0
 _WARM_SECONDS = 600.0
 _WARM_ROUNDS = 6
+_FEW_SEGMENTS = 8
 _DOCUMENTS_PER_SHARD = 5_000_000  # Merging builds a shard's automaton in the heap, on one core.
 
 
@@ -16,14 +18,19 @@ def shards_for(documents: int) -> int:
     return 1 + documents // _DOCUMENTS_PER_SHARD
 
 
-def merge(engine: Engine, index: str) -> None:
-    """One segment means one automaton to search for each keystroke."""
-    for step in ("_refresh", "_forcemerge?max_num_segments=1"):
-        _on_all_shards(engine, f"/{index}/{step}")
+def refresh(engine: Engine, index: str) -> None:
+    """This is when the engine builds its automata."""
+    _on_all_shards(engine, f"/{index}/_refresh")
+
+
+def merge(engine: Engine, index: str, manifest: Manifest) -> None:
+    """Each segment is an automaton to search. The last merges are slow, and pay only if the engine is asked often."""
+    in_tables = manifest.public.whole and manifest.private.whole
+    _on_all_shards(engine, f"/{index}/_forcemerge?max_num_segments={_FEW_SEGMENTS if in_tables else 1}")
 
 
 def count(engine: Engine, index: str) -> int:
-    _on_all_shards(engine, f"/{index}/_refresh")
+    refresh(engine, index)
     return int(engine.request("GET", f"/{index}/_count")["count"])
 
 

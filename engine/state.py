@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from core.errors import ForetypeError
-from engine.client import PATIENT, Engine, EngineError
+from engine.client import Engine, EngineError
 from mappings.state import STATE_INDEX
 
 FORMAT = 1
@@ -18,7 +18,7 @@ class Stored(NamedTuple):
 
 
 class State:
-    def __init__(self, engine: Engine, timeout: float = PATIENT) -> None:
+    def __init__(self, engine: Engine, timeout: float | None = None) -> None:
         self._engine, self._timeout = engine, timeout
         self._index = f"{engine.prefix}._state"  # no collection's name starts with an underscore
 

@@ -96,8 +96,8 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
     documents = workspace.row("SELECT count(*) FROM entries")[0]
     with steps.step("Loading the engine", documents) as advance:
         bulk.load(engine, index, outputs.documents(workspace, documents), advance)
-    # The engine merges on one core, which leaves another for us.
-    merging = _in_background(partial(finishing.merge, engine, index))
+    # The engine does this on one core, which leaves another for us.
+    refreshing = _in_background(partial(finishing.refresh, engine, index))
     with steps.step("Writing the prefix table"):
         manifest.public = outputs.table(workspace, folder / "table", settings.table_budget, private=False)
         manifest.private = outputs.table(workspace, folder / "private", settings.table_budget, private=True)
@@ -105,7 +105,8 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
     with steps.step("Writing the vocabulary"):
         manifest.top_word, manifest.every_word = outputs.spelling(workspace, folder / "vocabulary")
     with steps.step("Merging segments"):
-        merging.result()
+        refreshing.result()
+        finishing.merge(engine, index, manifest)
     with steps.step("Storing the table"):
         manifest.files = {name: files.upload(engine, index, folder / name) for name in FILES}
 

@@ -21,7 +21,7 @@ with missing_extra("kafka"):
     from confluent_kafka import Consumer, KafkaException, Message, Producer
 
 BATCH = 1_000
-RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30, 30, 30)  # together under Kafka's limit between two polls
+RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30, 30, 30)  # Then it exits, with nothing committed.
 
 _TIME = TypeAdapter(datetime)
 
@@ -36,6 +36,7 @@ class Topic(NamedTuple):
 class Progress(NamedTuple):
     stored: int
     set_aside: int
+    passed_over: int  # stored before, or of no use
 
 
 def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Progress]:
@@ -56,18 +57,20 @@ def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Pr
                     stored = _store(store, versions, sightings)
                     _set_aside(producer, topic.rejects, malformed)
                     _commit(consumer)
-                    yield Progress(stored, len(malformed))
+                    yield Progress(stored, len(malformed), len(records) - stored - len(malformed))
     except KafkaException as error:
         raise ForetypeError(f"Kafka at {topic.brokers}: {error.args[0].str()}") from None
 
 
 def sighting_of(value: bytes, place: str, received: float) -> Sighting | None:
-    """None for a UBI event that is neither a search nor a click. Raises ValueError for a malformed record."""
+    """None for a UBI event that is no search or click, or names no query. ValueError if it is malformed."""
     record = orjson.loads(value)
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")
     moment = _TIME.validate_python(record.get("time") or record.get("timestamp") or received)
     when = min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), time.time())
+    if when <= 0:
+        raise ValueError("the time is before 1970")
     if "user_query" not in record and "action_name" not in record:
         event = Event.model_validate(record)
         event.id = place if event.id in (None, "") else event.id

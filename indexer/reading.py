@@ -10,7 +10,7 @@ from indexer.code.weights import read_code
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
-from indexer.sources.searches import read_searches
+from indexer.sources.searches import SearchLog
 from indexer.sources.terms import read_terms
 from indexer.workspace import Workspace
 
@@ -20,11 +20,8 @@ _SEARCHES_PER_TOP_TERM = 100
 
 
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    company_data = any(source.is_company_data for source in settings.sources)
-    # Beside code and messages, searches add no text, so even private ones are safe to read.
-    workspace.reads_private_events = company_data or settings.public_searches
     rows = _listed(workspace, settings, tally)
-    if company_data:
+    if settings.has_company_data:
         yield from _reweighted(rows, _searched(workspace, settings, tally, scoped=False))
         return
     heaviest: dict[str, Count] = {}
@@ -50,21 +47,22 @@ def _searched(
     workspace: Workspace, settings: CollectionSettings, tally: Tally, *, scoped: bool
 ) -> Iterator[Row]:
     """Logs are weighed together, so that a query's users add up across them."""
-
-    def sources(logs: list[Source]) -> Iterator[Source]:
-        for log in logs:
-            yield log.model_copy(update={"paths": [path for path in log.paths if path != OWN_EVENTS]})
-        # Its own events come last, when it is known whether the collection has private rows.
-        if own := next((log for log in logs if OWN_EVENTS in log.paths), None):
-            private = scoped or workspace.row("SELECT bool_or(private) FROM events")[0]
-            if private and not (workspace.reads_private_events or own.scope):
-                tally.notes.append("Its events are left out, since it has private rows. See public_searches.")
-            else:
-                yield Source(kind="searches", paths=[OWN_EVENTS]).model_copy(update={"scope": own.scope})
-
-    if logs := _of_kind(settings, "searches"):
-        read_searches(workspace, sources(logs), tally)
-        yield from weigh(workspace, settings, tally)
+    if not (sources := _of_kind(settings, "searches")):
+        return
+    log = SearchLog(workspace, tally)
+    for source in sources:
+        log.add(source.model_copy(update={"paths": [path for path in source.paths if path != OWN_EVENTS]}))
+    if own := next((source for source in sources if OWN_EVENTS in source.paths), None):
+        # Private searches are safe to read if they add no text, stay in a scope, or were declared public.
+        workspace.reads_private_events = (
+            settings.has_company_data or bool(own.scope) or settings.public_searches
+        )
+        if workspace.reads_private_events or not (scoped or log.has_private_rows()):
+            log.add(Source(kind="searches", paths=[OWN_EVENTS], scope=own.scope))
+        else:
+            tally.notes.append("Its events are left out, since it has private rows. See public_searches.")
+    log.finish()
+    yield from weigh(workspace, settings, tally)
 
 
 def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:

@@ -56,7 +56,7 @@ class Tally:
         lines += (f"  {number:,} skipped: {reason}" for reason, number in left_out.most_common())
         lines += (f"    {example}" for example in self.examples)
         lines += (f"  {number:,} texts dropped: {reason}" for reason, number in self.dropped.most_common())
-        if self.scoped[True]:
+        if self.scoped:
             lines.append(
                 f"  {self.scoped[True]:,} rows are private, and {self.scoped[False]:,} are left unscoped"
             )

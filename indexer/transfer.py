@@ -74,9 +74,10 @@ def restore(versions: Versions, settings: CollectionSettings, url: str) -> str:
                 bulk.load(
                     engine, draft.index, (bulk.action(key, orjson.dumps(source)) for key, source in records)
                 )
-                finishing.merge(engine, draft.index)
+
                 if (found := finishing.count(engine, draft.index)) != manifest.documents:
                     raise ValueError(f"expected {manifest.documents:,} documents, found {found:,}")
+                finishing.merge(engine, draft.index, manifest)
                 finishing.replicate(engine, draft.index, settings.replicas)
                 finishing.warm(engine, draft.index)
                 versions.save(Version(name, draft.index, manifest, live=False))

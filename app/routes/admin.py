@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, request
 from pydantic import TypeAdapter
 
-from app.catalog import open_version
+from app import loading
 from app.counters import BUCKETS, LAYERS
 from app.parameters import parse, query_of
 from app.replies import Problem
@@ -103,7 +103,8 @@ def diff(collection: str) -> dict[str, Any]:
     """What entered, left and moved between two versions."""
     versions, names = _versions(collection), (request.args["before"], request.args["after"])
     before, after = (
-        open_version(node().settings, versions, versions.get(name)).loaded.table for name in names
+        loading.load(node().settings, versions.engine, version.index, version.manifest).table
+        for version in map(versions.get, names)
     )
     return {
         kind: {"count": len(found), "first": [change._asdict() for change in found[:SHOWN_CHANGES]]}

@@ -5,6 +5,7 @@
   const DEBOUNCE_MS = 50;
   const TIMEOUT_MS = 2000;
   const CACHE_MS = 30000; // Part of how long a blocked suggestion can still be seen.
+  const PERSONAL_CACHE_MS = 2000; // A history changes from one moment to the next.
   const CACHE_SIZE = 200;
   const LABELS = {
     list: "Suggestions",
@@ -58,6 +59,8 @@
     }
     return [...parts, letters.slice(at).join("")];
   };
+
+  const bearer = (token) => (token ? { Authorization: `Bearer ${token}` } : {});
 
   let boxes = 0;
 
@@ -130,7 +133,7 @@
       const token = (await this.token?.()) || "";
       if (token !== this.#lastToken) this.#cache.clear();
       this.#lastToken = token;
-      return token ? { Authorization: `Bearer ${token}` } : {};
+      return bearer(token);
     }
 
     #cancel() {
@@ -163,7 +166,7 @@
       const reply = await response.json();
       if (!response.ok || token !== this.#lastToken) return null;
       cache.delete(url);
-      if (!reply.degraded) cache.set(url, { reply, expires: Date.now() + CACHE_MS });
+      if (!reply.degraded) cache.set(url, { reply, expires: Date.now() + (token ? PERSONAL_CACHE_MS : CACHE_MS) });
       if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value);
       this.#tell("reply", { reply, milliseconds: performance.now() - started });
       return reply;
@@ -258,7 +261,9 @@
     }
 
     #send(method, path, body) {
-      this.#headers()
+      // The page may be leaving, so a callback that needs the network is not waited for.
+      const last = new Promise((resolve) => this.#lastToken && setTimeout(resolve, 0, bearer(this.#lastToken)));
+      Promise.race([this.#headers(), last])
         .then((headers) => fetch(this.#url(path), { method, headers, body, keepalive: true }))
         .catch(() => {});
     }

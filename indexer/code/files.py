@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,8 +35,8 @@ class File(NamedTuple):
     standing: float
 
 
-def files_in(root: Path, tally: Tally) -> Iterator[File]:
-    """A folder below `root` that has its own `.git` is a repository of its own."""
+def files_in(root: Path, others: Container[Path], tally: Tally) -> Iterator[File]:
+    """Folders in `others` are left out. One that has its own `.git` is a repository of its own."""
     folders = [(root, root, _inherited(root))]
     while folders:
         folder, repository, ignores = folders.pop()
@@ -50,7 +50,7 @@ def files_in(root: Path, tally: Tally) -> Iterator[File]:
             continue
         for entry in entries:
             path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
-            if entry.name in _TOOL_FOLDERS or _ignored(path, is_folder, ignores):
+            if entry.name in _TOOL_FOLDERS or path in others or _ignored(path, is_folder, ignores):
                 continue
             if not entry.name.isprintable():
                 _skip(tally, "a name that is not text")

@@ -11,7 +11,7 @@ from core.folding import identity
 from core.policy import MAX_QUERY_CHARS
 from core.sources import Source
 from indexer.rows import Tally
-from indexer.sources.searches import read_searches, text_key
+from indexer.sources.searches import SearchLog, text_key
 from indexer.workspace import Workspace
 
 LENGTHS = range(1, 11)
@@ -32,7 +32,9 @@ class Score:
 
 def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
     """How often each query was searched, with one user counted once a day. Large logs are sampled."""
-    read_searches(workspace, [source], Tally())
+    log = SearchLog(workspace, Tally())
+    log.add(source)
+    log.finish()
     counts: dict[str, float] = defaultdict(float)
     for query, count in workspace.stream(f"""
         SELECT query, coalesce(sum(n) FILTER (who IS NULL), 0)

@@ -86,6 +86,8 @@ def _messages(workspace: Workspace, sources: list[Source], tally: Tally) -> Iter
                     yield from slack.read_export(path, source.scope, tally)
                 else:
                     tables.append(given if inputs.is_special(given) else str(path))
+        for table in inputs.expand(tables):
+            slack.refuse_loose_parts(Path(table))
         for sheet in sheets(workspace, source.model_copy(update={"paths": tables}), tally):
             yield from _table_messages(sheet, source, tally)
 
@@ -102,6 +104,7 @@ def _table_messages(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Mess
     moment = seconds_sql(sheet, roles["time"], source) if "time" in roles else "NULL"
     sheet.skip(f"{text} = ''", "blank text", tally)
     sheet.reject(f"contains({text}, chr(65533))", UNDECODABLE, tally)
+    sheet.reject_bad_scopes(scope, tally)
     if "time" in roles:
         sheet.reject(f"({moment}) IS NULL", BAD_TIME, tally)
     for said, author, when, where, private in sheet.workspace.stream(

@@ -60,6 +60,13 @@ def is_export(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
+def refuse_loose_parts(file: Path) -> None:
+    """Read as a plain table, a private conversation would lose its scope."""
+    for folder in file.resolve().parents[:2]:
+        if file.suffix == ".json" and any((folder / name).is_file() for name in _LISTS):
+            raise ForetypeError(f"{file} is part of a Slack export. Name the whole export: {folder}")
+
+
 def read_export(path: Path, scope: str, tally: Tally) -> Iterator[Message]:
     """`scope` is for the public channels."""
     with _opened(path) as export:
@@ -67,6 +74,8 @@ def read_export(path: Path, scope: str, tally: Tally) -> Iterator[Message]:
         if not lists:
             raise ForetypeError(f"{path} is not a Slack export: it has no channels.json.")
         root = min(lists, key=lambda name: len(name.parts)).parent
+        if not all(name.is_relative_to(root) for name in lists):
+            raise ForetypeError(f"{path} holds several Slack exports. Name each of them.")
         people = {str(user.get("id")): user for user in export.records(str(root / "users.json"))}
         conversations = _conversations(export, root, scope)
         for name in sorted(export.sizes):

@@ -1,7 +1,6 @@
 """Search logs of any form become rows of the table `events`. Users are hashed as they are read."""
 
 import secrets
-from collections.abc import Iterable
 
 from core.errors import ForetypeError
 from core.sources import Role, Source
@@ -28,28 +27,36 @@ _ROLES: tuple[Role, ...] = (
 _NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
 _SALT = secrets.token_hex(4)
-_FAULTS = ("blank text", UNDECODABLE, TOO_LONG, BAD_TIME, BAD_COUNT)
 
 
-def read_searches(workspace: Workspace, sources: Iterable[Source], tally: Tally) -> None:
-    """`who` is NULL in an aggregated row, whose `n` counts people, and 0 for a user with no id."""
-    workspace.db.execute("""
-        CREATE OR REPLACE TABLE events (
-            fault TINYINT, sheet_row BIGINT, private BOOLEAN, spelling BIGINT, who BIGINT, n DOUBLE, locale BIGINT,
-            clicks FLOAT, found BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
-        CREATE OR REPLACE TABLE queries (scope VARCHAR, query VARCHAR);
-        CREATE OR REPLACE TABLE given_locales (language VARCHAR, region VARCHAR);
-        CREATE OR REPLACE TABLE clicked_searches (search_id VARCHAR);
-    """)
-    for source in sources:
-        for sheet in sheets(workspace, source, tally):
+class SearchLog:
+    """The table `events`. `who` is NULL in an aggregated row, whose `n` counts people, and 0 for no id."""
+
+    def __init__(self, workspace: Workspace, tally: Tally) -> None:
+        self._workspace, self._tally = workspace, tally
+        workspace.db.execute("""
+            CREATE OR REPLACE TABLE events (
+                fault TINYINT, sheet_row BIGINT, private BOOLEAN, spelling BIGINT, who BIGINT, n DOUBLE, locale BIGINT,
+                clicks FLOAT, found BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
+            CREATE OR REPLACE TABLE queries (scope VARCHAR, query VARCHAR);
+            CREATE OR REPLACE TABLE given_locales (language VARCHAR, region VARCHAR);
+            CREATE OR REPLACE TABLE clicked_searches (search_id VARCHAR);
+        """)
+
+    def add(self, source: Source) -> None:
+        for sheet in sheets(self._workspace, source, self._tally):
             if ubi.is_ubi(sheet, source):
-                ubi.prepare(sheet, source, tally)
+                ubi.prepare(sheet, source, self._tally)
             if len(sheet):
-                _insert(sheet, source, tally)
-    clicked = f"SELECT {key_sql('search_id')} FROM clicked_searches WHERE search_id IS NOT NULL"
-    workspace.db.execute(f"UPDATE events SET clicks = 1 WHERE search_id IN ({clicked})")
-    tally.refuse_if_too_bad()
+                _insert(sheet, source, self._tally)
+
+    def has_private_rows(self) -> bool:
+        return bool(self._workspace.row("SELECT bool_or(private) FROM events")[0])
+
+    def finish(self) -> None:
+        clicked = f"SELECT {key_sql('search_id')} FROM clicked_searches WHERE search_id IS NOT NULL"
+        self._workspace.db.execute(f"UPDATE events SET clicks = 1 WHERE search_id IN ({clicked})")
+        self._tally.refuse_if_too_bad()
 
 
 def key_sql(columns: str) -> str:
@@ -79,31 +86,41 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
     scope, query = f"coalesce(nullif(trim({cell['scope']}), ''), {literal(source.scope)})", cell["text"]
     locale = f"coalesce({cell['language']}, ''), coalesce({cell['region']}, '')"
+    if "scope" in roles:
+        sheet.reject_bad_scopes(cell["scope"], tally)
+    faults = {
+        "blank text": "query IS NULL OR (query < '!' AND trim(query) = '')",
+        UNDECODABLE: "contains(query, chr(65533))",
+        TOO_LONG: f"strlen(query) > {MAX_TEXT_CHARS} AND length(query) > {MAX_TEXT_CHARS}",
+        BAD_TIME: f"{'time' in roles} AND seconds IS NULL",
+        BAD_COUNT: "n IS NULL",
+    }
+    clicked = (
+        f"greatest(try_cast({cell['clicked']} AS FLOAT), (lower(trim({cell['clicked']})) IN {_YES})::INT, 0)"
+    )
+    # `turn` packs the time, 5 bits of the first letter and 11 of the length, since one number sorts fastest.
     sheet.workspace.db.execute(f"""
-        INSERT INTO events
-        SELECT CASE WHEN query IS NULL OR (query < '!' AND trim(query) = '') THEN 0
-                    WHEN contains(query, chr(65533)) THEN 1
-                    WHEN strlen(query) > {MAX_TEXT_CHARS} AND length(query) > {MAX_TEXT_CHARS} THEN 2
-                    WHEN {"time" in roles} AND moment IS NULL THEN 3 WHEN n IS NULL THEN 4 END,
-               * EXCLUDE (query, moment), coalesce(moment, 0), moment // 86400,
-               coalesce(moment, 0) * 65536 + (unicode(query) & 31) * 2048 + least(strlen(query), 2047)
+        INSERT INTO events BY NAME
+        SELECT CASE {" ".join(f"WHEN {test} THEN {n}" for n, test in enumerate(faults.values()))} END AS fault,
+               * EXCLUDE (query, seconds), coalesce(seconds, 0) AS moment, seconds // 86400 AS day,
+               coalesce(seconds, 0) * 65536 + (unicode(query) & 31) * 2048 + least(strlen(query), 2047) AS turn
         FROM (
-            SELECT {query} AS query, {moment} AS moment, sheet.rowid, {scope} <> '', {text_key(scope, query)},
-                   {"NULL" if source.aggregated else who}, {"counts.n" if counts else 1} AS n, {key_sql(locale)},
-                   greatest(try_cast({cell["clicked"]} AS FLOAT), (lower(trim({cell["clicked"]})) IN {_YES})::INT, 0),
-                   coalesce(try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0, true),
-                   {key_sql(sheet.cells[ubi.SEARCH_ID]) if ubi.SEARCH_ID in sheet.cells else "NULL"}
+            SELECT {query} AS query, {moment} AS seconds, sheet.rowid AS sheet_row, {scope} <> '' AS private,
+                   {text_key(scope, query)} AS spelling, {"NULL" if source.aggregated else who} AS who,
+                   {"counts.n" if counts else 1} AS n, {key_sql(locale)} AS locale, {clicked} AS clicks,
+                   coalesce(try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0, true) AS found,
+                   {key_sql(sheet.cells[ubi.SEARCH_ID]) if ubi.SEARCH_ID in sheet.cells else "NULL"} AS search_id
             FROM {sheet.table} AS sheet {counts}
         );
         INSERT INTO queries FROM (SELECT DISTINCT {scope}, {query} AS query FROM {sheet.table}) WHERE query <> '';
         INSERT INTO given_locales SELECT DISTINCT {locale} FROM {sheet.table};
     """)
-    faults = f"SELECT fault, count(*), min(sheet_row, {SHOWN_BAD_ROWS}) FROM events WHERE fault IS NOT NULL GROUP BY 1"
-    for fault, number, rows in sorted(sheet.workspace.db.execute(faults).fetchall()):
+    counted = f"SELECT fault, count(*), min(sheet_row, {SHOWN_BAD_ROWS}) FROM events WHERE fault IS NOT NULL GROUP BY 1"
+    for fault, number, rows in sorted(sheet.workspace.db.execute(counted).fetchall()):
         if fault:
-            tally.add_bad(_FAULTS[fault], number, sheet.places(rows))
+            tally.add_bad(list(faults)[fault], number, sheet.places(rows))
         else:
-            tally.skipped[_FAULTS[fault]] += number
+            tally.skipped["blank text"] += number
     sheet.workspace.db.execute("DELETE FROM events WHERE fault IS NOT NULL")
 
 

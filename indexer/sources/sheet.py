@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from indexer.rows import SHOWN_BAD_ROWS, Tally
-from indexer.workspace import Workspace
+from core.shelves import is_scope
+from indexer.rows import BAD_SCOPE, SHOWN_BAD_ROWS, Tally
+from indexer.workspace import Workspace, literal
 
 
 @dataclass
@@ -25,6 +26,12 @@ class Sheet:
         if number:
             tally.add_bad(reason, number, self.places(first))
             self.workspace.db.execute(f"DELETE FROM {self.table} WHERE {condition}")
+
+    def reject_bad_scopes(self, cell: str, tally: Tally) -> None:
+        """No token could name them."""
+        scopes = self.workspace.stream(f"SELECT DISTINCT trim({cell}) FROM {self.table}")
+        if bad := [literal(scope) for (scope,) in scopes if scope and not is_scope(scope)]:
+            self.reject(f"trim({cell}) IN ({', '.join(bad)})", BAD_SCOPE, tally)
 
     def skip(self, condition: str, reason: str, tally: Tally) -> None:
         if number := self.workspace.row(f"DELETE FROM {self.table} WHERE {condition}")[0]:

@@ -38,6 +38,8 @@ def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, s
     for n in range(30):  # One machine, whatever it claims.
         planted = {"type": "search", "query": "solar planted", "user": f"u{n}"}
         assert service.post(shop, planted, **{"X-Forwarded-For": f"198.51.100.{n}"}).status == 202
+    meddling = [{"type": "search", "query": "sOLAR eCLIPSE", "results": n % 2} for n in range(60)]
+    assert service.post(shop, meddling).status == 202
     service.search_as_crowd(shop, "solar eclipse")
     expected = [("solar panel", "prefix"), ("solar eclipse", "trending"), ("sofa", "prefix")]
     service.everywhere(lambda: service.marks(shop, "so") == expected, 60)
@@ -65,6 +67,8 @@ def test_searches_beside_private_rows_are_never_published(service, collection, s
         )
         collection.run("index")
         assert collection.texts("") == expected
+    collection.run("index", "searches", "events:", "--scope", "board", "--force")
+    assert (collection.texts(""), collection.texts("", "--scope", "board")) == ([], ["merger plan"])
 
 
 def test_a_query_is_compared_with_its_own_past_and_leaves_the_window(collection, store):
@@ -93,6 +97,9 @@ def test_history_is_the_callers_own_and_can_be_deleted(service, shop, store):
     ann, bob = shop.token(user := f"ann-{shop.name}"), shop.token("bob")
     for query in ("socks", "sofa", "soap", "soup", "lamp", "Soup"):
         assert service.post(shop, {"type": "search", "query": query}, ann).status == 202
+
+    claimed = Sighting(Event(type="search", query="not hers"), "declared", user, time.time())
+    store.store(shop.name, [claimed], private=False)
 
     def history(q=""):
         return [text for text, match in service.marks(shop, q, ann) if match == "history"]

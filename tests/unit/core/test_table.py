@@ -18,7 +18,7 @@ def test_the_table_agrees_with_a_scan_of_all_keys(tmp_path, seed, size):
 
     hits = {(text(6), rank + tier) for rank in range(size) for tier in (0, INNER, INNER)}
     path = tmp_path / uuid.uuid4().hex
-    entries = ((rank, json.dumps([rank, "", 0, None, None])) for rank in range(size))
+    entries = ((rank, json.dumps([rank, "", rank + 0.5, None, None])) for rank in range(size))
     write_table(path, entries, sorted(hits))
     table = Table(path, whole=True)
     for prefix in (text(4) for _ in range(30)):
@@ -28,5 +28,4 @@ def test_the_table_agrees_with_a_scan_of_all_keys(tmp_path, seed, size):
         found = table.find(prefix)
         assert [entry.rank for run in found for entry in run.entries] == expected[:TOP_K]
         assert found.inner.whole == (len(expected) < TOP_K)
-        best = table.best(prefix)
-        assert (best and best.rank) == (expected[0] if expected else None)
+        assert table.best(prefix) == (expected[0] + 0.5 if expected else None)

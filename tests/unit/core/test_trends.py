@@ -19,6 +19,12 @@ def test_a_spike_rises_and_the_ever_popular_does_not():
     assert trending(candidates, Traffic(1000, 900)) == ["eclipse", "new"]
 
 
+def test_a_half_typed_word_is_no_trend():
+    people = {"solar": 20, "solar ecl": 20, "Solar eclipse": 18, "sun": 50, "sunday": 10}
+    candidates = [Candidate(text, count, count, 0) for text, count in people.items()]
+    assert trending(candidates, Traffic(200, 0)) == ["sun", "solar", "Solar eclipse", "sunday"]
+
+
 def test_the_morning_rush_is_no_trend():
     assert trending([Candidate("weather", 300, 300, 30)], Traffic(10_000, 1_000)) == []
 

@@ -113,6 +113,16 @@ def test_ignored_linked_binary_huge_and_broken_files_cost_only_themselves(tmp_pa
     }
 
 
+def test_a_scoped_folder_inside_an_unscoped_one_stays_private(tmp_path):
+    (tmp_path / "payroll").mkdir()
+    (tmp_path / "payroll/pay.py").write_text("def salary(): pass")
+    sources = [
+        Source(kind="code", paths=[str(tmp_path)]),
+        Source(kind="code", paths=[str(tmp_path / "payroll")], scope="hr"),
+    ]
+    assert {row.scope for row in read_code(sources, Tally())} == {"hr"}
+
+
 def test_a_file_is_not_a_folder(tmp_path):
     (tmp_path / "a.py").touch()
     with pytest.raises(ForetypeError, match="not a folder"):

@@ -64,6 +64,25 @@ def test_a_slack_export_keeps_private_conversations_in_their_scopes(workspace, t
     assert "salary review" in by_scope["D1"]
 
 
+def test_part_of_an_export_or_two_in_one_folder_are_refused(workspace, tmp_path):
+    with zipfile.ZipFile(zipped(tmp_path / "a.zip", EXPORT)) as archive:
+        for year in ("2023", "2024"):
+            archive.extractall(tmp_path / "exports" / year)
+    for path, message in (
+        ("2023/merger", "whole export"),
+        ("2023/D1/*.json", "whole export"),
+        ("", "several"),
+    ):
+        with pytest.raises(ForetypeError, match=message):
+            rows_of(workspace, ("messages", tmp_path / "exports" / path))
+
+
+@pytest.mark.parametrize("kind", ["terms", "searches", "messages"])
+def test_a_scope_that_no_token_could_name_is_a_bad_row(workspace, tmp_path, kind):
+    with pytest.raises(ForetypeError, match="line 2: a scope of over 128"):
+        rows_of(workspace, (kind, table(tmp_path / "a.csv", ["text,user,scope", f"lamp,u1,{'x' * 129}"])))
+
+
 def test_an_archive_past_its_limit_is_refused(workspace, tmp_path, monkeypatch):
     monkeypatch.setattr(slack, "MAX_FILE_BYTES", 200)
     with pytest.raises(ForetypeError, match="over the limit"):
