@@ -1,12 +1,9 @@
 """Taking events in, and deleting history. Either is done when it returns, or it raises."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 
 from app.backend import Backend
 from app.catalog import Catalog
@@ -20,8 +17,7 @@ from engine.client import EngineError
 class Intake:
     def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
         self._backend, self._catalog, self._counters = backend, catalog, counters
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
-        self._rate = RateLimitItemPerMinute(backend.settings.events_per_minute)
+        self._minute, self._sent = 0, Counter[tuple[str, str]]()
 
     def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
         private, now = self._is_private(name, caller), time.time()
@@ -54,11 +50,12 @@ class Intake:
 
     @contextmanager
     def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:
-        if not self._limiter.hit(self._rate, name, who, cost=cost):
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._sent = minute, Counter()
+        self._sent[name, who] += cost
+        if self._sent[name, who] > (limit := self._backend.settings.events_per_minute):
             self._counters.add(NODE, "refused", cost)
-            raise Problem(
-                429, f"Over {self._rate.amount:,} events in a minute from one caller.", retry_after=60
-            )
+            raise Problem(429, f"Over {limit:,} events in a minute from one caller.", retry_after=60)
         try:
             self._backend.writes.admit()
             with self._backend.writes.watching(EngineError):

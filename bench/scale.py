@@ -4,12 +4,15 @@ python -m bench.scale DATA [MILLIONS...]
 """
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from contextlib import closing
+from itertools import cycle, islice
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -20,18 +23,21 @@ from engine import finishing
 from engine.connection import connect
 from engine.versions import Versions
 
-_ENDINGS = ("again", "today", "here", "please", "first", "later", "instead", "anyway", "properly")
-
 
 def write_terms(phrases: Path, target: Path, millions: int) -> None:
-    """Each phrase, and rarer copies with one more word, so that the same keystrokes fit."""
+    """The phrases, and rarer ones of the same lengths in which the last word is another."""
+    rows = [line.split("\t") for line in phrases.read_text().splitlines()[1:]]
+    words = defaultdict(list)
+    for text, _ in rows:
+        if " " not in text:
+            words[len(text)].append(text)
+    rng = random.Random(1)
     with target.open("w") as file:
         file.write("text\tcount\n")
-        for text, count in (line.split("\t") for line in phrases.read_text().splitlines()[1:]):
-            file.write(f"{text}\t{count}\n")
-            file.writelines(
-                f"{text} {_ENDINGS[n]}\t{int(count) / 2 ** (n + 2)}\n" for n in range(millions - 1)
-            )
+        file.writelines(f"{text}\t{count}\n" for text, count in rows)
+        longer = [text.rpartition(" ") for text, _ in rows if " " in text]
+        for start, _, last in islice(cycle(longer), (millions - 1) * len(rows)):
+            file.write(f"{start} {rng.choice(words[min(max(len(last), 4), 12)])}\t{rng.random():.4f}\n")
 
 
 def build(terms: Path) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from anyascii import anyascii
 
 FOLD_VERSION = 1
 
-_CONTROL = regex.compile(r"[\p{Cc}\p{Cs}]")
+_CONTROL = regex.compile(r"\x1b\[[0-9;]*m|[\p{Cc}\p{Cs}]")  # a terminal's colour code goes whole
 # A stray byte-order mark, or a direction override that would garble the page around the text.
 _STRAY = regex.compile("[\ufeff\u200b\u202a-\u202e\u2066-\u2069]")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")

@@ -58,12 +58,15 @@ def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Pa
         )
     """)
     rows += f" AND rank <= {last if held else -1}"
-    hits = workspace.stream(f"""
-        SELECT scope || unnest(prefix_keys) AS key, rank AS hit FROM {rows}
-        UNION ALL SELECT scope || unnest(inner_keys), rank + {INNER} FROM {rows}
-        ORDER BY key, hit
-    """)
-    write_table(path, workspace.stream(f"SELECT rank, entry FROM {rows} ORDER BY rank"), hits)
+    # A table first: sorted straight from `unnest`, tens of millions of keys do not spill to disk.
+    workspace.table(
+        "hits",
+        f"""SELECT scope || unnest(prefix_keys) AS key, rank AS hit FROM {rows}
+            UNION ALL SELECT scope || unnest(inner_keys), rank + {INNER} FROM {rows}""",
+    )
+    entries = workspace.stream(f"SELECT rank, entry FROM {rows} ORDER BY rank")
+    write_table(path, entries, workspace.stream("FROM hits ORDER BY key, hit"))
+    workspace.db.execute("DROP TABLE hits")
     return Part(entries=total, in_table=held, floor=floor or 0.0)
 
 

@@ -36,7 +36,7 @@ _ENGLISH = frozenset((files(__package__) / "english_filler.txt").read_text("utf-
 
 _ADDRESS = regex.compile(r"\b(?:\w{2,8}://|www\.)\S+|(?<!\S)[@#!]\w\S*")
 # A word may hold the punctuation of a command or a file name. Any other mark ends the run.
-_TOKEN = regex.compile(r"((?:(?<![\w/])/)?\w+(?:[-./'’+]\w+)*(?:\+\+|#)?)|[^\w ]")
+_TOKEN = regex.compile(r"((?:(?<![\w/])/)?\w+(?:[-./'’+]\w+)*(?:\+\+|#)?)|[^\w\p{Zs}]")
 _LETTER = regex.compile(r"\p{L}")
 
 

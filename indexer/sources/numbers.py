@@ -62,8 +62,8 @@ def _convention(sheet: Sheet, column: str) -> str:
     )
     if points or commas or unclear is None:
         return "comma" if commas > points else "point"
-    # Spreadsheets that write decimal commas separate their cells with semicolons.
-    if sheet.separator == "," or (sheet.separator != ";" and "," not in unclear):
+    # Where commas separate the cells, or the values have types, the decimal mark is not a comma.
+    if sheet.separator == "," or (not sheet.separator and "," not in unclear):
         return "point"
     raise ForetypeError(
         f"{next(sheet.places([row]))}: {unclear.strip()} could be a fraction or in the thousands. "

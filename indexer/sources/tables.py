@@ -66,7 +66,8 @@ def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Ta
     if source.kind == "searches" and is_access_log(filled):
         return read_access_log(_by_line(workspace, name, copy), source.query_param, tally)
     suffix = inputs.suffix(name)
-    if suffix in (".jsonl", ".ndjson") or (
+    is_array = "".join(filled[:2]).replace(" ", "").startswith("[{")
+    if (suffix in (".jsonl", ".ndjson") and not is_array) or (
         len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
     ):
         return read_json_lines(workspace, name, copy, source.columns.values(), tally)

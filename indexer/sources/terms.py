@@ -1,6 +1,7 @@
 """A list of terms: a text, perhaps a count and aliases, and any other columns as `data`."""
 
 from collections.abc import Iterator
+from math import isclose
 
 import orjson
 
@@ -25,6 +26,7 @@ from indexer.sources.sheet import Sheet
 from indexer.sources.tables import sheets
 from indexer.workspace import Workspace, literal
 
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 _ROLES: tuple[Role, ...] = ("text", "count", "aliases", "scope", "language", "region")
 
 
@@ -41,6 +43,7 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
     consumed = [roles.get(role) for role in _ROLES[:4]]
     data = _data(sheet, [name for name in sheet.cells if name not in consumed])
     faults: dict[str, list[int]] = {}
+    rows_above, sum_above = 0, 0.0
     for row, text, given, aliases, scope, language, region, extra in sheet.workspace.stream(
         f"SELECT rowid, {', '.join(cells)}, {data} FROM {sheet.table}"
     ):
@@ -54,7 +57,10 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
             faults.setdefault(BAD_COUNT, []).append(row)
         elif fault := _fault(text, extra, names, scope):
             faults.setdefault(fault, []).append(row)
+        elif rows_above > 1 and isclose(count, sum_above) and text.lower().rstrip(":") in _TOTALS:
+            tally.skipped["a spreadsheet's total"] += 1
         else:
+            rows_above, sum_above = rows_above + 1, sum_above + float(count)
             for shelf in ("", *locale_shelves(language or "", region or "")) if language or region else ("",):
                 yield Row(text, count, extra, names, shelf, scope)
     for reason, rows in faults.items():

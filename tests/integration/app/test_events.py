@@ -156,7 +156,7 @@ def test_refusals_store_nothing(service, shop, store):
     assert service.post(shop, good, "not a token").status == 401
     assert service.request("POST", f"/v1/{shop.name}/events", b"[" * 100_000).status == 400
     assert stored(store, shop) == []
-    statuses = [service.post(shop, [good] * 100).status for _ in range(14)]
+    statuses = [service.post(shop, [good] * 100).status for _ in range(26)]  # two workers, two minutes
     assert set(statuses) == {202, 429}
     assert len(stored(store, shop)) == 100 * statuses.count(202)
 

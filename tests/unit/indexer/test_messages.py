@@ -96,7 +96,7 @@ def table(path, lines):
 
 def test_phrases_weigh_by_authors_and_recency_and_end_in_no_filler(workspace, tmp_path):
     lines = ["user\ttime\ttext"]
-    lines += (f"u{n}\t2024-06-01\topen the package manager of the desktop" for n in range(4))
+    lines += (f"u{n}\t2024-06-01\topen the package\u00a0manager of the desktop" for n in range(4))
     lines += (f"u{n}\t2020-06-01\ttry the kernel module" for n in range(4))
     lines += ["loud\t2024-06-01\tmy pet project"] * 50
     weights = {
