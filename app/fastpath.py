@@ -44,8 +44,12 @@ class AsgiFastPath:
     """Answers on the event loop, which never waits for the engine. Flask runs in threads."""
 
     def __init__(self, node: Node, flask: WSGIApplication) -> None:
+        def with_chunked_bodies(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            environ["wsgi.input_terminated"] = True  # Without it, Flask reads such a body as empty.
+            return flask(environ, start_response)
+
         self._node, self._in_flask = node, 0
-        self._flask = WSGIMiddleware(flask, FLASK_THREADS)  # type: ignore[arg-type]
+        self._flask = WSGIMiddleware(with_chunked_bodies, FLASK_THREADS)  # type: ignore[arg-type]
         # With threads of their own, the probes answer even when all the others wait for the engine.
         self._probes = WSGIMiddleware(flask, 2)  # type: ignore[arg-type]
 

@@ -122,7 +122,9 @@ def _container(image):
         container.with_env("DISABLE_SECURITY_PLUGIN", "true").with_env("DISABLE_INSTALL_DEMO_CONFIG", "true")
     else:
         container.with_env("xpack.security.enabled", "false").with_env("ES_JAVA_OPTS", "-Xms1g -Xmx1g")
-    with container.with_bind_ports(9200, ("127.0.0.1", port := free_port())):
+    port = free_port()
+    container.ports["9200/tcp"] = ("127.0.0.1", port)  # `with_bind_ports` would listen on every address.
+    with container:
         with closing(Engine(url := f"http://127.0.0.1:{port}", load_settings())) as engine:
             _await(engine)
         yield {"URL": url}

@@ -2,11 +2,12 @@
 
 from typing import TypeVar, cast
 
-from flask import Response, current_app, request
+from flask import Response, abort, current_app, request
 from pydantic import TypeAdapter, ValidationError
 
 from app.node import Node
 from app.replies import Problem, Reply
+from core.events import MAX_BODY_BYTES
 
 T = TypeVar("T")
 
@@ -25,8 +26,10 @@ def response_of(reply: Reply) -> Response:
 
 def body_as(shape: TypeAdapter[T]) -> T:
     """The content type is not looked at, since `sendBeacon` sends JSON as text/plain."""
+    if len(body := request.get_data()) >= MAX_BODY_BYTES:  # A chunked body is cut there, not refused.
+        abort(413)
     try:
-        return shape.validate_json(request.get_data(), strict=True)
+        return shape.validate_json(body, strict=True)
     except ValidationError as error:
         faults = error.errors()
         fault = next((one for one in faults if one["type"] not in ("model_type", "list_type")), faults[0])

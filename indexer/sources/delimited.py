@@ -54,7 +54,9 @@ def _is_table(lines: Sequence[str], header: Header) -> bool:
 def read_delimited(workspace: Workspace, source: str, path: Path, header: Header, tally: Tally) -> Sheet:
     if len(header.names) > MAX_COLUMNS:
         raise ForetypeError(f"{source} has {len(header.names):,} columns. The limit is {MAX_COLUMNS}.")
-    quote = '"' if _uses_quoting(path, header.separator) else ""
+    with path.open("rb") as raw, mmap.mmap(raw.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        _refuse_long_lines(source, content)
+        quote = '"' if _uses_quoting(content, header.separator) else ""
     # DuckDB drops everything after a quote that never closes. A last row of ours shows whether it did.
     last_row = uuid.uuid4().hex
     with path.open("a", encoding="utf-8") as file:
@@ -113,9 +115,19 @@ def _cells(source: str, header: Header) -> dict[str, str]:
     return cells
 
 
-def _uses_quoting(path: Path, separator: str) -> bool:
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return content.find(b'"') >= 0 and not (separator == "\t" and _BARE_QUOTE.search(content))
+def _refuse_long_lines(source: str, content: mmap.mmap) -> None:
+    """DuckDB would drop a line that is longer than its buffer, and say nothing."""
+    start = 0
+    while len(content) - start > MAX_LINE_BYTES:
+        if (end := content.rfind(b"\n", start, start + MAX_LINE_BYTES)) < 0:
+            pieces = (content[at : min(at + MAX_LINE_BYTES, start)] for at in range(0, start, MAX_LINE_BYTES))
+            line = 1 + sum(piece.count(b"\n") for piece in pieces)
+            raise ForetypeError(f"{source}, line {line}: a line may hold at most {MAX_LINE_BYTES:,} bytes.")
+        start = end + 1
+
+
+def _uses_quoting(content: mmap.mmap, separator: str) -> bool:
+    return content.find(b'"') >= 0 and not (separator == "\t" and _BARE_QUOTE.search(content))
 
 
 class _Lines(NamedTuple):

@@ -43,6 +43,7 @@ def test_the_service_refuses_and_goes_on(collection):
         assert status("POST", "/events", b"[" + event * 15_000 + event[:-1] + b"]") == 400
         assert status("POST", "/events", [PIECE] * (HUGE >> 20), {"Content-Length": str(HUGE)}) == 413
         assert status("POST", "/events", iter([PIECE] * (HUGE >> 20))) == 413  # chunked
+        assert status("POST", "/events", iter([event[:9], event[9:-1]])) == 202
         assert node.suggest(collection, "la").texts == ["lamp"]
         assert worker.is_running()
 

@@ -37,7 +37,9 @@ EXPORT = {
 
 def rows_of(workspace, *sources):
     settings = CollectionSettings(sources=[Source(kind=kind, paths=[str(path)]) for kind, path in sources])
-    return list(read_rows(workspace, settings, Tally()))
+    rows = list(read_rows(workspace, settings, tally := Tally()))
+    tally.refuse_if_too_bad()
+    return rows
 
 
 def zipped(path, files):

@@ -12,7 +12,7 @@ from core.settings import CollectionSettings
 from core.sources import Source
 from indexer.reading import read_rows
 from indexer.rows import Tally
-from indexer.sources.searches import read_searches
+from indexer.sources.searches import SearchLog
 
 MOMENT = datetime(2024, 3, 14, 15, 9, tzinfo=UTC).timestamp()
 DAY = datetime(2024, 3, 14, tzinfo=UTC).timestamp()
@@ -39,7 +39,7 @@ def searched(query, users, day="2024-03-14", **more):
 
 def times(workspace, tmp_path, cells, **options):
     (tmp_path / "a.tsv").write_text("query\tuser\ttime\n" + "".join(f"q\tu\t{cell}\n" for cell in cells))
-    read_searches(workspace, [Source(kind="searches", paths=[str(tmp_path / "a.tsv")], **options)], Tally())
+    SearchLog(workspace, Tally()).add(Source(kind="searches", paths=[str(tmp_path / "a.tsv")], **options))
     return [moment for (moment,) in workspace.stream("SELECT moment FROM events")]
 
 
