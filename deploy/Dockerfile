@@ -1,6 +1,8 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t foretype .
-ARG BASE=python:3.13-slim
-FROM ${BASE} AS build
+# The builder has a C compiler, for gunicorn's HTTP parser.
+ARG BUILDER=python:3.11
+ARG BASE=python:3.11-slim
+FROM ${BUILDER} AS build
 COPY . /source
 RUN python -m venv /opt/foretype \
  && /opt/foretype/bin/pip install --no-cache-dir --constraint /source/requirements.txt "/source[kafka,redis]"
