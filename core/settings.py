@@ -139,7 +139,7 @@ class Settings(BaseSettings):
     spark_scratch: str | None = None  # a folder or bucket that its executors can read
 
     table_budget: ByteSize = ByteSize(2 << 30)
-    memory_limit: ByteSize = Field(ByteSize(1280 << 20), ge=256 << 20)
+    memory_limit: ByteSize = Field(ByteSize(1536 << 20), ge=256 << 20)
     grace_seconds: float = Field(600, ge=0)
 
     deadline_seconds: float = Field(0.2, gt=0)

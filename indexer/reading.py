@@ -29,7 +29,12 @@ def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) 
         if row.count_ >= heaviest.get(row.scope, 0):
             heaviest[row.scope] = row.count_
         yield row
-    for row in _searched(workspace, settings, tally, scoped=any(heaviest)):
+    searched = _searched(workspace, settings, tally, scoped=any(heaviest))
+    yield from _scaled(searched, heaviest) if heaviest else searched
+
+
+def _scaled(searched: Iterator[Row], heaviest: dict[str, Count]) -> Iterator[Row]:
+    for row in searched:
         scale = float(heaviest.get(row.scope, 0)) / _SEARCHES_PER_TOP_TERM
         yield row._replace(count_=float(row.count_) * scale) if scale > 1 else row
 

@@ -51,7 +51,7 @@ _LATIN = (
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
 _UNSEEN = 1e-8
 _SAMPLE = 500
-_STEM_HEAD = 3  # no stem is shorter
+_REMEMBERED_WORDS = 100_000
 _RUN = regex.compile(r"(?P<a>[\p{Katakana}ー])|(?P<b>\p{Hiragana})|(?P<c>\p{Thai})")
 _SHORT_IN_A_RUN = 3  # a listed word of so few kana or Thai letters turns up inside many others
 
@@ -115,14 +115,18 @@ class _Listed:
                 self._languages.setdefault((*words[:-1], words[-1] + ending), set()).add(language)
         self._phrases = Phrases(self._languages)
         self._any_stem = tuple(self._stems)
-        self._stem_heads = {stem[:_STEM_HEAD] for stem in self._stems}
+        self._harmless: set[str] = set()
         self._rarest = {max(words, key=len) for words in self._languages}
 
     def may_hit(self, words: Words) -> bool:
-        """A quick way to clear most texts."""
-        return not (
-            self._rarest.isdisjoint(words) and self._stem_heads.isdisjoint([w[:_STEM_HEAD] for w in words])
-        )
+        """A quick way to clear most texts. Each word is judged once."""
+        if self._harmless.issuperset(words):
+            return False
+        if not self._rarest.isdisjoint(words) or any(word.startswith(self._any_stem) for word in words):
+            return True
+        if len(self._harmless) < _REMEMBERED_WORDS:
+            self._harmless.update(words)
+        return False
 
     def hits(self, words: Words) -> Iterator[tuple[int, int, set[str]]]:
         for start, end in self._phrases.spans(words):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from decimal import Decimal
 
 from core.folding import clean, fold, identity
 from core.safety.screen import Screen
@@ -126,7 +125,7 @@ def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterat
                 tally.dropped[objection] += 1
         if not objection and found >= _MOSTLY:
             # Rounded, since the last digits of a parallel sum differ from run to run.
-            yield Row(text, Decimal(f"{weight * share:.9g}"), shelf=shelf, scope=scope)
+            yield Row(text, float(f"{weight * share:.9g}"), "", (), shelf, scope)
 
 
 def _flaw(text: str, found: float, finished: float) -> str | None:
