@@ -6,14 +6,14 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-import orjson
+import msgspec
 
 from app.backend import Backend
 from app.cache import Cache
 from app.histories import History
 from app.overlays import Overlays, block_filter
 from app.parameters import parse, query_of, wants_opensearch
-from app.replies import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Headers, Problem, Reply, with_body
+from app.replies import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Problem, Reply, with_body
 from app.suggester import Answer, Loaded, Query, Search
 from app.visit import Visit
 from core.ranking import Allowed, correction
@@ -44,9 +44,7 @@ class Collection:
         self._overlays = Overlays(loaded, rules, trends)
         self._cache: Cache[Reply] = Cache(CACHE_BYTES)
         self._caching = (
-            (b"cache-control", b"public, max-age=%d" % backend.settings.max_age_seconds),
-            *CORS,
-            *VARY,
+            b"cache-control: public, max-age=%d\r\n" % backend.settings.max_age_seconds + CORS + VARY
         )
 
     def under(self, rules: Rules, trends: tuple[Trend, ...]) -> "Collection":
@@ -66,12 +64,11 @@ class Collection:
             kind, body = self._content(query_string, None, visit)
             if visit.degraded:
                 return with_body(200, kind + CORS + NO_STORE, body)
-            tag = b'W/"%s-%08x"' % (self.version.encode(), zlib.crc32(body))
-            tight = bytes(memoryview(body))  # orjson leaves kilobytes of spare room in what it returns.
-            reply = with_body(200, ((b"etag", tag), *self._caching, *kind), tight)
+            etag = b'etag: W/"%s-%08x"\r\n' % (self.version.encode(), zlib.crc32(body))
+            reply = with_body(200, etag + self._caching + kind, body)
             self._cache.put(query_string, reply, len(body) + _REPLY_BYTES)
-        if if_none_match and reply.headers[0][1].removeprefix(b"W/") in if_none_match:
-            return Reply(304, (reply.headers[0], *self._caching), b"")
+        if if_none_match and (tag := b'"%s"' % reply.headers.split(b'"')[1]) in if_none_match:
+            return Reply(304, b"etag: W/%s\r\n%s" % (tag, self._caching), b"")
         return reply
 
     def member_reply(self, query_string: bytes, caller: Caller, visit: Visit) -> Reply:
@@ -87,10 +84,10 @@ class Collection:
         fetch = self._backend.histories.fetch
         coming = visit.start("history", partial(fetch, self.name, caller.user)) if caller else None
         ask = partial(self._ask, visit, bool(caller or query.scopes))
-        found, degraded = Search(self.loaded, query, self._allowed).answer(ask)
-        visit.degraded |= degraded
+        found = Search(self.loaded, query, self._allowed).answer(ask)
+        visit.degraded |= found.degraded
         history = self._history(coming, visit) if coming else None
-        return Answer(self._overlays.apply(found, query, history), visit.degraded)
+        return Answer(self._overlays.apply(found.suggestions, query, history), visit.degraded)
 
     def body(self, query: Query, answer: Answer, *, explain: bool = False) -> dict[str, Any]:
         meant = correction(answer.suggestions)
@@ -105,14 +102,16 @@ class Collection:
         }
         return {**body, "degraded": True} if answer.degraded else body
 
-    def _content(self, query_string: bytes, caller: Caller | None, visit: Visit) -> tuple[Headers, bytes]:
+    def _content(self, query_string: bytes, caller: Caller | None, visit: Visit) -> tuple[bytes, bytes]:
         parameters = parse(query_string)
         query = query_of(parameters, self.loaded.manifest, caller.scopes if caller else ())
         for_browser = wants_opensearch(parameters)
         answer = self.answer(query, visit, caller)
         if for_browser:
-            return OPENSEARCH, orjson.dumps([query.text, [one.entry.text for one in answer.suggestions]])
-        return JSON, orjson.dumps(self.body(query, answer))
+            return OPENSEARCH, msgspec.json.encode(
+                [query.text, [one.entry.text for one in answer.suggestions]]
+            )
+        return JSON, msgspec.json.encode(self.body(query, answer))
 
     def _history(self, coming: Future[History], visit: Visit) -> History | None:
         try:

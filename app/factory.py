@@ -4,7 +4,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from app import logs
-from app.fastpath import WsgiFastPath
+from app.fastpath import FastPath
 from app.node import Node
 from app.replies import Problem
 from app.routes import admin, health, pages, public
@@ -22,7 +22,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.url_map.merge_slashes = False
     app.extensions["foretype"] = node = Node(settings or load_settings())
-    app.wsgi_app = WsgiFastPath(node, app.wsgi_app)  # type: ignore[method-assign]
+    app.wsgi_app = FastPath(node, app.wsgi_app)  # type: ignore[method-assign]
     for routes in (public, admin, health, pages):
         app.register_blueprint(routes.blueprint)
 

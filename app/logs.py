@@ -5,7 +5,7 @@ import re
 import traceback
 from datetime import UTC, datetime
 
-import orjson
+import msgspec
 
 # gunicorn quotes a request that it cannot parse or serve.
 _QUOTED_REQUEST = re.compile(r"(?s)(Invalid request from ip=\S*|Error handling \w+).*")
@@ -22,7 +22,7 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info and record.exc_info[0]:
             line |= {"error": record.exc_info[0].__name__, "trace": traceback.format_tb(record.exc_info[2])}
-        return orjson.dumps(line).decode()
+        return msgspec.json.encode(line).decode()
 
 
 def configure() -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from app.histories import History
 from app.suggester import Loaded, Query
 from core.entries import Entry
@@ -47,7 +49,7 @@ class Overlays:
         self._table, self._rules = loaded.table, rules
         # A trend ranks as if it had its share of the window in the version.
         self._trends = [
-            held(self._table, trend.text)._replace(popularity=loaded.manifest.total + trend.share)
+            replace(held(self._table, trend.text), popularity=loaded.manifest.total + trend.share)
             for trend in trends
             if not (rules.blocks_text(trend.text) or loaded.manifest.private_searches)
         ]
@@ -71,7 +73,7 @@ class Overlays:
             leading: dict[str, Suggestion] = {}
             for text, match in first:
                 entry = one.entry if (one := by_text.get(identity(text))) else held(self._table, text)
-                entry = entry._replace(text=text) if match == "pinned" else entry
+                entry = replace(entry, text=text) if match == "pinned" else entry
                 leading.setdefault(entry.name, Suggestion(entry, match, typed, "overlay"))
             found = [*leading.values(), *(one for one in found if one.entry.name not in leading)]
         return found[: query.size]

@@ -1,27 +1,28 @@
-"""HTTP replies as plain data, which Flask, WSGI and ASGI can all send."""
+"""HTTP replies as plain data, with their headers ready to send."""
 
 from http import HTTPStatus
-from typing import NamedTuple
 
-import orjson
+import msgspec
+from msgspec import Struct
 
-Headers = tuple[tuple[bytes, bytes], ...]
+STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
-CORS: Headers = ((b"access-control-allow-origin", b"*"),)
-JSON: Headers = ((b"content-type", b"application/json"), (b"x-content-type-options", b"nosniff"))
-OPENSEARCH: Headers = ((b"content-type", b"application/x-suggestions+json"), JSON[1])
-NO_STORE: Headers = ((b"cache-control", b"no-store"),)
-VARY: Headers = ((b"vary", b"Authorization"),)
-PRIVATE: Headers = ((b"cache-control", b"private, no-store"), *VARY)
+CORS = b"access-control-allow-origin: *\r\n"
+_NO_SNIFF = b"x-content-type-options: nosniff\r\n"
+JSON = b"content-type: application/json\r\n" + _NO_SNIFF
+OPENSEARCH = b"content-type: application/x-suggestions+json\r\n" + _NO_SNIFF
+NO_STORE = b"cache-control: no-store\r\n"
+VARY = b"vary: Authorization\r\n"
+PRIVATE = b"cache-control: private, no-store\r\n" + VARY
 
 
-class Reply(NamedTuple):
+class Reply(Struct, gc=False):
     status: int
-    headers: Headers
+    headers: bytes  # They hold nothing that a client sent.
     body: bytes
 
-    def text_headers(self) -> list[tuple[str, str]]:
-        return [(name.decode(), value.decode()) for name, value in self.headers]
+    def header_pairs(self) -> list[tuple[str, str]]:
+        return [line.partition(": ")[::2] for line in self.headers.decode().splitlines()]
 
 
 class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
@@ -36,13 +37,13 @@ class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
             "status": self.status,
             "detail": str(self),
         }
-        headers: Headers = ((b"content-type", b"application/problem+json"), *CORS, *NO_STORE)
+        headers = b"content-type: application/problem+json\r\n" + CORS + NO_STORE
         if self.status == 401:
-            headers += ((b"www-authenticate", b"Bearer"),)
+            headers += b"www-authenticate: Bearer\r\n"
         if self._retry_after:
-            headers += ((b"retry-after", b"%d" % self._retry_after),)
-        return with_body(self.status, headers, orjson.dumps(body))
+            headers += b"retry-after: %d\r\n" % self._retry_after
+        return with_body(self.status, headers, msgspec.json.encode(body))
 
 
-def with_body(status: int, headers: Headers, body: bytes) -> Reply:
-    return Reply(status, (*headers, (b"content-length", b"%d" % len(body))), body)
+def with_body(status: int, headers: bytes, body: bytes) -> Reply:
+    return Reply(status, b"%scontent-length: %d\r\n" % (headers, len(body)), body)

@@ -1,4 +1,4 @@
-"""`foretype serve`: gunicorn's asgi worker, with the fast path in front of Flask."""
+"""`foretype serve`: gunicorn's asgi worker, whose connections answer keystrokes ahead of Flask."""
 
 import gc
 import socket
@@ -8,16 +8,27 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 from gunicorn.util import parse_address
 
+from app import connection
+from app.bridge import Bridge
 from app.factory import create_app
-from app.fastpath import AsgiFastPath
 from core.errors import ForetypeError
 from core.settings import Settings
 from core.tokens import MAX_HEADER_BYTES
 
 
+def worker_app(settings: Settings) -> Bridge:
+    flask = create_app(settings)
+    # A full collection walks every cached object for 100 ms, and requests leave it nothing to find.
+    gc.freeze()
+    gc.set_threshold(2_000, 10, 200)
+    return Bridge(flask.extensions["foretype"], flask)
+
+
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: Settings, bind: str, workers: int, on_ready: Callable[[str], None]) -> None:
-        self._settings = settings
+    def __init__(
+        self, make_app: Callable[[], object], bind: str, workers: int, on_ready: Callable[[str], None]
+    ) -> None:
+        self._make_app = make_app
         on_tcp = not bind.startswith(("unix:", "fd://"))
         bind = _claim(bind) if on_tcp else bind
 
@@ -30,6 +41,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "workers": workers,
             "worker_class": "asgi",
             "asgi_lifespan": "off",
+            "http_parser": "fast",
             # On a shared socket, one worker tends to accept all of a proxy's long-lived connections.
             "reuse_port": on_tcp,
             "keepalive": 75,  # longer than a proxy's, so that the proxy is the one to close
@@ -46,12 +58,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         for name, value in self._options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> AsgiFastPath:
-        flask = create_app(self._settings)
-        # A full collection walks every cached object for 100 ms, and requests leave it nothing to find.
-        gc.freeze()
-        gc.set_threshold(2_000, 10, 200)
-        return AsgiFastPath(flask.extensions["foretype"], flask)
+    def load(self) -> object:
+        connection.install()
+        return self._make_app()
 
 
 def _claim(bind: str) -> str:

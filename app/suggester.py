@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from app.members import PrivateRows
 from app.questions import Ask, Round
@@ -21,19 +22,19 @@ _SHORTEST_FUZZY = 3
 REFILL_SIZE = 200  # the most that is asked of the engine when blocks have thinned a list
 
 
-class Query(NamedTuple):
+class Query(Struct, gc=False):
     text: str
     size: int
     shelves: tuple[str, ...] = ("",)  # in order of preference
     scopes: tuple[str, ...] = ()  # the tags of those that the caller's token grants
 
 
-class Answer(NamedTuple):
+class Answer(Struct, gc=False):
     suggestions: list[Suggestion]
     degraded: bool = False
 
 
-class Loaded(NamedTuple):
+class Loaded(Struct):
     """What a node holds of a version."""
 
     manifest: Manifest

@@ -11,12 +11,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import orjson
+import msgspec
 
 from app.breaker import Breaker
 from app.cache import Cache
 from app.calls import Calls
-from core.entries import Entry
 from core.errors import ForetypeError, missing_extra
 from engine.completion import Option, Question
 
@@ -54,11 +53,11 @@ class Shared:
                 stored: Any = self._redis.getex(name, ex=REDIS_SECONDS)
             reachable = True
             if stored:
-                return [[Option(Entry(*one), text) for one, text in some] for some in orjson.loads(stored)]
+                return msgspec.json.decode(stored, type=Answers)
         answers = ask()
         if reachable:
             with suppress(*self._errors):
-                self._redis.set(name, orjson.dumps(answers, default=list), ex=REDIS_SECONDS)
+                self._redis.set(name, msgspec.json.encode(answers), ex=REDIS_SECONDS)
         return answers
 
 
@@ -70,7 +69,7 @@ class Tail:
         self._lock = threading.Lock()
 
     def fetch(self, index: str, questions: Sequence[Question], ask: Callable[[], Answers]) -> Future[Answers]:
-        key = hashlib.sha256(orjson.dumps([index, questions], default=list)).digest()
+        key = hashlib.sha256(msgspec.json.encode([index, questions])).digest()
         with self._lock:
             future = self._cache.get(key)
             if future is None or (future.done() and future.exception()):

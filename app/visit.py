@@ -1,7 +1,9 @@
 """One request's dealings with the engine, which all share one deadline."""
 
+import asyncio
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from contextlib import suppress
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -11,10 +13,18 @@ T = TypeVar("T")
 
 
 class Pending(Exception):  # noqa: N818 (it is no error)
-    """For a caller that cannot block: wait for this future, and then ask again with the same visit."""
+    """For a caller that cannot block: wait for this, and then ask again with the same visit."""
 
     def __init__(self, future: Future[Any], seconds: float) -> None:
-        self.future, self.seconds = future, seconds
+        self._future, self._seconds = future, seconds
+
+    async def wait(self) -> None:
+        """Not `wrap_future`, which on a timeout would cancel a call that other requests share."""
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+        self._future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._seconds):
+                await done.wait()
 
 
 class Visit:

@@ -1,13 +1,18 @@
-"""The most that the server could do: a constant reply, with Foretype's headers and a usual size."""
+"""The most that the server could do: a constant reply, with Foretype's headers and a usual size.
 
-from typing import Any
+python -m bench.ceiling HOST:PORT
+"""
+
+import os
+import sys
+from types import SimpleNamespace
 
 from app.replies import CORS, JSON, VARY, with_body
+from app.server import Server
 
-_CACHING = ((b"etag", b'W/"constant"'), (b"cache-control", b"public, max-age=30"))
+_CACHING = b'etag: W/"constant"\r\ncache-control: public, max-age=30\r\n'
 _REPLY = with_body(200, _CACHING + CORS + VARY + JSON, b" " * 600)
 
-
-async def app(scope: Any, receive: Any, send: Any) -> None:
-    await send({"type": "http.response.start", "status": _REPLY.status, "headers": _REPLY.headers})
-    await send({"type": "http.response.body", "body": _REPLY.body})
+if __name__ == "__main__":
+    app = SimpleNamespace(node=SimpleNamespace(suggest=lambda *_: _REPLY))
+    Server(lambda: app, sys.argv[1], os.cpu_count() or 1, print).run()

@@ -21,6 +21,7 @@ from prometheus_client.parser import text_string_to_metric_families
 BIN = Path(sys.executable).parent
 HERE = Path(__file__).parent
 CONNECTIONS = 16
+SUGGEST = "/v1/default/suggest?q="
 
 
 class Load(NamedTuple):
@@ -97,7 +98,7 @@ def running(
         command, env=os.environ | variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as server:
         try:
-            deadline = time.monotonic() + 300
+            deadline = time.monotonic() + 120
             answers = 0
             while answers < 20:  # in a row, so that every worker is likely to be up
                 if server.poll() is not None or time.monotonic() > deadline:

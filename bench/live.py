@@ -12,7 +12,7 @@ from statistics import median
 from urllib.parse import quote
 from urllib.request import Request, urlopen
 
-from bench.harness import CONNECTIONS, Service, foretype, foretype_service, replay, report
+from bench.harness import CONNECTIONS, SUGGEST, Service, foretype, foretype_service, replay, report
 
 PRIVATE_ROWS = 100_000
 TRENDS, BLOCKS, PEOPLE = 1_000, 10_000, 10
@@ -63,7 +63,7 @@ def overlays(folder: Path) -> None:
     def throughput() -> float:
         def once() -> float:
             with foretype_service() as fresh:
-                return replay(fresh.url, "/v1/default/suggest?q=", folder / "keystrokes.txt").per_second
+                return replay(fresh.url, SUGGEST, folder / "keystrokes.txt").per_second
 
         return median(once() for _ in range(3))
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from urllib.parse import quote, unquote
 import redis
 
 from bench.edge import nginx
-from bench.harness import BIN, foretype, foretype_service, free_address, replay, report, running
+from bench.harness import SUGGEST, foretype, foretype_service, free_address, replay, report, running
 from bench.paced import paced
 from bench.ranking import score
 
@@ -33,13 +34,12 @@ def peers(folder: Path) -> None:
         report(f"engine alone, {label}", replay(os.environ["ENGINE_URL"], path, keystrokes, ending=ending))
 
     address = free_address()
-    options = f"-w{os.cpu_count()} -k asgi --asgi-lifespan off --reuse-port --no-control-socket -b {address}"
-    with running([BIN / "gunicorn", *options.split(), "bench.ceiling:app"], f"http://{address}"):
-        report("a constant reply", replay(f"http://{address}", "/?q=", keystrokes, warm_seconds=1))
+    with running([sys.executable, "-m", "bench.ceiling", address], f"http://{address}{SUGGEST}"):
+        report("a constant reply", replay(f"http://{address}", SUGGEST, keystrokes, warm_seconds=1))
 
     if shutil.which("nginx"):
         with foretype_service() as service, nginx(service.url) as (url, log):
-            load = replay(url, "/v1/default/suggest?q=", keystrokes)
+            load = replay(url, SUGGEST, keystrokes)
             lines = log.read_text().splitlines()[-int(load.per_second * 10) :]
             hits = Counter(line.split()[-2] for line in lines)["HIT"] / len(lines)
         report("Foretype behind nginx", load, f" the edge absorbs {hits:.0%}")

@@ -16,7 +16,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from urllib.request import urlopen
 
-from bench.harness import BIN, foretype, foretype_service, replay, report, scratch_engine
+from bench.harness import BIN, SUGGEST, foretype, foretype_service, replay, report, scratch_engine
 from bench.workload import workload
 from core.settings import load_settings
 from engine import finishing
@@ -62,7 +62,7 @@ def switch_to_a_copy(url: str, keystrokes: Path) -> list[float]:
         threading.Timer(2, versions.promote, [f"{versions.get().name}-copy"]).start()
         p99s = []
         while not all("-copy" in _body(url) for _ in range(16)):
-            p99s.append(replay(url, "/v1/default/suggest?q=", keystrokes, warm_seconds=1).p99_ms)
+            p99s.append(replay(url, SUGGEST, keystrokes, warm_seconds=1).p99_ms)
         return p99s
 
 
@@ -84,7 +84,7 @@ def main(data: Path, sizes: list[int]) -> None:
             started = time.monotonic()
             with foretype_service() as service:
                 report("  ready from the disk copy", f"{time.monotonic() - started:.1f} s")
-                report("  speed", replay(service.url, "/v1/default/suggest?q=", keystrokes))
+                report("  speed", replay(service.url, SUGGEST, keystrokes))
                 report("  a worker's private memory", f"{service.private_mb():.0f} MB")
                 report(
                     "  p99 during a version switch",

@@ -10,6 +10,7 @@ from bench import live, paced, peers, ranking
 from bench.harness import (
     BIN,
     HERE,
+    SUGGEST,
     Load,
     foretype_service,
     plain_service,
@@ -43,7 +44,7 @@ def main(data: Path, parts: list[str]) -> None:
         with plain_service() as url:  # The engine needs about a minute to compile its search path.
             plain = measure("plain service", url, "/suggest?q=", folder, warm_seconds=60)
         with foretype_service() as service:
-            ours = measure("Foretype", service.url, "/v1/default/suggest?q=", folder, warm_seconds=10)
+            ours = measure("Foretype", service.url, SUGGEST, folder, warm_seconds=10)
             total = service.metric("foretype_answers_total")
             shares = {
                 one: service.metric("foretype_answers_total", layer=one)

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import orjson
+import msgspec
 
 from cli.common import collection_option, print_table, versions_of
 from cli.options import LOG, source_of, with_options
@@ -51,7 +51,7 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
         html.write_text(html_report(collection, scores), encoding="utf-8")
     if as_json:
         plain = {version: [asdict(score) for score in rows] for version, rows in scores.items()}
-        click.echo(orjson.dumps(plain, option=orjson.OPT_NON_STR_KEYS))
+        click.echo(msgspec.json.encode(plain))
     else:
         _print(scores)
 

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 
 import click
 
@@ -23,8 +24,8 @@ def default_workers() -> int:
 )  # fmt: skip
 def serve(bind: str, workers: int) -> None:
     """Answer keystrokes over HTTP, for every collection."""
-    from app.server import Server
+    from app.server import Server, worker_app
 
     settings = load_settings()
     connect(settings).close()  # so that the local node starts here, not within a worker's time limit
-    Server(settings, bind, workers, lambda url: click.echo(f"Serving on {url}")).run()
+    Server(partial(worker_app, settings), bind, workers, lambda url: click.echo(f"Serving on {url}")).run()

@@ -1,7 +1,7 @@
 from typing import Any
 
 import click
-import orjson
+import msgspec
 
 from cli.common import collection_option, print_table, versions_of
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
@@ -48,7 +48,7 @@ def suggest(
         answer = served.answer(query)
     body = served.body(query, answer, explain=explain)
     if as_json:
-        click.echo(orjson.dumps(body))
+        click.echo(msgspec.json.encode(body))
     else:
         _print(body, explain)
 

@@ -7,23 +7,21 @@ from math import inf
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
+from msgspec import Struct
 
 from core.folding import identity
 
 
-class Entry(NamedTuple):
+class Entry(Struct, array_like=True, gc=False):
+    """It is stored as a JSON array of its fields, in the table and in the engine."""
+
     rank: int  # 0 is the most popular entry of the version; no two entries share a rank
     text: str
     popularity: float  # the natural logarithm of the count
     data: dict[str, Any] | None
     aliases: list[str] | None
     variant: str = ""  # only in code, where case and repository tell apart entries with one name
-
-    @classmethod
-    def parse(cls, stored: str | bytes) -> "Entry":
-        """An entry is stored as a JSON array of its fields, in the table and in the engine."""
-        return cls(*orjson.loads(stored))
 
     @property
     def name(self) -> str:
@@ -32,7 +30,10 @@ class Entry(NamedTuple):
         return (text.lower() if text.isascii() else identity(text)) + self.variant
 
 
-class Run(NamedTuple):
+parse_entry = msgspec.json.Decoder(Entry).decode
+
+
+class Run(Struct):
     """Entries that match one key in one way, best first."""
 
     entries: Iterable[Entry]

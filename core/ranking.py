@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from core.entries import Entry, Found
 from core.folding import fold
@@ -10,7 +12,7 @@ from core.highlights import highlights, initials
 from core.policy import COSTS, GUESSING
 
 
-class Suggestion(NamedTuple):
+class Suggestion(Struct, gc=False):
     entry: Entry
     match: str  # prefix, inner, typo, abbreviation or layout; from an overlay, pinned, history or trending
     needle: str  # the folded text to highlight

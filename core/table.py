@@ -22,9 +22,7 @@ from operator import itemgetter
 from pathlib import Path
 from struct import Struct
 
-from orjson import loads
-
-from core.entries import Entry, Found, Run
+from core.entries import Entry, Found, Run, parse_entry
 from core.store import Pair, Section, read_store, write_store
 
 TOP_K = 64  # the largest `size`, and spares for blocks
@@ -52,8 +50,8 @@ class Table:
             hits = _best(array("I", b"".join(packed)))
         split = bisect_left(hits, INNER)
         return Found(
-            prefix=Run(map(self._entry, hits[:split]), self.whole and split < TOP_K),
-            inner=Run(map(self._entry, hits[split:]), self.whole and len(hits) < TOP_K),
+            Run(map(self._entry, hits[:split]), self.whole and split < TOP_K),
+            Run(map(self._entry, hits[split:]), self.whole and len(hits) < TOP_K),
         )
 
     def having(self, tags: Sequence[str], key: str) -> tuple[str, ...]:
@@ -66,10 +64,10 @@ class Table:
 
     def entries(self) -> Iterator[Entry]:
         """By rank, on every shelf."""
-        return (Entry.parse(stored) for _, stored in self._entries.scan(b""))
+        return (parse_entry(stored) for _, stored in self._entries.scan(b""))
 
     def _entry(self, hit: int) -> Entry:
-        return Entry(*loads(self._entries.get((hit % INNER).to_bytes(4)) or b""))
+        return parse_entry(self._entries.get((hit % INNER).to_bytes(4)) or b"")
 
 
 def _best_popularity(entries: Section, keys: Section, tops: Section, key: str) -> float | None:
@@ -78,7 +76,7 @@ def _best_popularity(entries: Section, keys: Section, tops: Section, key: str) -
     if not found:
         return None
     rank = min(map(_FIRST, found))[0] % INNER
-    return Entry.parse(entries.get(rank.to_bytes(4)) or b"").popularity
+    return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity
 
 
 def write_table(path: Path, entries: Iterable[tuple[int, str]], hits: Iterable[tuple[str, int]]) -> None:

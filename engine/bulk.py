@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import orjson
+import msgspec
 
 from engine.client import Engine, EngineError
 
@@ -15,7 +15,7 @@ BACKOFF_SECONDS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30, 30, 30)
 
 def action(doc_id: str | int, source: bytes) -> bytes:
     """With an id, a batch that is sent twice still stores each document once."""
-    return b'{"index":{"_id":%s}}\n%s\n' % (orjson.dumps(str(doc_id)), source)
+    return b'{"index":{"_id":%s}}\n%s\n' % (msgspec.json.encode(str(doc_id)), source)
 
 
 def load(

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-import orjson
+import msgspec
 from elastic_transport import NodeConfig, TlsError, Transport, TransportError
 from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
 
@@ -51,7 +51,7 @@ class Engine:
         if isinstance(body, bytes):
             headers["content-type"] = "application/x-ndjson"
         elif body is not None:
-            headers["content-type"], body = "application/json", orjson.dumps(body)
+            headers["content-type"], body = "application/json", msgspec.json.encode(body)
         try:
             meta, reply = self._transport.perform_request(
                 method, path, body=body, headers=headers, request_timeout=timeout or self._timeout

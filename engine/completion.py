@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from core.entries import Entry
+from core.entries import Entry, parse_entry
 from engine.client import Engine, EngineError
 
 
@@ -54,7 +54,7 @@ def _suggester(question: Question) -> dict[str, Any]:
 
 def _options(results: list[dict[str, Any]]) -> list[Option]:
     options = [
-        Option(Entry.parse(option["_source"]["entry"]), option["text"])
+        Option(parse_entry(option["_source"]["entry"]), option["text"])
         for result in results
         for option in result["options"]
     ]

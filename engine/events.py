@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import orjson
+import msgspec
 
 from core.events import Sighting
 from core.folding import clean, identity
@@ -150,7 +150,7 @@ class EventStore:
     def _delete_page(self, filters: list[Filter]) -> int:
         """Not `_delete_by_query`, whose module some engines lack."""
         hits = self.search(filters, {"size": PAGE, "_source": False}).get("hits", {}).get("hits", [])
-        actions = [orjson.dumps({"delete": {"_id": hit["_id"]}}) + b"\n" for hit in hits]
+        actions = [msgspec.json.encode({"delete": {"_id": hit["_id"]}}) + b"\n" for hit in hits]
         if hits and (failed := set(self._bulk(actions, "refresh=false")) - {200, 404}):
             raise EngineError("The engine did not delete the events.", max(failed))
         return len(hits)
@@ -177,4 +177,4 @@ def _action(collection: str, sighting: Sighting, key: str, private: bool) -> byt
         "private": private,
         "found": event.results != 0,
     }
-    return b'{"create":{"_id":"%s"}}\n%s\n' % (_hash(key, name).encode(), orjson.dumps(source))
+    return b'{"create":{"_id":"%s"}}\n%s\n' % (_hash(key, name).encode(), msgspec.json.encode(source))

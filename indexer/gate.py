@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from core.entries import Entry
+from core.entries import parse_entry
 from core.folding import fold
 from core.keys import make_key
 from core.manifest import Check
@@ -80,5 +80,5 @@ class Gate(NamedTuple):
     def _blocks(self, workspace: Workspace) -> Check:
         """The rules are read again for the gate, so this catches a block made during the build."""
         entries = workspace.stream("SELECT entry FROM entries WHERE shelf = ''")
-        present = sum(self.rules.blocks_text(Entry.parse(entry).text) for (entry,) in entries)
+        present = sum(self.rules.blocks_text(parse_entry(entry).text) for (entry,) in entries)
         return Check(name="blocks", passed=not present, detail=f"{present:,} blocked entries are present")

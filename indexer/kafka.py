@@ -6,7 +6,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 from pydantic import TypeAdapter, ValidationError
 
 from core.errors import ForetypeError, missing_extra
@@ -64,7 +64,7 @@ def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Pr
 
 def sighting_of(value: bytes, place: str, received: float) -> Sighting | None:
     """None for a UBI event that is no search or click, or names no query. ValueError if it is malformed."""
-    record = orjson.loads(value)
+    record = msgspec.json.decode(value)
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")
     moment = _TIME.validate_python(record.get("time") or record.get("timestamp") or received)
@@ -111,7 +111,7 @@ def _sorted_out(records: list[Message]) -> tuple[list[Sighting], list[tuple[Mess
             sightings.append(sighting_of(record.value() or b"", place, received))
         except ValidationError as error:
             malformed.append((record, "{loc}: {msg}".format_map(error.errors()[0])))
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             malformed.append((record, str(error)))
     return [one for one in sightings if one], malformed
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-import orjson
+import msgspec
 
 from core.folding import identity
 from core.keys import entry_keys
@@ -77,8 +77,8 @@ def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[
             tally.scoped[bool(scope)] += number
         aliases = [*aliases, *synonyms.variants(text)][:MAX_ALIASES]
         popularity = round(math.log(count), 3) if count else _NEVER
-        fields = [text, popularity, orjson.Fragment(data) if data else None, aliases or None]
-        stored = orjson.dumps([*fields, variant] if variant else fields).decode()
+        fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None]
+        stored = msgspec.json.encode([*fields, variant] if variant else fields).decode()
         tag = scope and scope_tag(scope)
         yield (
             name,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 from core.keys import WORD
 from core.manifest import Part
@@ -43,7 +43,7 @@ def documents(workspace: Workspace, total: int) -> Iterator[bytes]:
                 }
             elif keys:
                 source[field] = {"input": keys, "weight": total - rank}
-        yield bulk.action(rank, orjson.dumps(source))
+        yield bulk.action(rank, msgspec.json.encode(source))
 
 
 def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Part:

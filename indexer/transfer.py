@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import fsspec
-import orjson
+import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
 from core.errors import ForetypeError
@@ -42,9 +42,9 @@ def export(versions: Versions, version: Version, url: str) -> None:
     # In a transaction, a failed export leaves an earlier file of that name as it was.
     with store.transaction, store.open(path, "wb") as raw, gzip.GzipFile("", "wb", 3, raw) as file:
         for record in _records(versions.engine, version, header):
-            checksum.update(line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+            checksum.update(line := msgspec.json.encode(record) + b"\n")
             file.write(line)
-        file.write(orjson.dumps({"sha256": checksum.hexdigest()}))
+        file.write(msgspec.json.encode({"sha256": checksum.hexdigest()}))
     if isinstance(store, LocalFileSystem):
         Path(path).chmod(0o600)  # It may hold private rows.
 
@@ -72,7 +72,9 @@ def restore(versions: Versions, settings: CollectionSettings, url: str) -> str:
                 settings.shards or finishing.shards_for(manifest.documents), name
             ) as draft:
                 bulk.load(
-                    engine, draft.index, (bulk.action(key, orjson.dumps(source)) for key, source in records)
+                    engine,
+                    draft.index,
+                    (bulk.action(key, msgspec.json.encode(source)) for key, source in records),
                 )
 
                 if (found := finishing.count(engine, draft.index)) != manifest.documents:
@@ -101,7 +103,7 @@ def _records(engine: Engine, version: Version, header: dict[str, Any]) -> Iterat
 def _checked(file: gzip.GzipFile) -> Iterator[Any]:
     checksum = hashlib.sha256()
     while line := file.readline(MAX_LINE_BYTES):
-        record = orjson.loads(line)
+        record = msgspec.json.decode(line)
         if "sha256" in record:
             if record["sha256"] != checksum.hexdigest() or file.read(1):
                 raise ValueError(f"expected SHA-256 {record['sha256']}, found {checksum.hexdigest()}")

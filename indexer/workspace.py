@@ -10,7 +10,7 @@ from typing import Any
 
 import duckdb
 import lmdb
-import orjson
+import msgspec
 import psutil
 
 from core.errors import ForetypeError
@@ -46,10 +46,7 @@ class Workspace:
         path = self.folder / self.name("spool")
         names = list(columns)
         with path.open("wb") as file:
-            file.writelines(
-                orjson.dumps(dict(zip(names, row, strict=True)), option=orjson.OPT_APPEND_NEWLINE)
-                for row in rows
-            )
+            file.writelines(msgspec.json.encode(dict(zip(names, row, strict=True))) + b"\n" for row in rows)
         self.db.execute(
             f"CREATE OR REPLACE TABLE {table} AS FROM read_json(?, format = 'newline_delimited', columns = ?)",
             [str(path), dict(columns)],

@@ -9,7 +9,7 @@ from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 from urllib.parse import quote
 
-import orjson
+import msgspec
 import psutil
 
 from core.settings import load_settings
@@ -101,7 +101,7 @@ def typing(nodes, collection, prefixes, per_second=200):
                     # The last parameter gets each request past the cache of replies.
                     connection.request("GET", f"/v1/{collection.name}/suggest?q={quote(typed)}&n={started}")
                     response = connection.getresponse()
-                    status, reply = response.status, orjson.loads(response.read())
+                    status, reply = response.status, msgspec.json.decode(response.read())
                 except (OSError, HTTPException):
                     status, reply = 0, {}
                     connection.close()

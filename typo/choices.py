@@ -1,7 +1,9 @@
 """What one typed word may stand for, before its context is known."""
 
 import heapq
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from core.policy import COSTS, GUESSING
 from typo.costs import slip_cost, word_budget
@@ -10,7 +12,7 @@ from typo.vocabulary import SHORTEST_START, Vocabulary
 _SPLITS = 3
 
 
-class Choice(NamedTuple):
+class Choice(Struct, gc=False):
     text: str
     cost: float
     popularity: float
@@ -40,10 +42,10 @@ class Choices:
         vocabulary = self._vocabulary
         end = "" if finished else " "
         choices = self._likeliest(typed, vocabulary.near_words(typed), whole=True) + self._stems(typed)
-        choices = [choice._replace(text=choice.text + end) for choice in choices]
+        choices = [replace(choice, text=choice.text + end) for choice in choices]
         if not finished and len(typed) >= SHORTEST_START:
             starts = self._likeliest(typed, vocabulary.near_starts(typed), whole=False)
-            choices += (choice._replace(cost=choice.cost + COSTS.unfinished) for choice in starts)
+            choices += (replace(choice, cost=choice.cost + COSTS.unfinished) for choice in starts)
         return choices + self.splits(typed, finished)
 
     def _stems(self, typed: str) -> list[Choice]:

@@ -7,9 +7,10 @@ import heapq
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import regex
+from msgspec import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -28,7 +29,7 @@ _WORD = regex.compile(f"({WORD})")
 Prospect = Callable[[str, float], float | None]
 
 
-class Reading(NamedTuple):
+class Reading(Struct, order=True, gc=False):
     text: str  # folded, to look up
     shown: str  # the part of it to highlight: the same, but with abbreviations as typed
     cost: float

@@ -21,7 +21,7 @@ def authorization() -> bytes:
 
 
 def response_of(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, reply.text_headers())
+    return Response(reply.body, reply.status, reply.header_pairs())
 
 
 def body_as(shape: TypeAdapter[T]) -> T:

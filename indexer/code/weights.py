@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-import orjson
+import msgspec
 
 from core.errors import ForetypeError
 from core.folding import clean
@@ -150,6 +150,8 @@ def _rows(repository: str, text: str, items: list[_Item], scope: str) -> Iterato
             best.setdefault(shelf, item)
     variant = f"/{zlib.crc32(f'{repository} {text}'.encode()):x}"
     for shelf, (weight, kind, path, line, aliases) in best.items():
-        data = orjson.dumps({"kind": kind, "repository": repository, "path": path, "line": line}).decode()
+        data = msgspec.json.encode(
+            {"kind": kind, "repository": repository, "path": path, "line": line}
+        ).decode()
         if 0 < len(shown := clean(text)) <= MAX_TEXT_CHARS:
             yield Row(shown, round(weight, 6), data, aliases, shelf, scope, variant)

@@ -9,7 +9,7 @@ from math import inf
 from operator import itemgetter
 from pathlib import Path
 
-import orjson
+import msgspec
 
 from core.errors import ForetypeError
 from core.folding import clean, identity
@@ -153,7 +153,7 @@ def _names(workspace: Workspace) -> Iterator[Row]:
         ("channel", "#", "in:", "channel"),
         ("name", "@", "from:", "person"),
     ):
-        data, scopes = orjson.dumps({"kind": kind}).decode(), set()
+        data, scopes = msgspec.json.encode({"kind": kind}).decode(), set()
         for scope, given, full_name, weight in workspace.stream(f"""
             SELECT scope, {column}, max(full_name), round(sqrt(sum(worth)) / 10, 6) FROM recent
             WHERE length({column}) BETWEEN 1 AND {MAX_NAME_CHARS} GROUP BY ALL

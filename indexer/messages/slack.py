@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 
 from core.errors import ForetypeError
 from indexer.rows import Tally
@@ -46,7 +46,7 @@ class _Export(NamedTuple):
         if self.sizes[name] > MAX_FILE_BYTES:
             raise ForetypeError(f"{self.source}: {name} is over the limit of {MAX_FILE_BYTES >> 20} MiB.")
         try:
-            records = orjson.loads(self.read(name).decode("utf-8-sig"))
+            records = msgspec.json.decode(self.read(name).decode("utf-8-sig"))
         except (ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise ForetypeError(f"{self.source}: cannot read {name}: {error}") from None
         if not isinstance(records, list):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import duckdb
-import orjson
+import msgspec
 
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS, Source
@@ -45,7 +45,7 @@ def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Ta
         if name == OWN_EVENTS and source.kind != "searches":
             raise ForetypeError(f"{OWN_EVENTS} is a search log, so it can only be a source of `searches`.")
         with copy.open("wb") as file:
-            file.writelines(orjson.dumps(doc) + b"\n" for doc in workspace.documents(name))
+            file.writelines(msgspec.json.encode(doc) + b"\n" for doc in workspace.documents(name))
         return read_json_lines(workspace, name, copy, source.columns.values(), tally)
     with inputs.opened(name) as reader:
         if reader.peek(4).startswith(b"PAR1"):
@@ -124,8 +124,8 @@ def _lines(name: str, path: Path) -> Iterator[str]:
 
 def _is_json_object(line: str) -> bool:
     try:
-        return isinstance(orjson.loads(line), dict)
-    except orjson.JSONDecodeError:
+        return isinstance(msgspec.json.decode(line), dict)
+    except (ValueError, RecursionError):
         return False
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isclose
 
-import orjson
+import msgspec
 
 from core.folding import clean, fold
 from core.shelves import is_scope, locale_shelves
@@ -91,8 +91,8 @@ def _data(sheet: Sheet, columns: list[str]) -> str:
 def _aliases(cell: str) -> tuple[str, ...]:
     """A JSON list, or names between `|`, `;` or commas: the first of these that the cell holds."""
     try:
-        names = [str(name) for name in orjson.loads(cell) if name] if cell.startswith("[") else None
-    except orjson.JSONDecodeError:
+        names = [str(name) for name in msgspec.json.decode(cell) if name] if cell.startswith("[") else None
+    except (ValueError, RecursionError):
         names = None
     if names is None:
         names = cell.split(next((mark for mark in "|;\n" if mark in cell), ","))

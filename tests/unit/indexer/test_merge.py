@@ -5,7 +5,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.entries import Entry
+from core.entries import parse_entry
 from indexer.merge import merge
 from indexer.rows import Row, Tally
 from indexer.synonyms import Synonyms
@@ -18,7 +18,7 @@ COUNTS = st.sampled_from(
 def merged(workspace, rows):
     workspace.db.execute("DROP TABLE IF EXISTS entries")
     merge(workspace, rows, Synonyms([]), Tally())
-    return [Entry.parse(entry) for (entry,) in workspace.stream("SELECT entry FROM entries ORDER BY rank")]
+    return [parse_entry(entry) for (entry,) in workspace.stream("SELECT entry FROM entries ORDER BY rank")]
 
 
 @settings(max_examples=40)
