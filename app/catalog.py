@@ -8,9 +8,9 @@ from typing import NoReturn
 from app import loading
 from app.backend import Backend
 from app.collection import Collection
+from app.loaded import Loaded
 from app.replies import Problem
 from app.snapshot import Snapshot
-from app.suggester import Loaded
 from core.errors import ForetypeError
 from core.rules import Rules
 from core.settings import Settings

@@ -11,10 +11,11 @@ import msgspec
 from app.backend import Backend
 from app.cache import Cache
 from app.histories import History
+from app.loaded import Loaded
 from app.overlays import Overlays, block_filter
 from app.parameters import parse, query_of, wants_opensearch
 from app.replies import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Problem, Reply, with_body
-from app.suggester import Answer, Loaded, Query, Search
+from app.suggester import Answer, Query, Search
 from app.visit import Visit
 from core.ranking import Allowed, correction
 from core.rules import Rules

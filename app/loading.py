@@ -6,16 +6,12 @@ from collections.abc import Collection
 
 from filelock import FileLock
 
-from app.suggester import Loaded
+from app.loaded import Loaded
 from core.errors import ForetypeError
 from core.manifest import FILES, Manifest
 from core.settings import Settings
-from core.store import read_store
-from core.table import Table
 from engine import files
 from engine.client import Engine
-from typo.readings import Speller
-from typo.vocabulary import SECTIONS, Vocabulary
 
 _STALE_SECONDS = 3600
 
@@ -25,7 +21,7 @@ def load(settings: Settings, engine: Engine | None, index: str, manifest: Manife
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
     folder = settings.folder("versions", index)
-    for name in FILES:
+    for name in filter(manifest.files.__contains__, FILES):
         path, stored = folder / name, manifest.files[name]
         if not files.is_sound(path, stored):
             with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.
@@ -33,12 +29,7 @@ def load(settings: Settings, engine: Engine | None, index: str, manifest: Manife
                     raise ForetypeError(f"This node's copy of {index} is missing or damaged.")
                 if not files.is_sound(path, stored):
                     files.download(engine, index, stored, path)
-    return Loaded(
-        manifest,
-        Table(folder / "table", whole=manifest.public.whole),
-        Table(folder / "private", whole=manifest.private.whole),
-        Speller(Vocabulary(*read_store(folder / "vocabulary", *SECTIONS)), manifest.top_word),
-    )
+    return Loaded(manifest, folder)
 
 
 def remove_old_copies(settings: Settings, live: Collection[str]) -> None:

@@ -6,7 +6,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from app.histories import History
-from app.suggester import Loaded, Query
+from app.loaded import Loaded
+from app.suggester import Query
 from core.entries import Entry
 from core.folding import fold, identity
 from core.keys import make_key, typed_forms

@@ -59,10 +59,15 @@ class Round:
                 )
 
     def _crowded(self, question: Question) -> bool:
-        """The engine counts keys, not entries, so entries that match several times shorten its list."""
+        """The engine counts keys, not entries, so entries that match several times shorten its list.
+
+        So does a text that several of the caller's scopes hold.
+        """
         options = self._answers[question]
         if question.edits:
             return False
+        if len(options) == question.size and len({entry.name for entry, _ in options}) < self._needed:
+            return True
         shelf = question.key.partition("|")[0]
         keys = (
             getattr(

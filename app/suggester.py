@@ -5,17 +5,17 @@ from itertools import islice
 
 from msgspec import Struct
 
-from app.members import PrivateRows
+from app.loaded import Loaded
 from app.questions import Ask, Round
 from core import ranking
 from core.entries import Entry, Found, interleaved
 from core.folding import fold
 from core.keys import make_key, typed_forms
-from core.manifest import Manifest
 from core.ranking import Allowed, Suggestion
+from core.scopes import ScopedTable
 from core.table import Table
 from engine.client import EngineError
-from typo.readings import Reading, Speller, readings_among
+from typo.readings import Reading, Speller, reading_within
 
 SPARES = 6
 _SHORTEST_FUZZY = 3
@@ -32,15 +32,6 @@ class Query(Struct, gc=False):
 class Answer(Struct, gc=False):
     suggestions: list[Suggestion]
     degraded: bool = False
-
-
-class Loaded(Struct):
-    """What a node holds of a version."""
-
-    manifest: Manifest
-    table: Table
-    private: Table
-    speller: Speller
 
 
 class Search:
@@ -62,7 +53,9 @@ class Search:
             return Answer(exact)
 
         table, size = self._version.table, self._query.size
-        readings = self._readings(matched=bool(exact)) if doubted or not exact else []
+        readings = (
+            self._readings(self._version.speller, table, matched=bool(exact)) if doubted or not exact else []
+        )
         guesses = list(self._guesses(readings, table.find, "table"))
         engine = Round(REFILL_SIZE if self._thinned else size + SPARES, size)
         if not sure:
@@ -71,7 +64,7 @@ class Search:
             engine.want([make_key(self._shelf, reading.text) for reading in readings])
         if not exact and len(self._typed) >= _SHORTEST_FUZZY and not self._cut:
             self._want_fuzzy(engine, guessed=bool(guesses))
-            guesses += self._private_guesses(engine) if self._scopes else ()
+            guesses += self._private_guesses(engine, guessed=bool(guesses)) if self._scopes else ()
 
         degraded = False
         try:
@@ -95,7 +88,7 @@ class Search:
         found = self._version.table.find(key)
         if not self._scopes:
             return found
-        return interleaved(found, self._version.private.find(*[tag + key for tag in self._scopes]))
+        return interleaved(found, self._version.private_table(self._scopes).find(key))
 
     def _matches(self, find: Callable[[str], Found], origin: str) -> tuple[list[Suggestion], bool]:
         lookups = [find(key) for key in self._keys]
@@ -116,14 +109,14 @@ class Search:
     def _doubted(self, exact: list[Suggestion]) -> list[str]:
         return self._version.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
 
-    def _readings(self, *, matched: bool) -> list[Reading]:
-        table, floor, shelf = self._version.table, self._version.manifest.public.floor, self._shelf
+    def _readings(self, speller: Speller, table: Table | ScopedTable, *, matched: bool) -> list[Reading]:
+        floor, shelf = self._version.manifest.public.floor, self._shelf
 
         def prospect(text: str, rarity: float) -> float | None:
             best = table.best(make_key(shelf, text))
             return floor - rarity if best is None and not table.whole else best
 
-        return self._version.speller.readings(self._query.text, self._typed, prospect, matched=matched)
+        return speller.readings(self._query.text, self._typed, prospect, matched=matched)
 
     def _guesses(
         self, readings: list[Reading], find: Callable[[str], Found], origin: str
@@ -143,14 +136,15 @@ class Search:
         if unknown_at is not None and not (self._version.table.whole and (guessed or tried_all)):
             engine.want_fuzzy(self._shelf, self._typed, unknown_at)
 
-    def _private_guesses(self, engine: Round) -> list[Suggestion]:
-        rows = PrivateRows(self._version.private, self._shelf)
-        prospects = rows.prospects(self._version.speller, self._typed, self._scopes)
-        if (readings := rows.readings(self._typed, prospects)) is None:
-            engine.want_fuzzy(self._shelf, self._typed, *prospects)
-        return list(self._guesses(readings or [], rows.find, "table"))
+    def _private_guesses(self, engine: Round, *, guessed: bool) -> list[Suggestion]:
+        if speller := self._version.private_speller(self._scopes):
+            table = self._version.private_table(self._scopes)
+            return list(self._guesses(self._readings(speller, table, matched=guessed), table.find, "table"))
+        sound = self._version.speller.first_unknown(self._typed) or 0
+        engine.want_fuzzy(self._shelf, self._typed, sound, self._scopes)
+        return []
 
     def _fuzzy_guesses(self, engine: Round) -> Iterator[Suggestion]:
         for inner, entry, key in engine.near():
-            if (near := readings_among(self._typed, [key])) and self._allows(entry):
-                yield Suggestion(entry, "typo", near[0].text, "engine fuzzy", inner, near[0].cost)
+            if (near := reading_within(self._typed, key)) and self._allows(entry):
+                yield Suggestion(entry, "typo", near.text, "engine fuzzy", inner, near.cost)

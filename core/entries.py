@@ -1,8 +1,8 @@
 """What a version holds, and what a look-up returns."""
 
 import heapq
-from collections.abc import Iterable
-from itertools import chain, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from math import inf
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -37,7 +37,7 @@ class Run(Struct):
     """Entries that match one key in one way, best first."""
 
     entries: Iterable[Entry]
-    whole: bool  # False if more entries may match than are listed
+    whole: bool  # False if more entries may match than are listed. It may be known only once they are read.
 
 
 class Found(NamedTuple):
@@ -51,9 +51,16 @@ _CUT = Entry(0, "", inf, None, None)
 def interleaved(one: Found, other: Found) -> Found:
     """Both, by popularity. A run stops where either input was cut, since the order is unknown from there."""
 
-    def merged(*runs: Run) -> Run:
-        marked = (chain(run.entries, () if run.whole else [_CUT]) for run in runs)
-        entries = heapq.merge(*marked, key=attrgetter("popularity"), reverse=True)
-        return Run(takewhile(lambda entry: entry is not _CUT, entries), all(run.whole for run in runs))
+    return Found(_merged(one.prefix, other.prefix), _merged(one.inner, other.inner))
 
-    return Found(merged(one.prefix, other.prefix), merged(one.inner, other.inner))
+
+def _merged(*runs: Run) -> Run:
+    def marked(run: Run) -> Iterator[Entry]:
+        yield from run.entries
+        if not run.whole:
+            merged.whole = False
+            yield _CUT
+
+    entries = heapq.merge(*map(marked, runs), key=attrgetter("popularity"), reverse=True)
+    merged = Run(takewhile(lambda entry: entry is not _CUT, entries), whole=True)
+    return merged

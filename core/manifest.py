@@ -10,7 +10,7 @@ from core.folding import FOLD_VERSION
 from core.settings import LiveOptions
 
 FORMAT = 1
-FILES = ("table", "private", "vocabulary")
+FILES = ("table", "private", "vocabulary", "scopes")  # the last only for a private table that is whole
 
 
 class StoredFile(BaseModel):

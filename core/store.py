@@ -51,35 +51,20 @@ class Section:
     """Threads may share it: the file never changes, and every scan has a cursor of its own."""
 
     def __init__(self, environment: lmdb.Environment, name: str) -> None:
-        self._transaction = environment.begin(db=environment.open_db(name.encode(), create=False))
-        self.get = self._transaction.get
+        transaction = environment.begin(db=environment.open_db(name.encode(), create=False))
+        self.get, self.cursor = transaction.get, transaction.cursor
 
     def scan(self, prefix: bytes) -> Iterator[tuple[bytes, bytes]]:
         """The pairs whose key starts with `prefix`, in key order."""
-        cursor = self._transaction.cursor()
+        cursor = self.cursor()
         if cursor.set_range(prefix):
             for pair in cursor:
                 if not pair[0].startswith(prefix):
                     return
                 yield pair
 
-    def values(self, prefix: bytes) -> list[bytes]:
-        """The values that `scan` would give, without the cost of a generator."""
-        cursor, found = self._transaction.cursor(), []
-        if cursor.set_range(prefix):
-            for key, value in cursor:
-                if not key.startswith(prefix):
-                    break
-                found.append(value)
-        return found
-
-    def having(self, prefixes: Iterable[bytes]) -> list[bytes]:
-        """Those that some key starts with."""
-        cursor = self._transaction.cursor()
-        return [prefix for prefix in prefixes if cursor.set_range(prefix) and cursor.key().startswith(prefix)]
-
     def has_prefix(self, prefix: bytes) -> bool:
-        cursor = self._transaction.cursor()
+        cursor = self.cursor()
         return cursor.set_range(prefix) and cursor.key().startswith(prefix)
 
 

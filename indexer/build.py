@@ -18,7 +18,7 @@ from engine import bulk, files, finishing
 from engine.client import Engine
 from engine.rules import RuleBook
 from engine.versions import Version, Versions
-from indexer import outputs
+from indexer import outputs, spelling
 from indexer.gate import Gate, Suggest
 from indexer.merge import merge
 from indexer.progress import Steps, counted
@@ -103,12 +103,15 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
         manifest.private = outputs.table(workspace, folder / "private", settings.table_budget, private=True)
         manifest.locales, manifest.total = outputs.locales(workspace), outputs.total_popularity(workspace)
     with steps.step("Writing the vocabulary"):
-        manifest.top_word, manifest.every_word = outputs.spelling(workspace, folder / "vocabulary")
+        manifest.top_word, manifest.every_word = spelling.write_public(workspace, folder / "vocabulary")
+        if manifest.private.entries and manifest.private.whole:
+            outputs.scopes(workspace, folder / "scopes")
     with steps.step("Merging segments"):
         refreshing.result()
         finishing.merge(engine, index, manifest)
     with steps.step("Storing the table"):
-        manifest.files = {name: files.upload(engine, index, folder / name) for name in FILES}
+        written = (folder / name for name in FILES if (folder / name).exists())
+        manifest.files = {path.name: files.upload(engine, index, path) for path in written}
 
 
 def _in_background(work: Callable[[], None]) -> Future[None]:

@@ -21,6 +21,8 @@ from indexer.rows import MAX_ALIASES, Row, Tally
 from indexer.synonyms import Synonyms
 from indexer.workspace import Workspace
 
+SUM_OF_POPULARITY = "round(ln(sum(exp(least(popularity, 600)))), 3)"  # in SQL, for these logarithms
+
 _EXACT = decimal.Context(prec=1_000)
 _NEVER = -700.0  # the popularity of a count of zero, below that of the smallest count
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import msgspec
 
-from core.keys import WORD
 from core.manifest import Part
-from core.policy import GUESSING
+from core.scopes import write_scope_index
 from core.store import write_store
 from core.table import INNER, TOP_K, write_table
 from engine import bulk
+from indexer import spelling
+from indexer.merge import SUM_OF_POPULARITY
 from indexer.workspace import Workspace
-from typo import vocabulary
 
 _OVERHEAD_BYTES = 20  # what LMDB and the hit add to each key or entry
 
@@ -58,23 +58,39 @@ def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Pa
         )
     """)
     rows += f" AND rank <= {last if held else -1}"
-    # A table first: sorted straight from `unnest`, tens of millions of keys do not spill to disk.
-    workspace.table(
-        "hits",
-        f"""SELECT scope || unnest(prefix_keys) AS key, rank AS hit FROM {rows}
-            UNION ALL SELECT scope || unnest(inner_keys), rank + {INNER} FROM {rows}""",
-    )
     entries = workspace.stream(f"SELECT rank, entry FROM {rows} ORDER BY rank")
-    write_table(path, entries, workspace.stream("FROM hits ORDER BY key, hit"))
-    workspace.db.execute("DROP TABLE hits")
+    write_table(
+        path, entries, _hits(workspace, rows, "SELECT scope || key AS key, hit FROM hits ORDER BY ALL")
+    )
     return Part(entries=total, in_table=held, floor=floor or 0.0)
 
 
-def total_popularity(workspace: Workspace) -> float:
-    total = "round(ln(sum(exp(least(popularity, 600)))), 3)"
-    return float(
-        workspace.row(f"SELECT coalesce({total}, 0) FROM entries WHERE shelf = '' AND scope = ''")[0]
+def scopes(workspace: Workspace, path: Path) -> None:
+    """Write which scopes hold each private key and word."""
+    rows = "entries WHERE scope <> ''"
+    workspace.table(
+        "scopes", f"SELECT scope, row_number() OVER (ORDER BY scope) AS number FROM {rows} GROUP BY scope"
     )
+    best = "SELECT key, min(hit), number FROM hits JOIN scopes USING (scope) GROUP BY ALL ORDER BY ALL"
+    with write_store(path) as store:
+        write_scope_index(store, workspace.stream("FROM scopes ORDER BY scope"), _hits(workspace, rows, best))
+        spelling.write_private(workspace, store)
+
+
+def _hits(workspace: Workspace, rows: str, query: str) -> Iterator[Any]:
+    # A table first: sorted straight from `unnest`, tens of millions of keys do not spill to disk.
+    workspace.table(
+        "hits",
+        f"""SELECT scope, unnest(prefix_keys) AS key, rank AS hit FROM {rows}
+            UNION ALL SELECT scope, unnest(inner_keys), rank + {INNER} FROM {rows}""",
+    )
+    yield from workspace.stream(query)
+    workspace.db.execute("DROP TABLE hits")
+
+
+def total_popularity(workspace: Workspace) -> float:
+    rows = "entries WHERE shelf = '' AND scope = ''"
+    return float(workspace.row(f"SELECT coalesce({SUM_OF_POPULARITY}, 0) FROM {rows}")[0])
 
 
 def locales(workspace: Workspace) -> set[str]:
@@ -85,23 +101,3 @@ def locales(workspace: Workspace) -> set[str]:
         )
         if shelf.startswith(("language=", "region="))
     }
-
-
-def spelling(workspace: Workspace, path: Path) -> tuple[float, bool]:
-    """Write the most popular words. Return the first one's popularity, and whether all of them fit."""
-    words = dict(
-        workspace.stream(
-            r"""
-            SELECT word, round(ln(sum(exp(least(popularity, 600)))), 3) AS total FROM (
-                SELECT popularity, unnest(list_distinct(regexp_extract_all(words, ?))) AS word
-                FROM entries WHERE shelf = '' AND scope = ''
-            ) WHERE length(word) <= ? AND NOT regexp_matches(word, '\pN')
-            GROUP BY word ORDER BY total DESC, word LIMIT ?
-            """,
-            [WORD, GUESSING.max_word_chars, GUESSING.vocabulary_words],
-        )
-    )
-    with write_store(path) as store:
-        for section, pairs in vocabulary.sections(words):
-            store.put(section, pairs)
-    return float(next(iter(words.values()), 0.0)), len(words) < GUESSING.vocabulary_words

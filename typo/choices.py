@@ -35,7 +35,8 @@ class Choices:
             return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
         if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
             return True
-        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
+        likeliest = vocabulary.completions(word, 1) if len(word) >= SHORTEST_START else []
+        return any(vocabulary.is_doubted(completed) for _, completed in likeliest)
 
     def corrections(self, typed: str, finished: bool) -> list[Choice]:
         """Other spellings. For an unfinished word, those that are whole words end in a space."""
@@ -97,7 +98,9 @@ class Choices:
         doubted = vocabulary.is_doubted if whole else vocabulary.is_doubted_start
         # Exact costs are dear, so only the candidates that look best by their number of edits get one.
         rough = sorted(
-            (edits * COSTS.neighbouring_key - (p := popularity(word) or 0.0), word, p) for word, edits in near
+            (edits * COSTS.neighbouring_key - p, word, p)
+            for word, edits in near
+            if (p := popularity(word)) is not None
         )
         limit = GUESSING.choices_per_word if whole else GUESSING.choices_per_word // 3
         budget = word_budget(len(typed))

@@ -4,14 +4,12 @@ The work is bounded by the policy's `beam`, `choices_per_word` and `max_words`.
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Literal
 
 import regex
 from msgspec import Struct
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from core.folding import fold
@@ -50,7 +48,7 @@ class Speller:
 
     def doubted_words(self, typed: str, best_match: str) -> list[str]:
         """The typed words that are far rarer than a neighbour. The last is read as it is completed."""
-        *words, last = (typed.split() if typed.replace(" ", "").isalpha() else _WORD.findall(typed)) or [""]
+        *words, last = words_of(typed) or [""]
         doubted = [last] if typed.endswith(last) and self._vocabulary.is_doubted_start(last) else []
         if typed.endswith(last) and (at := best_match.find(typed)) >= 0:
             completed = _WORD.match(best_match, at + len(typed) - len(last))
@@ -61,13 +59,6 @@ class Speller:
         """Where the first word begins that no known word starts with."""
         unknown = (word for word in _WORD.finditer(typed) if not self._vocabulary.is_start(word[0]))
         return next((word.start() for word in unknown if is_correctable(word[0])), None)
-
-    def words(self, typed: str) -> Iterator[tuple[int, str, bool]]:
-        """Each word's place, its text with any space after it, and whether it is known and not doubted."""
-        for word in islice(_WORD.finditer(typed), GUESSING.max_words):
-            end = word.end() + (typed[word.end() : word.end() + 1] == " ")
-            known = not is_correctable(word[0]) or not self._looks_wrong(word[0], word.end() < len(typed))
-            yield word.start(), typed[word.start() : end], known and len(word[0]) <= GUESSING.max_word_chars
 
     def readings(self, raw: str, typed: str, prospect: Prospect, *, matched: bool) -> list[Reading]:
         """The most promising other readings of `typed`, which is `raw` folded."""
@@ -125,22 +116,23 @@ class Speller:
                 yield from ((i + 2, choice) for choice in splits if not choice.text.startswith(f"{word} "))
 
 
-def readings_among(typed: str, keys: Sequence[str]) -> list[Reading]:
-    """The starts of keys that are within two edits of the typed text, the likeliest first."""
-    starts = {key[:length] for key in keys for length in range(max(len(typed) - 2, 1), len(typed) + 3)}
-    near = process.extract(
-        typed, sorted(starts), scorer=OSA.distance, score_cutoff=2, limit=GUESSING.choices_per_word
-    )
-    costs = sorted((slip_cost(typed, start), start) for start, _, _ in near)
-    return [
-        Reading(text, text, cost + COSTS.unfinished, "typo")
-        for cost, text in costs[: GUESSING.beam]
-        if 0 < cost <= word_budget(len(typed)) and _numbers(text) == _numbers(typed)
-    ]
+def reading_within(typed: str, key: str) -> Reading | None:
+    """The likeliest start of a key that is within two edits of the typed text."""
+    starts = (key[:length] for length in range(max(len(typed) - 2, 1), len(typed) + 3))
+    for cost, text in sorted((slip_cost(typed, one), one) for one in starts if OSA.distance(typed, one) <= 2):
+        if 0 < cost <= word_budget(len(typed)) and _numbers(text) == _numbers(typed):
+            return Reading(text, text, cost + COSTS.unfinished, "typo")
+    return None
+
+
+def words_of(text: str) -> list[str]:
+    return (
+        text.split() if text.replace(" ", "").isalpha() else _WORD.findall(text)
+    )  # The first is far quicker.
 
 
 def _numbers(text: str) -> list[str]:
-    return [word for word in _WORD.split(text)[1::2] if any(map(str.isnumeric, word))]
+    return [word for word in words_of(text) if any(map(str.isnumeric, word))]
 
 
 def _best(scored: list[tuple[float, Reading]]) -> list[Reading]:

@@ -10,7 +10,7 @@ workers share one copy. The sections are:
 """
 
 import heapq
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import combinations, islice
 from struct import Struct
 
@@ -22,6 +22,7 @@ from core.store import Section
 from typo.costs import slip_cost, word_budget
 
 SECTIONS = ("words", "starts", "near_words", "near_starts")
+EDITS = {"words": 2, "starts": 1}  # the most letters that their index leaves out
 INDEXED_LETTERS = 7
 SHORTEST_START = 3
 MAX_BUCKET = 200  # the most popular words under one index key; it bounds a look-up
@@ -38,12 +39,12 @@ class Vocabulary:
         self._near_words, self._near_starts = near_words, near_starts
 
     def popularity(self, word: str) -> float | None:
-        return _popularity(_get(self._words, word))
+        return self._popularity(record) if (record := _get(self._words, word)) else None
 
     def start_popularity(self, start: str) -> float | None:
         """The popularity of the best word that starts so."""
         if SHORTEST_START <= len(start) <= INDEXED_LETTERS:
-            return _popularity(self._starts.get(start.encode()))
+            return self._popularity(record) if (record := self._starts.get(start.encode())) else None
         return max((popularity for popularity, _ in self._completions(start)), default=None)
 
     def is_start(self, start: str) -> bool:
@@ -51,11 +52,11 @@ class Vocabulary:
 
     def is_doubted(self, word: str) -> bool:
         """Whether the word is far rarer than a near neighbour."""
-        return _doubt(_get(self._words, word))
+        return self._doubt(_get(self._words, word))
 
     def is_doubted_start(self, start: str) -> bool:
         """Whether every word that starts so is far rarer than a word that is spelled almost so."""
-        return _doubt(_get(self._starts, start))
+        return self._doubt(_get(self._starts, start))
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
         return heapq.nlargest(limit, self._completions(start))
@@ -73,7 +74,15 @@ class Vocabulary:
 
     def _completions(self, start: str) -> Iterator[tuple[float, str]]:
         for word, record in self._words.scan(start.encode()):
-            yield _RECORD.unpack(record)[0], word.decode()
+            if (popularity := self._popularity(record)) is not None:
+                yield popularity, word.decode()
+
+    def _popularity(self, record: bytes) -> float | None:
+        popularity: float = _RECORD.unpack(record)[0]
+        return popularity
+
+    def _doubt(self, record: bytes | None) -> bool:
+        return record is not None and record[-1] == 1
 
 
 def sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[tuple[bytes, bytes]]]]:
@@ -82,22 +91,23 @@ def sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[tuple[bytes
     for word, popularity in words.items():
         for length in range(SHORTEST_START, min(len(word), INDEXED_LETTERS) + 1):
             starts.setdefault(word[:length], popularity)
-    for name, held, edits in (("words", words, 2), ("starts", starts, 1)):
-        index = _symspell_index(held, edits)
-        doubted = _doubted(held, index.get, edits, words)
+    for name, held in (("words", words), ("starts", starts)):
+        index = {
+            key.encode(): " ".join(near[:MAX_BUCKET]).encode()
+            for key, near in symspell_index(held, EDITS[name])
+        }
+        doubted = _doubted(held, index.get, EDITS[name], words)
         yield name, sorted((text.encode(), _RECORD.pack(p, text in doubted)) for text, p in held.items())
         yield f"near_{name}", sorted(index.items())
 
 
-def _symspell_index(words: Mapping[str, float], edits: int) -> dict[bytes, bytes]:
+def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list[str]]]:
     from symspellpy import SymSpell  # here, because serving has no use for it
 
     symspell = SymSpell(max_dictionary_edit_distance=edits, prefix_length=INDEXED_LETTERS)
     for word in words:
         symspell.create_dictionary_entry(word, 1)
-    return {
-        key.encode(): " ".join(found[:MAX_BUCKET]).encode() for key, found in symspell.deletes.items() if key
-    }
+    return ((key, near) for key, near in symspell.deletes.items() if key)
 
 
 def _doubted(held: Mapping[str, float], index: Lookup, edits: int, rivals: Mapping[str, float]) -> set[str]:
@@ -135,11 +145,3 @@ def _max_edits(word: str) -> int:
 def _get(section: Section, word: str) -> bytes | None:
     """The store refuses to look for an empty key or a very long one."""
     return section.get(word.encode()) if 0 < len(word) <= GUESSING.max_word_chars else None
-
-
-def _doubt(record: bytes | None) -> bool:
-    return record is not None and record[-1] == 1
-
-
-def _popularity(record: bytes | None) -> float | None:
-    return _RECORD.unpack(record)[0] if record else None

@@ -8,9 +8,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from app.catalog import open_version
+from app.suggester import Query
 from app.visit import Visit
 from core.errors import ForetypeError
 from core.settings import load_settings
+from core.shelves import scope_tag
 from tests.support import Collection, serving
 
 ROWS = [
@@ -32,7 +34,7 @@ def test_members_see_their_own_rows_and_outsiders_none(service, office):
     reply = service.suggest(office, "pro", token)
     assert reply.texts == ["project zanzibar", "project plan"]
     assert (reply.headers["Cache-Control"], reply.headers["Vary"]) == ("private, no-store", "Authorization")
-    for typed in ("zanz", "zanzbiar", "project zanzbiar"):
+    for typed in ("zanz", "zanzbiar", "project zanzbiar", "xanzibar", "projectzanzib", "porject zanzb"):
         assert service.suggest(office, typed, token).texts == ["project zanzibar"]
         assert b"zanzibar" not in service.suggest(office, typed, scope="board", scopes="board").body
         assert b"zanzibar" not in service.suggest(office, typed, office.token("bob", "team")).body
@@ -46,6 +48,45 @@ def test_private_rows_outside_the_table_are_matched_by_the_engine(collection, mo
     for typed in ("project z", "zanz", "zanzbiar", "project zanzbiar"):
         assert collection.texts(typed, "--scope", "board", "--scope", "none") == ["project zanzibar"]
         assert "project zanzibar" not in collection.texts(typed, "--scope", "team")
+
+
+@pytest.mark.parametrize("budget", ["1GB", "0"])
+def test_a_text_that_many_scopes_hold_takes_one_place(collection, monkeypatch, budget):
+    monkeypatch.setenv("FORETYPE_TABLE_BUDGET", budget)
+    texts, scopes = [f"memo {letter}" for letter in "abcdefghijkl"], [f"s{n}" for n in range(40)]
+    collection.index(
+        [{"text": text, "count": 99 - n, "scope": s} for n, text in enumerate(texts) for s in scopes]
+    )
+    assert collection.texts("me", *(f"--scope={scope}" for scope in scopes)) == texts[:10]
+
+
+@settings(max_examples=2, phases=[Phase.generate])
+@given(seed=st.integers())
+def test_other_scopes_change_nothing_that_a_member_sees(tmp_path, seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("abcde", k=rng.randint(3, 9))) for _ in range(60)]
+
+    def rows(among, scopes):
+        return [
+            {"text": " ".join(rng.sample(among, 2)), "count": rng.randint(1, 99), "scope": rng.choice(scopes)}
+            for _ in range(300)
+        ]
+
+    mine, theirs = rows(words[:30], "abcdefghijkl"), rows(words[20:], "uvwxyz")
+    typed = [row["text"][: rng.randint(0, 14)] for row in mine[:80] + theirs[:80]]
+    typed += [text[:2] + text[3:] for text in typed]
+    seen = []
+    for given_rows in (mine, mine + theirs):
+        collection = Collection(f"m{uuid.uuid4().hex[:8]}", tmp_path)
+        collection.index(given_rows)
+        with collection.versions() as versions:
+            served = open_version(load_settings(), versions, versions.get())
+            answers = (
+                served.answer(Query(q, 10, scopes=tuple(map(scope_tag, "abcdefghijkl")))) for q in typed
+            )
+            seen.append([[one.public() for one in answer.suggestions] for answer in answers])
+    assert seen[0] == seen[1]
+    assert sum(one["match"] == "typo" for reply in seen[0] for one in reply) > 20
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,97 @@
+"""The private table, as one caller sees it.
+
+Its keys begin with a scope's tag, so a look-up cannot stray from the caller's scopes. To spare a
+look-up in each of hundreds, an index lists the scopes that hold a prefix, by their best hit. It only
+orders the work: without it, the answers are the same.
+"""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from heapq import heappop, heappush
+from itertools import chain, groupby
+from operator import itemgetter
+
+from core import prefixes
+from core.entries import Entry, Found, Run
+from core.prefixes import Prefixes, write_prefixes
+from core.store import Section, StoreWriter
+from core.table import INNER, TOP_K, Table
+
+SECTIONS = ("numbers", *prefixes.SECTIONS)
+
+_NUMBERS = 1 << 32  # An item of the index is a hit times this, plus its scope's number.
+_BYTES_PER_LOOKUP = 800  # So much of the index takes as long to read as one scope does.
+_CACHED_CALLERS = 256
+
+
+class ScopeIndex:
+    def __init__(self, numbers: Section, keys: Section, tops: Section) -> None:
+        self.prefixes = Prefixes(keys, tops)
+        self.numbered = lru_cache(_CACHED_CALLERS)(partial(_numbered, numbers))
+
+
+class ScopedTable:
+    def __init__(self, table: Table, index: ScopeIndex | None, tags: tuple[str, ...]) -> None:
+        self._table, self._index, self._tags, self.whole = table, index, tags, table.whole
+
+    def find(self, key: str) -> Found:
+        """The runs go on for as long as they are read, since one text may repeat in every scope."""
+        prefix, inner = Run((), whole=False), Run((), whole=False)
+        prefix.entries, inner.entries = self._merge(key, 0, prefix), self._merge(key, INNER, inner)
+        return Found(prefix, inner)
+
+    def best(self, key: str) -> float | None:
+        """The popularity of the first entry that `find` would give."""
+        prefix, inner = self.find(key)
+        return next((entry.popularity for entry in chain(prefix.entries, inner.entries)), None)
+
+    def _merge(self, key: str, start: int, run: Run) -> Iterator[Entry]:
+        """The entries of the hits in one tier. A scope is read when its best hit is due."""
+        waiting: list[int] = []
+        known = end = start + INNER  # Past `known`, some scope has more hits than the table lists.
+        for best, tag in chain(self._leaders(key), [(end, "")]):
+            while waiting and waiting[0] < best:
+                if waiting[0] > known:
+                    return
+                yield self._table.entry(heappop(waiting))
+            if best >= end:
+                break
+            hits = self._table.hits(tag + key)
+            known = min(known, hits[-1]) if len(hits) == TOP_K else known
+            for hit in hits[bisect_left(hits, start) : bisect_left(hits, end)]:
+                heappush(waiting, hit)
+        run.whole = self.whole and known == end
+
+    def _leaders(self, key: str) -> Iterator[tuple[int, str]]:
+        """The scopes that may hold the key, each after a hit that none of its own is better than."""
+        items = b"".join(self._index.prefixes.lists(key.encode())) if self._index else b""
+        if not self._index or len(items) > _BYTES_PER_LOOKUP * len(self._tags):
+            yield from ((0, tag) for tag in self._tags)
+        elif items:
+            unread = dict(self._index.numbered(self._tags))
+            for item in sorted(array("Q", items)):
+                if tag := unread.pop(item % _NUMBERS, None):
+                    yield item // _NUMBERS, tag
+
+
+def write_scope_index(
+    store: StoreWriter, numbers: Iterable[tuple[str, int]], hits: Iterable[tuple[str, int, int]]
+) -> None:
+    """Write the scopes' tags and numbers, in order, and each key with a hit and its scope's number, by key."""
+    store.put("numbers", ((tag.encode(), number.to_bytes(4)) for tag, number in numbers))
+    lists = (
+        (key.encode(), array("Q", [hit * _NUMBERS + number for _, hit, number in group]).tobytes())
+        for key, group in groupby(hits, key=itemgetter(0))
+    )
+    write_prefixes(store, lists, _best_of_each_scope)
+
+
+def _best_of_each_scope(packed: bytes) -> bytes:
+    best = {item % _NUMBERS: item for item in sorted(array("Q", packed), reverse=True)}
+    return array("Q", sorted(best.values())).tobytes()
+
+
+def _numbered(numbers: Section, tags: tuple[str, ...]) -> dict[int, str]:
+    return {int.from_bytes(number): tag for tag in tags if (number := numbers.get(tag.encode()))}
