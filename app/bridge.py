@@ -6,8 +6,8 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from a2wsgi import WSGIMiddleware
 
+from app.http import Problem
 from app.node import Node
-from app.replies import Problem
 
 THREADS = 16
 MAX_REQUESTS = 256  # running or waiting. Any more are refused at once.

@@ -6,7 +6,7 @@ import time
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from app.cache import Cache
-from app.replies import Problem
+from app.http import Problem
 from core.settings import Settings
 from core.tokens import Caller, TokenError, verify
 

@@ -8,8 +8,8 @@ from typing import NoReturn
 from app import loading
 from app.backend import Backend
 from app.collection import Collection
+from app.http import Problem
 from app.loaded import Loaded
-from app.replies import Problem
 from app.snapshot import Snapshot
 from core.errors import ForetypeError
 from core.rules import Rules
@@ -101,15 +101,17 @@ class Catalog:
     def _load(self, name: str, index: str) -> None:
         """A download may take minutes, so it runs aside while the polls go on."""
         if index not in self._loads and time.monotonic() >= self._retry_at.get(index, 0):
-            self._loads[index] = self._loader.submit(
-                lambda: loading.load(self._settings, self._engine, index, read_manifest(self._engine, index))
-            )
+            self._loads[index] = self._loader.submit(self._fetch, index)
         if index in self._loads and self._loads[index].done():
             try:
                 self._serve(name, index, self._loads.pop(index).result(), self._rules[name])
             except Exception as error:
                 self._retry_at[index] = time.monotonic() + RETRY_SECONDS
                 self._report(error)
+
+    def _fetch(self, index: str) -> Loaded:
+        pace = loading.giving_way if self.ready else iter
+        return loading.load(self._settings, self._engine, index, read_manifest(self._engine, index), pace)
 
     def _serve(self, name: str, index: str, loaded: Loaded, rules: Rules) -> None:
         collection = self._overlaid(Collection(self._backend, index, loaded, rules))

@@ -5,6 +5,7 @@ Any other request takes that way, on the same connection and in its turn: the pa
 follows a request until it is reset. The hooks are gunicorn's private ones, so its version is pinned.
 """
 
+import asyncio
 import logging
 import re
 import time
@@ -14,7 +15,8 @@ from functools import lru_cache
 from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.workers import gasgi
 
-from app.replies import STATUS_LINES, Problem, Reply
+from app.bridge import Bridge
+from app.http import STATUS_LINES, Problem, Reply
 from app.visit import Pending, Visit
 from core.settings import NAME
 
@@ -25,7 +27,9 @@ log = logging.getLogger("foretype")
 
 
 class Connection(ASGIProtocol):  # type: ignore[misc]
+    app: Bridge
     _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
+    _waiting: asyncio.Task[None]  # The event loop alone would not keep the task alive.
 
     def _on_headers_complete(self) -> bool:
         parser = self._callback_parser
@@ -36,9 +40,10 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         return False if self._route else bool(super()._on_headers_complete())
 
     def _feed_callback_parser(self, data: bytes) -> bool:
-        while data and ASGIProtocol._feed_callback_parser(self, data) and (route := self._route):
-            self._route = None
-            data = self._answer(route, Visit(blocking=False))
+        while data:
+            ASGIProtocol._feed_callback_parser(self, data)  # which answers a malformed request, and closes
+            route, self._route = self._route, None
+            data = self._answer(route, Visit(blocking=False)) if route and not self._closed else b""
         return not self._closed
 
     def _answer(self, route: re.Match[bytes], visit: Visit) -> bytes:

@@ -5,8 +5,8 @@ from werkzeug.exceptions import HTTPException
 
 from app import logs
 from app.fastpath import FastPath
+from app.http import Problem
 from app.node import Node
-from app.replies import Problem
 from app.routes import admin, health, pages, public
 from app.routes.common import response_of
 from core.errors import ForetypeError

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from app.backend import Backend
 from app.catalog import Catalog
 from app.counters import NODE, Counters
-from app.replies import Problem
+from app.http import Problem
 from core.events import Event, Sighting
 from core.tokens import Caller
 from engine.client import EngineError

@@ -21,18 +21,17 @@ class Loaded:
             Vocabulary(*read_store(folder / "vocabulary", *vocabulary.SECTIONS)), manifest.top_word
         )
         self._private = Table(folder / "private", whole=manifest.private.whole)
-        self._index = None
-        if "scopes" in manifest.files:
-            self._index = ScopeIndex(*read_store(folder / "scopes", *scopes.SECTIONS))
-            self._private_words = read_store(folder / "scopes", *vocabulary.SECTIONS)
+        indexed = "scopes" in manifest.files
+        self.scope_index = ScopeIndex(*read_store(folder / "scopes", *scopes.SECTIONS)) if indexed else None
+        self._private_words = read_store(folder / "scopes", *vocabulary.SECTIONS) if indexed else []
 
     def private_table(self, tags: tuple[str, ...]) -> ScopedTable:
-        return ScopedTable(self._private, self._index, tags)
+        return ScopedTable(self._private, self.scope_index, tags)
 
     def private_speller(self, tags: tuple[str, ...]) -> Speller | None:
         """None if only the engine knows the private words."""
-        if not self._index:
+        if not self.scope_index:
             return None
         return Speller(
-            ScopedVocabulary(self._private_words, self._index.numbered(tags)), self.manifest.top_word
+            ScopedVocabulary(self._private_words, self.scope_index.numbered(tags)), self.manifest.top_word
         )

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from filelock import FileLock
 
@@ -14,22 +14,39 @@ from engine import files
 from engine.client import Engine
 
 _STALE_SECONDS = 3600
+_GIVE_WAY = 4  # Without pauses, a download doubles the p99 of a busy worker.
+_LONGEST_PAUSE = 0.2
 
 
-def load(settings: Settings, engine: Engine | None, index: str, manifest: Manifest) -> Loaded:
+def load(
+    settings: Settings, engine: Engine | None, index: str, manifest: Manifest, pace: files.Pace = iter
+) -> Loaded:
     """Without an engine, only a sound copy on disk will do."""
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
     folder = settings.folder("versions", index)
     for name in filter(manifest.files.__contains__, FILES):
         path, stored = folder / name, manifest.files[name]
-        if not files.is_sound(path, stored):
+        if not files.is_sound(path, stored, pace):
             with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.
                 if not engine:
                     raise ForetypeError(f"This node's copy of {index} is missing or damaged.")
-                if not files.is_sound(path, stored):
-                    files.download(engine, index, stored, path)
+                if not files.is_sound(path, stored, pace):
+                    files.download(engine, index, stored, path, pace)
     return Loaded(manifest, folder)
+
+
+def giving_way(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Pause after each chunk, for longer the busier the worker's other threads were meanwhile."""
+
+    def others() -> float:
+        return time.process_time() - time.thread_time()
+
+    since = others()
+    for chunk in chunks:
+        yield chunk
+        time.sleep(min(max(others() - since, 0) * _GIVE_WAY, _LONGEST_PAUSE))
+        since = others()
 
 
 def remove_old_copies(settings: Settings, live: Collection[str]) -> None:

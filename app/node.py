@@ -11,8 +11,9 @@ from app.callers import Callers
 from app.catalog import Catalog
 from app.collection import Collection
 from app.counters import NODE, Counters
+from app.http import Problem, Reply
 from app.intake import Intake
-from app.replies import Problem, Reply
+from app.replies import member_reply, public_reply
 from app.visit import Visit
 from core.settings import Settings
 from engine.connection import connect
@@ -37,9 +38,9 @@ class Node:
         try:
             collection = self.catalog.get(name)
             if authorization and (caller := self.callers.identify(name, authorization)):
-                reply = collection.member_reply(query_string, caller, visit)
+                reply = member_reply(collection, query_string, caller, visit)
             else:
-                reply = collection.public_reply(query_string, if_none_match, visit)
+                reply = public_reply(collection, query_string, if_none_match, visit)
         except Problem as problem:
             return problem.reply()
         self.counters.observe(name, visit)

@@ -39,7 +39,7 @@ def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
 
 def held(table: Table, text: str) -> Entry:
     """The version's public entry for a text, or else a bare one with the rank -1."""
-    alike = islice(table.find(make_key("", f"{fold(text)} ")).prefix.entries, 20)
+    alike = islice(table.find(make_key("", f"{fold(text)} ")).prefix, 20)
     return next(
         (one for one in alike if identity(one.text) == identity(text)), Entry(-1, text, 0, None, None)
     )

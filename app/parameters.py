@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote_to_bytes
 
-from app.replies import Problem
+from app.http import Problem
 from app.suggester import Query
 from core.manifest import Manifest
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE

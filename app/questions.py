@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from core.entries import Entry, Found, Run, interleaved
+from core.entries import Entry, Found, Listed, Run, interleaved
 from core.keys import MAX_INNER_KEYS, entry_keys, make_key
 from core.policy import GUESSING
 from engine.completion import Option, Question
@@ -47,7 +47,9 @@ class Round:
         runs: dict[bool, list[Run]] = {}
         for question, options in self._answers.items():
             if question.key == key and not question.edits:
-                runs.setdefault(bool(question.scopes), []).append(Run([o.entry for o in options], whole=True))
+                runs.setdefault(bool(question.scopes), []).append(
+                    Listed([o.entry for o in options], whole=True)
+                )
         return interleaved(Found(*runs[False]), Found(*runs[True])) if True in runs else Found(*runs[False])
 
     def near(self) -> Iterator[tuple[bool, Entry, str]]:

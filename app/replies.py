@@ -1,49 +1,66 @@
-"""HTTP replies as plain data, with their headers ready to send."""
+"""A keystroke's HTTP reply: its body, and who may cache it."""
 
-from http import HTTPStatus
+import zlib
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 
-STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+from app.collection import Collection
+from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
+from app.parameters import parse, query_of, wants_opensearch
+from app.suggester import Answer, Query
+from app.visit import Visit
+from core.ranking import correction
+from core.tokens import Caller
 
-CORS = b"access-control-allow-origin: *\r\n"
-_NO_SNIFF = b"x-content-type-options: nosniff\r\n"
-JSON = b"content-type: application/json\r\n" + _NO_SNIFF
-OPENSEARCH = b"content-type: application/x-suggestions+json\r\n" + _NO_SNIFF
-NO_STORE = b"cache-control: no-store\r\n"
-VARY = b"vary: Authorization\r\n"
-PRIVATE = b"cache-control: private, no-store\r\n" + VARY
-
-
-class Reply(Struct, gc=False):
-    status: int
-    headers: bytes  # They hold nothing that a client sent.
-    body: bytes
-
-    def header_pairs(self) -> list[tuple[str, str]]:
-        return [line.partition(": ")[::2] for line in self.headers.decode().splitlines()]
+_REPLY_BYTES = 450  # a cached reply, less its body
 
 
-class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
-    def __init__(self, status: int, detail: str, retry_after: int = 0) -> None:
-        super().__init__(detail)
-        self.status, self._retry_after = status, retry_after
-
-    def reply(self) -> Reply:
-        body = {
-            "type": "about:blank",
-            "title": HTTPStatus(self.status).phrase,
-            "status": self.status,
-            "detail": str(self),
-        }
-        headers = b"content-type: application/problem+json\r\n" + CORS + NO_STORE
-        if self.status == 401:
-            headers += b"www-authenticate: Bearer\r\n"
-        if self._retry_after:
-            headers += b"retry-after: %d\r\n" % self._retry_after
-        return with_body(self.status, headers, msgspec.json.encode(body))
+def public_reply(collection: Collection, query_string: bytes, if_none_match: bytes, visit: Visit) -> Reply:
+    if not (cached := collection.replies.get(query_string)):
+        collection.require_public()
+        kind, content = _content(collection, query_string, None, visit)
+        if visit.degraded:
+            return with_body(200, kind + CORS + NO_STORE, content)
+        tag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
+        cached = tag, with_body(200, _caching(collection, tag) + kind, content)
+        collection.replies.put(query_string, cached, len(content) + _REPLY_BYTES)
+    tag, reply = cached
+    return Reply(304, _caching(collection, tag), b"") if tag in if_none_match else reply
 
 
-def with_body(status: int, headers: bytes, body: bytes) -> Reply:
-    return Reply(status, b"%scontent-length: %d\r\n" % (headers, len(body)), body)
+def member_reply(collection: Collection, query_string: bytes, caller: Caller, visit: Visit) -> Reply:
+    """It neither reads nor fills the caches that everyone shares."""
+    kind, content = _content(collection, query_string, caller, visit)
+    return with_body(200, kind + CORS + PRIVATE, content)
+
+
+def body(collection: Collection, query: Query, answer: Answer, *, explain: bool = False) -> dict[str, Any]:
+    meant = correction(answer.suggestions)
+    whole = {
+        "query": query.text,
+        "correction": None if meant is None or collection.rules.blocks_text(meant) else meant,
+        "version": collection.version,
+        "suggestions": [
+            one.public() | {"explain": one.explain()} if explain else one.public()
+            for one in answer.suggestions
+        ],
+    }
+    return {**whole, "degraded": True} if answer.degraded else whole
+
+
+def _content(
+    collection: Collection, query_string: bytes, caller: Caller | None, visit: Visit
+) -> tuple[bytes, bytes]:
+    """The headers that name its type, and the body."""
+    parameters = parse(query_string)
+    query = query_of(parameters, collection.loaded.manifest, caller.scopes if caller else ())
+    for_browser = wants_opensearch(parameters)
+    answer = collection.answer(query, visit, caller)
+    if for_browser:
+        return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in answer.suggestions]])
+    return JSON, msgspec.json.encode(body(collection, query, answer))
+
+
+def _caching(collection: Collection, tag: bytes) -> bytes:
+    return b"etag: W/%s\r\ncache-control: public, max-age=%d\r\n%s%s" % (tag, collection.max_age, CORS, VARY)

@@ -35,13 +35,13 @@ class Answer(Struct, gc=False):
 
 
 class Search:
-    def __init__(self, version: Loaded, query: Query, unblocked: Allowed | None) -> None:
-        self._version, self._query, self._unblocked = version, query, unblocked
+    def __init__(self, loaded: Loaded, query: Query, unblocked: Allowed | None) -> None:
+        self._loaded, self._query, self._unblocked = loaded, query, unblocked
         forms = typed_forms(query.text)
         self._typed = forms[-1]
         self._keys = [make_key(shelf, form) for shelf in query.shelves for form in forms]
         self._shelf = query.shelves[-1]  # Guesses use the widest one.
-        self._scopes = query.scopes if version.manifest.private.entries else ()
+        self._scopes = query.scopes if loaded.manifest.private.entries else ()
         self._cut = not self._keys[-1].endswith(self._typed)
         self._filtering = bool(unblocked) or self._cut
         self._thinned = False
@@ -52,43 +52,42 @@ class Search:
         if sure and exact and not doubted:
             return Answer(exact)
 
-        table, size = self._version.table, self._query.size
+        table, size = self._loaded.table, self._query.size
         readings = (
-            self._readings(self._version.speller, table, matched=bool(exact)) if doubted or not exact else []
+            self._readings(self._loaded.speller, table, matched=bool(exact)) if doubted or not exact else []
         )
         guesses = list(self._guesses(readings, table.find, "table"))
-        engine = Round(REFILL_SIZE if self._thinned else size + SPARES, size)
+        questions = Round(REFILL_SIZE if self._thinned else size + SPARES, size)
         if not sure:
-            engine.want(self._keys, self._scopes)
+            questions.want(self._keys, self._scopes)
         if not table.whole:
-            engine.want([make_key(self._shelf, reading.text) for reading in readings])
+            questions.want([make_key(self._shelf, reading.text) for reading in readings])
         if not exact and len(self._typed) >= _SHORTEST_FUZZY and not self._cut:
-            self._want_fuzzy(engine, guessed=bool(guesses))
-            guesses += self._private_guesses(engine, guessed=bool(guesses)) if self._scopes else ()
+            self._want_fuzzy(questions, guessed=bool(guesses))
+            guesses += self._private_guesses(guessed=bool(guesses))
 
         degraded = False
         try:
-            engine.ask(ask)
+            questions.ask(ask)
         except EngineError:
             degraded = True
         else:
             if not sure:
-                exact, _ = self._matches(engine.found, "engine")
+                exact, _ = self._matches(questions.found, "engine")
                 doubted = self._doubted(exact)
             if not table.whole:
-                guesses += self._guesses(readings, engine.found, "engine")
-            guesses += self._fuzzy_guesses(engine)
+                guesses += self._guesses(readings, questions.found, "engine")
+            guesses += self._fuzzy_guesses(questions)
         if exact and not doubted:
             return Answer(exact, degraded)
-        return Answer(
-            ranking.blend(exact, ranking.best_guesses(guesses, exact, size), doubted, size), degraded
-        )
+        best = ranking.best_guesses(guesses, exact, size)
+        return Answer(ranking.blend(exact, best, doubted, size), degraded)
 
     def _from_tables(self, key: str) -> Found:
-        found = self._version.table.find(key)
+        found = self._loaded.table.find(key)
         if not self._scopes:
             return found
-        return interleaved(found, self._version.private_table(self._scopes).find(key))
+        return interleaved(found, self._loaded.private_table(self._scopes).find(key))
 
     def _matches(self, find: Callable[[str], Found], origin: str) -> tuple[list[Suggestion], bool]:
         lookups = [find(key) for key in self._keys]
@@ -107,10 +106,10 @@ class Search:
         return any(self._typed in f"{fold(name)} " for name in (entry.text, *(entry.aliases or ())))
 
     def _doubted(self, exact: list[Suggestion]) -> list[str]:
-        return self._version.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
+        return self._loaded.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
 
     def _readings(self, speller: Speller, table: Table | ScopedTable, *, matched: bool) -> list[Reading]:
-        floor, shelf = self._version.manifest.public.floor, self._shelf
+        floor, shelf = self._loaded.manifest.public.floor, self._shelf
 
         def prospect(text: str, rarity: float) -> float | None:
             best = table.best(make_key(shelf, text))
@@ -124,27 +123,26 @@ class Search:
         for reading in readings:
             room = self._query.size
             for inner, run in enumerate(find(make_key(self._shelf, reading.text))):
-                for entry in islice(filter(self._allows, run.entries), room):
+                for entry in islice(filter(self._allows, run), room):
                     room -= 1
                     yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
 
-    def _want_fuzzy(self, engine: Round, *, guessed: bool) -> None:
-        """For the words beyond the vocabulary's cap."""
-        unknown_at = self._version.speller.first_unknown(self._typed)
+    def _want_fuzzy(self, questions: Round, *, guessed: bool) -> None:
+        """For the words that no speller here knows."""
+        unknown_at = self._loaded.speller.first_unknown(self._typed)
         # Given every word and every entry, the speller misses only what lies inside a single word.
-        tried_all = self._version.manifest.every_word and " " in self._typed
-        if unknown_at is not None and not (self._version.table.whole and (guessed or tried_all)):
-            engine.want_fuzzy(self._shelf, self._typed, unknown_at)
+        tried_all = self._loaded.manifest.every_word and " " in self._typed
+        if unknown_at is not None and not (self._loaded.table.whole and (guessed or tried_all)):
+            questions.want_fuzzy(self._shelf, self._typed, unknown_at)
+        if self._scopes and not self._loaded.scope_index:
+            questions.want_fuzzy(self._shelf, self._typed, unknown_at or 0, self._scopes)
 
-    def _private_guesses(self, engine: Round, *, guessed: bool) -> list[Suggestion]:
-        if speller := self._version.private_speller(self._scopes):
-            table = self._version.private_table(self._scopes)
-            return list(self._guesses(self._readings(speller, table, matched=guessed), table.find, "table"))
-        sound = self._version.speller.first_unknown(self._typed) or 0
-        engine.want_fuzzy(self._shelf, self._typed, sound, self._scopes)
-        return []
+    def _private_guesses(self, *, guessed: bool) -> Iterator[Suggestion]:
+        if self._scopes and (speller := self._loaded.private_speller(self._scopes)):
+            table = self._loaded.private_table(self._scopes)
+            yield from self._guesses(self._readings(speller, table, matched=guessed), table.find, "table")
 
-    def _fuzzy_guesses(self, engine: Round) -> Iterator[Suggestion]:
-        for inner, entry, key in engine.near():
+    def _fuzzy_guesses(self, questions: Round) -> Iterator[Suggestion]:
+        for inner, entry, key in questions.near():
             if (near := reading_within(self._typed, key)) and self._allows(entry):
                 yield Suggestion(entry, "typo", near.text, "engine fuzzy", inner, near.cost)

@@ -7,7 +7,7 @@ import os
 import sys
 from types import SimpleNamespace
 
-from app.replies import CORS, JSON, VARY, with_body
+from app.http import CORS, JSON, VARY, with_body
 from app.server import Server
 
 _CACHING = b'etag: W/"constant"\r\ncache-control: public, max-age=30\r\n'

@@ -160,9 +160,8 @@ def run(
             answer = open_version(settings, versions, version).answer(Query(typed, DEFAULT_SIZE))
             return [suggestion.entry.text for suggestion in answer.suggestions]
 
-        version, tally, state = build(
-            settings, versions, Plan(collection, suggest, force, not no_promote, unattended), steps
-        )
+        plan = Plan(collection, suggest, force=force, promote=not no_promote, unattended=unattended)
+        version, tally, state = build(settings, versions, plan, steps)
     failed = [f"  {check.name}: {check.detail}" for check in version.manifest.checks if not check.passed]
     click.echo("\n".join(tally.lines()))
     if state == "refused":

@@ -33,6 +33,7 @@ def suggest(
     **narrowing: str,
 ) -> None:
     """Print the suggestions for TEXT."""
+    from app import replies
     from app.catalog import open_version
     from app.parameters import query_of
 
@@ -46,7 +47,7 @@ def suggest(
             {"q": text, "size": str(size), **narrowing}, served.loaded.manifest, tuple(map(scope_tag, scopes))
         )
         answer = served.answer(query)
-    body = served.body(query, answer, explain=explain)
+    body = replies.body(served, query, answer, explain=explain)
     if as_json:
         click.echo(msgspec.json.encode(body))
     else:

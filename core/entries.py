@@ -2,10 +2,9 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from math import inf
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 from msgspec import Struct
@@ -33,11 +32,20 @@ class Entry(Struct, array_like=True, gc=False):
 parse_entry = msgspec.json.Decoder(Entry).decode
 
 
-class Run(Struct):
-    """Entries that match one key in one way, best first."""
+class Run(Protocol):
+    """Entries that match one key in one way, best first. They can be read once."""
 
+    whole: bool  # False if more entries may match than are listed. Ask only after reading them.
+
+    def __iter__(self) -> Iterator[Entry]: ...
+
+
+class Listed(Struct):
     entries: Iterable[Entry]
-    whole: bool  # False if more entries may match than are listed. It may be known only once they are read.
+    whole: bool
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
 
 
 class Found(NamedTuple):
@@ -45,22 +53,28 @@ class Found(NamedTuple):
     inner: Run
 
 
+def interleaved(one: Found, other: Found) -> Found:
+    return Found(_Interleaved((one.prefix, other.prefix)), _Interleaved((one.inner, other.inner)))
+
+
 _CUT = Entry(0, "", inf, None, None)
 
 
-def interleaved(one: Found, other: Found) -> Found:
-    """Both, by popularity. A run stops where either input was cut, since the order is unknown from there."""
+class _Interleaved(Struct):
+    """By popularity. It stops where any of its runs was cut, since the order is unknown from there."""
 
-    return Found(_merged(one.prefix, other.prefix), _merged(one.inner, other.inner))
+    runs: Iterable[Run]
+    whole: bool = True
+
+    def __iter__(self) -> Iterator[Entry]:
+        for entry in heapq.merge(*map(_marked, self.runs), key=attrgetter("popularity"), reverse=True):
+            if entry is _CUT:
+                self.whole = False
+                return
+            yield entry
 
 
-def _merged(*runs: Run) -> Run:
-    def marked(run: Run) -> Iterator[Entry]:
-        yield from run.entries
-        if not run.whole:
-            merged.whole = False
-            yield _CUT
-
-    entries = heapq.merge(*map(marked, runs), key=attrgetter("popularity"), reverse=True)
-    merged = Run(takewhile(lambda entry: entry is not _CUT, entries), whole=True)
-    return merged
+def _marked(run: Run) -> Iterator[Entry]:
+    yield from run
+    if not run.whole:
+        yield _CUT

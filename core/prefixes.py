@@ -51,7 +51,10 @@ def _collect_tops(prefix: bytes, keys: Iterator[Pair], merge: Merge, tops: list[
     if len(head) <= SCAN_LIMIT:
         return b"".join([numbers for _, numbers in head])
     depth = len(prefix) + 1
-    children = groupby(chain(head, keys), key=lambda pair: pair[0][:depth])
-    top = merge(b"".join([_collect_tops(longer, group, merge, tops) for longer, group in children]))
+    below = []
+    # No comprehension, whose own frame would take the longest keys past Python's recursion limit.
+    for longer, group in groupby(chain(head, keys), key=lambda pair: pair[0][:depth]):
+        below.append(_collect_tops(longer, group, merge, tops))
+    top = merge(b"".join(below))
     tops.append((prefix, top))
     return top

@@ -62,7 +62,7 @@ def matches(
     ]:
         if len(chosen) == size:
             break
-        entries = filter(allowed, run.entries) if allowed else iter(run.entries)
+        entries = filter(allowed, run) if allowed else iter(run)
         for entry in entries if chosen or inner else _own_text_first(entries, typed):
             if (name := entry.name) not in chosen:
                 chosen[name] = Suggestion(entry, "inner" if inner else "prefix", typed, origin, inner)

@@ -13,8 +13,10 @@ from heapq import heappop, heappush
 from itertools import chain, groupby
 from operator import itemgetter
 
+from msgspec import Struct
+
 from core import prefixes
-from core.entries import Entry, Found, Run
+from core.entries import Entry, Found
 from core.prefixes import Prefixes, write_prefixes
 from core.store import Section, StoreWriter
 from core.table import INNER, TOP_K, Table
@@ -37,32 +39,11 @@ class ScopedTable:
         self._table, self._index, self._tags, self.whole = table, index, tags, table.whole
 
     def find(self, key: str) -> Found:
-        """The runs go on for as long as they are read, since one text may repeat in every scope."""
-        prefix, inner = Run((), whole=False), Run((), whole=False)
-        prefix.entries, inner.entries = self._merge(key, 0, prefix), self._merge(key, INNER, inner)
-        return Found(prefix, inner)
+        return Found(*(_Merged(self._table, key, self._leaders(key), tier) for tier in (0, INNER)))
 
     def best(self, key: str) -> float | None:
         """The popularity of the first entry that `find` would give."""
-        prefix, inner = self.find(key)
-        return next((entry.popularity for entry in chain(prefix.entries, inner.entries)), None)
-
-    def _merge(self, key: str, start: int, run: Run) -> Iterator[Entry]:
-        """The entries of the hits in one tier. A scope is read when its best hit is due."""
-        waiting: list[int] = []
-        known = end = start + INNER  # Past `known`, some scope has more hits than the table lists.
-        for best, tag in chain(self._leaders(key), [(end, "")]):
-            while waiting and waiting[0] < best:
-                if waiting[0] > known:
-                    return
-                yield self._table.entry(heappop(waiting))
-            if best >= end:
-                break
-            hits = self._table.hits(tag + key)
-            known = min(known, hits[-1]) if len(hits) == TOP_K else known
-            for hit in hits[bisect_left(hits, start) : bisect_left(hits, end)]:
-                heappush(waiting, hit)
-        run.whole = self.whole and known == end
+        return next((entry.popularity for entry in chain(*self.find(key))), None)
 
     def _leaders(self, key: str) -> Iterator[tuple[int, str]]:
         """The scopes that may hold the key, each after a hit that none of its own is better than."""
@@ -74,6 +55,36 @@ class ScopedTable:
             for item in sorted(array("Q", items)):
                 if tag := unread.pop(item % _NUMBERS, None):
                     yield item // _NUMBERS, tag
+
+
+class _Merged(Struct):
+    """The prefix matches or the inner ones. A scope is read when its best hit is due, and a text is listed once."""
+
+    table: Table
+    key: str
+    leaders: Iterator[tuple[int, str]]
+    tier: int
+    whole: bool = False
+
+    def __iter__(self) -> Iterator[Entry]:
+        waiting: list[int] = []
+        names: set[str] = set()
+        known = end = self.tier + INNER  # Past `known`, some scope has more hits than the table lists.
+        for best, tag in chain(self.leaders, [(end, "")]):
+            while waiting and waiting[0] < best:
+                if waiting[0] > known:
+                    return
+                entry = self.table.entry(heappop(waiting))
+                if (name := entry.name) not in names:
+                    names.add(name)
+                    yield entry
+            if best >= end:
+                break
+            hits = self.table.hits(tag + self.key)
+            known = min(known, hits[-1]) if len(hits) == TOP_K else known
+            for hit in hits[bisect_left(hits, self.tier) : bisect_left(hits, end)]:
+                heappush(waiting, hit)
+        self.whole = self.table.whole and known == end
 
 
 def write_scope_index(

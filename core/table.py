@@ -15,7 +15,7 @@ from pathlib import Path
 from struct import Struct
 
 from core import prefixes
-from core.entries import Entry, Found, Run, parse_entry
+from core.entries import Entry, Found, Listed, parse_entry
 from core.prefixes import Prefixes, write_prefixes
 from core.store import read_store, write_store
 
@@ -35,8 +35,8 @@ class Table:
         hits = self.hits(key)
         split = bisect_left(hits, INNER)
         return Found(
-            Run(map(self.entry, hits[:split]), self.whole and split < TOP_K),
-            Run(map(self.entry, hits[split:]), self.whole and len(hits) < TOP_K),
+            Listed(map(self.entry, hits[:split]), self.whole and split < TOP_K),
+            Listed(map(self.entry, hits[split:]), self.whole and len(hits) < TOP_K),
         )
 
     def best(self, key: str) -> float | None:

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from core.errors import ForetypeError
@@ -13,29 +13,32 @@ from engine.client import Engine
 
 CHUNK_BYTES = 2 << 20
 
+Pace = Callable[[Iterator[bytes]], Iterator[bytes]]  # gives the same chunks, perhaps with pauses
+
 
 def upload(engine: Engine, index: str, path: Path) -> StoredFile:
-    def actions() -> Iterator[bytes]:
-        with path.open("rb") as file:
-            for number, chunk in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
-                yield bulk.action(
-                    f"{path.name}.{number}", b'{"chunk":"%s"}' % b64encode(zlib.compress(chunk, 1))
-                )
-
-    bulk.load(engine, index, actions())
+    actions = (
+        bulk.action(f"{path.name}.{number}", b'{"chunk":"%s"}' % b64encode(zlib.compress(chunk, 1)))
+        for number, chunk in enumerate(_read(path))
+    )
+    bulk.load(engine, index, actions)
     size = path.stat().st_size
-    return StoredFile(sha256=checksum(path), size=size, chunks=-(-size // CHUNK_BYTES))
+    return StoredFile(sha256=_checksum(_read(path)), size=size, chunks=-(-size // CHUNK_BYTES))
 
 
-def download(engine: Engine, index: str, stored: StoredFile, path: Path) -> None:
+def download(engine: Engine, index: str, stored: StoredFile, path: Path, pace: Pace) -> None:
     """Write `path` whole and checked, or not at all."""
     partial = path.with_suffix(".partial")
-    try:
+
+    def written() -> Iterator[bytes]:
         with partial.open("wb") as file:
             for number in range(stored.chunks):
                 doc = engine.request("GET", f"/{index}/_doc/{path.name}.{number}")
-                file.write(zlib.decompress(b64decode(doc["_source"]["chunk"])))
-        if (found := checksum(partial)) != stored.sha256:
+                file.write(chunk := zlib.decompress(b64decode(doc["_source"]["chunk"])))
+                yield chunk
+
+    try:
+        if (found := _checksum(pace(written()))) != stored.sha256:
             raise ValueError(f"expected SHA-256 {stored.sha256}, found {found}")
         partial.replace(path)
     except (ValueError, zlib.error) as error:
@@ -44,10 +47,17 @@ def download(engine: Engine, index: str, stored: StoredFile, path: Path) -> None
         partial.unlink(missing_ok=True)
 
 
-def is_sound(path: Path, stored: StoredFile) -> bool:
-    return path.exists() and checksum(path) == stored.sha256
+def is_sound(path: Path, stored: StoredFile, pace: Pace) -> bool:
+    return path.exists() and _checksum(pace(_read(path))) == stored.sha256
 
 
-def checksum(path: Path) -> str:
+def _read(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        yield from iter(lambda: file.read(CHUNK_BYTES), b"")
+
+
+def _checksum(chunks: Iterable[bytes]) -> str:
+    checksum = hashlib.sha256()
+    for chunk in chunks:
+        checksum.update(chunk)
+    return checksum.hexdigest()

@@ -18,14 +18,18 @@ from engine import bulk, files, finishing
 from engine.client import Engine
 from engine.rules import RuleBook
 from engine.versions import Version, Versions
-from indexer import outputs, spelling
+from indexer import outputs
 from indexer.gate import Gate, Suggest
 from indexer.merge import merge
 from indexer.progress import Steps, counted
 from indexer.reading import BLOCKED, read_rows, without_blocked
 from indexer.rows import Tally
+from indexer.scopes import write_scopes
 from indexer.synonyms import Synonyms
+from indexer.vocabulary import write_vocabulary
 from indexer.workspace import Workspace, open_workspace
+
+Outcome = Literal["live", "staged", "held", "refused"]
 
 
 class Plan(NamedTuple):
@@ -39,7 +43,7 @@ class Plan(NamedTuple):
 class Built(NamedTuple):
     version: Version
     tally: Tally
-    state: Literal["live", "staged", "held", "refused"]
+    state: Outcome
 
 
 def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> Built:
@@ -81,9 +85,7 @@ def _describe(manifest: Manifest, collection: CollectionSettings, entries: int) 
     manifest.options.trend_users = max(collection.trend_users, collection.min_users)
 
 
-def _release(
-    versions: Versions, version: Version, plan: Plan
-) -> Literal["live", "staged", "held", "refused"]:
+def _release(versions: Versions, version: Version, plan: Plan) -> Outcome:
     if not (plan.force or all(check.passed for check in version.manifest.checks)):
         return "refused"
     if not plan.promote:
@@ -103,9 +105,9 @@ def _fill(settings: Settings, engine: Engine, version: Version, workspace: Works
         manifest.private = outputs.table(workspace, folder / "private", settings.table_budget, private=True)
         manifest.locales, manifest.total = outputs.locales(workspace), outputs.total_popularity(workspace)
     with steps.step("Writing the vocabulary"):
-        manifest.top_word, manifest.every_word = spelling.write_public(workspace, folder / "vocabulary")
+        manifest.top_word, manifest.every_word = write_vocabulary(workspace, folder / "vocabulary")
         if manifest.private.entries and manifest.private.whole:
-            outputs.scopes(workspace, folder / "scopes")
+            write_scopes(workspace, folder / "scopes")
     with steps.step("Merging segments"):
         refreshing.result()
         finishing.merge(engine, index, manifest)

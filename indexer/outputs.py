@@ -7,11 +7,8 @@ from typing import Any
 import msgspec
 
 from core.manifest import Part
-from core.scopes import write_scope_index
-from core.store import write_store
 from core.table import INNER, TOP_K, write_table
 from engine import bulk
-from indexer import spelling
 from indexer.merge import SUM_OF_POPULARITY
 from indexer.workspace import Workspace
 
@@ -60,24 +57,13 @@ def table(workspace: Workspace, path: Path, budget: int, *, private: bool) -> Pa
     rows += f" AND rank <= {last if held else -1}"
     entries = workspace.stream(f"SELECT rank, entry FROM {rows} ORDER BY rank")
     write_table(
-        path, entries, _hits(workspace, rows, "SELECT scope || key AS key, hit FROM hits ORDER BY ALL")
+        path, entries, stream_hits(workspace, rows, "SELECT scope || key AS key, hit FROM hits ORDER BY ALL")
     )
     return Part(entries=total, in_table=held, floor=floor or 0.0)
 
 
-def scopes(workspace: Workspace, path: Path) -> None:
-    """Write which scopes hold each private key and word."""
-    rows = "entries WHERE scope <> ''"
-    workspace.table(
-        "scopes", f"SELECT scope, row_number() OVER (ORDER BY scope) AS number FROM {rows} GROUP BY scope"
-    )
-    best = "SELECT key, min(hit), number FROM hits JOIN scopes USING (scope) GROUP BY ALL ORDER BY ALL"
-    with write_store(path) as store:
-        write_scope_index(store, workspace.stream("FROM scopes ORDER BY scope"), _hits(workspace, rows, best))
-        spelling.write_private(workspace, store)
-
-
-def _hits(workspace: Workspace, rows: str, query: str) -> Iterator[Any]:
+def stream_hits(workspace: Workspace, rows: str, query: str) -> Iterator[Any]:
+    """A query of the table `hits`, which holds the scope, key and hit of each of the rows' keys."""
     # A table first: sorted straight from `unnest`, tens of millions of keys do not spill to disk.
     workspace.table(
         "hits",

@@ -59,11 +59,9 @@ def _searched(
         log.add(source.model_copy(update={"paths": [path for path in source.paths if path != OWN_EVENTS]}))
     if own := next((source for source in sources if OWN_EVENTS in source.paths), None):
         # Private searches are safe to read if they add no text, stay in a scope, or were declared public.
-        workspace.reads_private_events = (
-            settings.has_company_data or bool(own.scope) or settings.public_searches
-        )
-        if workspace.reads_private_events or not (scoped or log.has_private_rows()):
-            log.add(Source(kind="searches", paths=[OWN_EVENTS], scope=own.scope))
+        safe = settings.has_company_data or bool(own.scope) or settings.public_searches
+        if safe or not (scoped or log.has_private_rows()):
+            log.add(Source(kind="searches", paths=[OWN_EVENTS], scope=own.scope), private_events=safe)
         else:
             tally.notes.append("Its events are left out, since it has private rows. See public_searches.")
     log.finish()

@@ -10,7 +10,6 @@ from core.errors import ForetypeError
 from core.shelves import MAX_SCOPE_BYTES
 
 MAX_TEXT_CHARS = 1_000
-MAX_DATA_BYTES = 16_384
 MAX_ALIASES = 100
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10

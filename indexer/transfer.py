@@ -120,7 +120,15 @@ def _reading(url: str) -> Iterator[gzip.GzipFile]:
     with store.open(path, "rb") as raw, gzip.GzipFile(fileobj=raw) as file:
         try:
             yield file
-        except (ValueError, KeyError, TypeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            RecursionError,
+            gzip.BadGzipFile,
+            zlib.error,
+        ) as error:
             raise ForetypeError(
                 f"{url} is damaged, or is not an export: {error}. Nothing was changed."
             ) from None

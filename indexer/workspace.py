@@ -26,7 +26,6 @@ _FETCH_ROWS = 10_000
 class Workspace:
     def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
         self.folder, self.settings, self._versions = folder, settings, versions
-        self.reads_private_events = False
         self._numbers = itertools.count()
         self.db = duckdb.connect(
             config={
@@ -66,13 +65,13 @@ class Workspace:
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
 
-    def documents(self, name: str) -> Iterator[dict[str, Any]]:
+    def documents(self, name: str, *, private_events: bool) -> Iterator[dict[str, Any]]:
         """The collection's own events, or the documents of `engine:INDEX`."""
         if self._versions is None:
             raise ForetypeError(f"Reading {name} needs an engine.")
         engine, collection = self._versions.engine, self._versions.collection
         if name == OWN_EVENTS:
-            return EventStore(engine, self.settings).as_log(collection, private_too=self.reads_private_events)
+            return EventStore(engine, self.settings).as_log(collection, private_too=private_events)
         return scroll(engine, name.partition(":")[2])
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:

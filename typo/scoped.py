@@ -21,8 +21,11 @@ class ScopedVocabulary(Vocabulary):
         return len(start) < SHORTEST_START or self.start_popularity(start) is not None
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
-        """None, and so no abbreviations: for a short start, it would read much of every scope."""
+        """Not offered, since a short start would read much of every scope. So no word is read as an abbreviation."""
         return []
+
+    def _known(self, indexed: set[str]) -> Iterable[str]:
+        return (word for word in indexed if self.popularity(word) is not None)
 
     def _popularity(self, record: bytes) -> float | None:
         numbers = array("I", record[: len(record) // 2])

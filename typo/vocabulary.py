@@ -69,13 +69,16 @@ class Vocabulary:
         """Starts of words within one edit of an unfinished word, or two of a long one."""
         if len(typed) < INDEXED_LETTERS:
             return _within(typed, _candidates(self._near_starts.get, typed, 1), 1)
-        words = _candidates(self._near_words.get, typed, 2)
+        words = self._known(_candidates(self._near_words.get, typed, 2))
         return _within(typed, {word[: len(typed) + more] for word in words for more in (-1, 0, 1)}, 2)
 
     def _completions(self, start: str) -> Iterator[tuple[float, str]]:
         for word, record in self._words.scan(start.encode()):
             if (popularity := self._popularity(record)) is not None:
                 yield popularity, word.decode()
+
+    def _known(self, indexed: set[str]) -> Iterable[str]:
+        return indexed
 
     def _popularity(self, record: bytes) -> float | None:
         popularity: float = _RECORD.unpack(record)[0]

@@ -8,10 +8,10 @@ from typing import Any
 from flask import Blueprint, Response, request
 from pydantic import TypeAdapter
 
-from app import loading
+from app import loading, replies
 from app.counters import BUCKETS, LAYERS
+from app.http import Problem
 from app.parameters import parse, query_of
-from app.replies import Problem
 from app.routes import shapes
 from app.routes.common import authorization, body_as, node
 from app.routes.openapi import described
@@ -94,7 +94,7 @@ def explain(collection: str) -> dict[str, Any]:
     """Suggestions from the unscoped rows, each with its origin and the parts of its score."""
     served = node().catalog.get(collection)
     query = query_of(parse(request.query_string), served.loaded.manifest)
-    return served.body(query, served.answer(query), explain=True)
+    return replies.body(served, query, served.answer(query), explain=True)
 
 
 @blueprint.get("/<collection>/diff")

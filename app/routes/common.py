@@ -5,8 +5,8 @@ from typing import TypeVar, cast
 from flask import Response, abort, current_app, request
 from pydantic import TypeAdapter, ValidationError
 
+from app.http import Problem, Reply
 from app.node import Node
-from app.replies import Problem, Reply
 from core.events import MAX_BODY_BYTES
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from app.counters import BUCKETS, LAYERS, NODE
-from app.replies import Problem
+from app.http import Problem
 from app.routes import shapes
 from app.routes.common import node
 from app.routes.openapi import described

@@ -3,8 +3,8 @@
 from flask import Blueprint, Response, render_template, request
 
 from app.fastpath import wsgi_reply
+from app.http import Problem
 from app.parameters import parse
-from app.replies import Problem
 from app.routes import shapes
 from app.routes.common import authorization, body_as, node, response_of
 from app.routes.openapi import described

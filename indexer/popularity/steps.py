@@ -27,7 +27,7 @@ FRAGMENTS = """
         SELECT number, id, moment, clicks, lead(id) OVER typing AS next_id, (lead(moment) OVER typing) - moment AS pause
         FROM searches WHERE who <> 0 WINDOW typing AS (PARTITION BY who ORDER BY turn)
     ) pair JOIN spellings this ON this.id = pair.id JOIN spellings longer ON longer.id = next_id
-    WHERE pause <= {mid_word} AND clicks = 0 AND next_id <> pair.id
+    WHERE pause <= {mid_word} AND clicks = 0 AND next_id <> pair.id AND longer.scope = this.scope
       AND substr(longer.name, 1, length(this.name)) = this.name
       AND (substr(longer.name, length(this.name) + 1, 1) <> ' ' OR pause <= {whole_word} AND moment % {day} <> 0)
 """

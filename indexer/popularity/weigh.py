@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from core.folding import clean, fold, identity
 from core.safety.screen import Screen
@@ -111,12 +113,14 @@ def _half_life(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> f
 def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     leaders = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
     screen = Screen(settings, [text for (text,) in sql.stream(f"SELECT text {leaders} LIMIT 500")])
-    shares: dict[str, float] = {}
+    shares: dict[str, dict[str, float]] = {}
     if list(sql.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
-        shares = finished_shares(dict(sql.stream(f"SELECT name, weight {leaders} LIMIT 1000000")))
+        weights = sorted(sql.stream(f"SELECT scope, name, weight {leaders} LIMIT 1000000"))
+        for scope, some in groupby(weights, itemgetter(0)):
+            shares[scope] = finished_shares({name: weight for _, name, weight in some})
     objection = None
     for scope, shelf, name, text, weight, found, language in sql.stream(steps.RESULTS):
-        share = shares.get(name, 1.0)
+        share = shares.get(scope, {}).get(name, 1.0)
         if not shelf:
             objection = _flaw(text, found, share) or screen.objection(
                 text, (language or "").partition("=")[2]

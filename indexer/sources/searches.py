@@ -43,8 +43,8 @@ class SearchLog:
             CREATE OR REPLACE TABLE clicked_searches (search_id VARCHAR);
         """)
 
-    def add(self, source: Source) -> None:
-        for sheet in sheets(self._workspace, source, self._tally):
+    def add(self, source: Source, *, private_events: bool = False) -> None:
+        for sheet in sheets(self._workspace, source, self._tally, private_events=private_events):
             if ubi.is_ubi(sheet, source):
                 ubi.prepare(sheet, source, self._tally)
             if len(sheet):

@@ -23,12 +23,18 @@ _HEAD_LINES = 60  # the header must be among these
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 
 
-def sheets(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Sheet]:
+def sheets(
+    workspace: Workspace, source: Source, tally: Tally, *, private_events: bool = False
+) -> Iterator[Sheet]:
     """Each of the source's files in turn. A sheet is dropped when the next is asked for."""
     for name in inputs.expand(source.paths):
         copy = workspace.folder / workspace.name("input")
         try:
-            sheet = _read(workspace, name, copy, source, tally)
+            if inputs.is_in_engine(name):
+                documents = workspace.documents(name, private_events=private_events)
+                sheet = _read_documents(workspace, name, documents, copy, source, tally)
+            else:
+                sheet = _read_file(workspace, name, copy, source, tally)
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
             cause = str(error).splitlines()[0].replace(str(copy), name)
             raise ForetypeError(f"Cannot read {name}: {cause}") from None
@@ -40,13 +46,17 @@ def sheets(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Sheet
         copy.unlink(missing_ok=True)
 
 
-def _read(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
-    if inputs.is_in_engine(name):
-        if name == OWN_EVENTS and source.kind != "searches":
-            raise ForetypeError(f"{OWN_EVENTS} is a search log, so it can only be a source of `searches`.")
-        with copy.open("wb") as file:
-            file.writelines(msgspec.json.encode(doc) + b"\n" for doc in workspace.documents(name))
-        return read_json_lines(workspace, name, copy, source.columns.values(), tally)
+def _read_documents(
+    workspace: Workspace, name: str, documents: Iterator[object], copy: Path, source: Source, tally: Tally
+) -> Sheet | None:
+    if name == OWN_EVENTS and source.kind != "searches":
+        raise ForetypeError(f"{OWN_EVENTS} is a search log, so it can only be a source of `searches`.")
+    with copy.open("wb") as file:
+        file.writelines(msgspec.json.encode(document) + b"\n" for document in documents)
+    return read_json_lines(workspace, name, copy, source.columns.values(), tally)
+
+
+def _read_file(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
     with inputs.opened(name) as reader:
         if reader.peek(4).startswith(b"PAR1"):
             with copy.open("wb") as file:

@@ -12,7 +12,6 @@ from indexer.rows import (
     BAD_COUNT,
     BAD_SCOPE,
     MAX_ALIASES,
-    MAX_DATA_BYTES,
     MAX_TEXT_CHARS,
     SHOWN_BAD_ROWS,
     TOO_LONG,
@@ -21,10 +20,11 @@ from indexer.rows import (
     Tally,
 )
 from indexer.sources.columns import find_roles
+from indexer.sources.data import data_sql, sendable
 from indexer.sources.numbers import count_parser
 from indexer.sources.sheet import Sheet
 from indexer.sources.tables import sheets
-from indexer.workspace import Workspace, literal
+from indexer.workspace import Workspace
 
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 _ROLES: tuple[Role, ...] = ("text", "count", "aliases", "scope", "language", "region")
@@ -41,7 +41,7 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
     cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in _ROLES]
     # A language or a country is also something that a client may want to show.
     consumed = [roles.get(role) for role in _ROLES[:4]]
-    data = _data(sheet, [name for name in sheet.cells if name not in consumed])
+    data = data_sql(sheet, [name for name in sheet.cells if name not in consumed])
     faults: dict[str, list[int]] = {}
     rows_above, sum_above = 0, 0.0
     for row, text, given, aliases, scope, language, region, extra in sheet.workspace.stream(
@@ -53,6 +53,11 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
             continue
         scope = (scope or "").strip() or source.scope
         count, names = parse(given), _aliases(aliases) if aliases else ()
+        try:
+            extra = extra and sendable(extra)
+        except ValueError as error:
+            faults.setdefault(str(error), []).append(row)
+            continue
         if count is None:
             faults.setdefault(BAD_COUNT, []).append(row)
         elif fault := _fault(text, extra, names, scope):
@@ -74,18 +79,7 @@ def _fault(text: str, data: str, aliases: tuple[str, ...], scope: str) -> str | 
         return UNDECODABLE
     if len(text) > MAX_TEXT_CHARS or any(len(alias) > MAX_TEXT_CHARS for alias in aliases):
         return TOO_LONG
-    if len(data.encode()) > MAX_DATA_BYTES:
-        return f"over {MAX_DATA_BYTES:,} bytes in the other columns"
     return f"over {MAX_ALIASES} aliases" if len(aliases) > MAX_ALIASES else None
-
-
-def _data(sheet: Sheet, columns: list[str]) -> str:
-    """SQL for a JSON object of the columns' filled cells, or an empty string."""
-    if not columns:
-        return "''"
-    values = (sheet.typed.get(name) or f"nullif(trim({sheet.cells[name]}), '')" for name in columns)
-    pairs = ", ".join(f"{literal(name)}, {value}" for name, value in zip(columns, values, strict=True))
-    return f"coalesce(nullif(json_merge_patch('{{}}', json_object({pairs}))::VARCHAR, '{{}}'), '')"
 
 
 def _aliases(cell: str) -> tuple[str, ...]:

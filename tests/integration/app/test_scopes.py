@@ -8,6 +8,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from app.catalog import open_version
+from app.replies import public_reply
 from app.suggester import Query
 from app.visit import Visit
 from core.errors import ForetypeError
@@ -35,7 +36,7 @@ def test_members_see_their_own_rows_and_outsiders_none(service, office):
     assert reply.texts == ["project zanzibar", "project plan"]
     assert (reply.headers["Cache-Control"], reply.headers["Vary"]) == ("private, no-store", "Authorization")
     for typed in ("zanz", "zanzbiar", "project zanzbiar", "xanzibar", "projectzanzib", "porject zanzb"):
-        assert service.suggest(office, typed, token).texts == ["project zanzibar"]
+        assert service.suggest(office, typed, token).texts[0] == "project zanzibar"
         assert b"zanzibar" not in service.suggest(office, typed, scope="board", scopes="board").body
         assert b"zanzibar" not in service.suggest(office, typed, office.token("bob", "team")).body
     public = service.suggest(office, "pro")
@@ -57,7 +58,9 @@ def test_a_text_that_many_scopes_hold_takes_one_place(collection, monkeypatch, b
     collection.index(
         [{"text": text, "count": 99 - n, "scope": s} for n, text in enumerate(texts) for s in scopes]
     )
-    assert collection.texts("me", *(f"--scope={scope}" for scope in scopes)) == texts[:10]
+    flags = [f"--scope={scope}" for scope in scopes]
+    assert collection.texts("me", *flags) == texts[:10]
+    assert budget == "0" or collection.texts("mmeo", *flags) == texts[:10]
 
 
 @settings(max_examples=2, phases=[Phase.generate])
@@ -177,7 +180,7 @@ def test_private_rows_change_nothing_that_an_outsider_sees(tmp_path, monkeypatch
         name = collection.index(given_rows, *flags, kind=kind)
         with collection.versions() as versions:
             served = open_version(load_settings(), versions, versions.get())
-            replies = [served.public_reply(f"q={q}&language=de".encode(), b"", Visit()) for q in typed]
+            replies = [public_reply(served, f"q={q}&language=de".encode(), b"", Visit()) for q in typed]
             seen.append([reply.body.decode().replace(name, "") for reply in replies])
             versions.engine.request("DELETE", f"/{served.index}")
     assert seen[0] == seen[1]

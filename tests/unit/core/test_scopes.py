@@ -24,7 +24,7 @@ def test_a_caller_gets_what_a_scan_of_their_scopes_gives_with_or_without_the_ind
     owners = rng.choices(tags, k=size)
     hits = {(text(6), rank + tier, owners[rank]) for rank in range(size) for tier in (0, INNER, INNER)}
     path, index_path = (tmp_path / uuid.uuid4().hex for _ in range(2))
-    entries = ((rank, json.dumps([rank, "", rank + 0.5, None, None])) for rank in range(size))
+    entries = ((rank, json.dumps([rank, str(rank), rank + 0.5, None, None])) for rank in range(size))
     write_table(path, entries, sorted((tag + key, hit) for key, hit, tag in hits))
     with write_store(index_path) as store:
         numbered = sorted((key, hit, int(tag)) for key, hit, tag in hits)
@@ -38,7 +38,7 @@ def test_a_caller_gets_what_a_scan_of_their_scopes_gives_with_or_without_the_ind
         answers = []
         for scoped in (ScopedTable(table, index, mine), ScopedTable(table, None, mine)):
             found = scoped.find(prefix)
-            answers.append(ranks := [entry.rank for run in found for entry in run.entries])
+            answers.append(ranks := [entry.rank for run in found for entry in run])
             assert ranks == expected[: len(ranks)]
             assert len(ranks) == len(expected) if found.inner.whole else len(ranks) >= TOP_K
             assert scoped.best(prefix) == (expected[0] + 0.5 if expected else None)

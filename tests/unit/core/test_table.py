@@ -1,10 +1,13 @@
 import json
 import random
 import uuid
+from string import ascii_lowercase
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.keys import MAX_KEY_BYTES
+from core.shelves import scope_tag
 from core.table import INNER, TOP_K, Table, write_table
 
 
@@ -26,6 +29,13 @@ def test_the_table_agrees_with_a_scan_of_all_keys(tmp_path, seed, size):
             dict.fromkeys(hit % INNER for hit in sorted(h for key, h in hits if key.startswith(prefix)))
         )
         found = table.find(prefix)
-        assert [entry.rank for run in found for entry in run.entries] == expected[:TOP_K]
+        assert [entry.rank for run in found for entry in run] == expected[:TOP_K]
         assert found.inner.whole == (len(expected) < TOP_K)
         assert table.best(prefix) == (expected[0] + 0.5 if expected else None)
+
+
+def test_keys_may_be_alike_up_to_their_last_byte(tmp_path):
+    start = "x" * (MAX_KEY_BYTES + len(scope_tag("a")) - 1)
+    hits = [(start + letter, rank) for rank, letter in enumerate(ascii_lowercase)]
+    write_table(tmp_path / "table", [], hits)
+    assert list(Table(tmp_path / "table", whole=True).hits(start)) == list(range(26))

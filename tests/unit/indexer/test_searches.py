@@ -225,3 +225,12 @@ def test_what_is_dropped_is_counted_and_never_quoted(weigh):
     assert "1 texts dropped: holds an e-mail address" in summary
     assert "example" not in summary
     assert "porn" not in summary
+
+
+def test_what_one_scope_went_on_to_type_makes_no_fragment_in_another(workspace, tmp_path):
+    rows = [{"query": "project-xyz"[:letters], "count": 50, "scope": "b"} for letters in range(1, 12)]
+    rows += [{"query": "project-x", "count": 50, "scope": "a"}]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    log = Source(kind="searches", paths=[str(tmp_path / "log.jsonl")], aggregated=True)
+    found = read_rows(workspace, CollectionSettings(sources=[log]), Tally())
+    assert sorted((row.scope, row.text) for row in found) == [("a", "project-x"), ("b", "project-xyz")]

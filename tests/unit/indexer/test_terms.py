@@ -135,3 +135,25 @@ def test_flags_settle_what_the_file_leaves_open(read):
     assert read("a.csv", CSV.encode("utf-16"), encoding="utf-16")[3].text == "café, large"
     assert read("a.csv", "text;count\na;1.234\n", decimal="comma") == [Row("a", 1234)]
     assert read("a.csv", "Product,Sold\na,2\n", columns={"text": "product", "count": "sold"}) == [Row("a", 2)]
+
+
+@pytest.mark.parametrize(
+    ("value", "data"),
+    [
+        ("NaN", '{"a":1}'),
+        ("-Infinity", '{"a":1}'),
+        ("1e999", '{"a":1}'),
+        ("[1, NaN]", '{"a":1,"b":[1,null]}'),
+        ('"NaN"', '{"a":1,"b":"NaN"}'),
+        ("1" * 30, '{"a":1,"b":' + "1" * 30 + "}"),
+    ],
+)
+def test_data_is_always_json(read, value, data):
+    assert [row.data for row in read("a.jsonl", f'{{"text": "lamp", "a": 1, "b": {value}}}')] == [data]
+
+
+@pytest.mark.parametrize("value", ["[" * 40 + "]" * 40, "[" * 2_000 + "]" * 2_000, "9" * 5_000], ids=len)
+def test_data_that_no_reply_could_carry_costs_only_its_row(read, value):
+    rows = read("a.jsonl", f'{{"text": "lamp"}}\n{{"text": "lamb", "b": {value}}}')
+    assert [row.text for row in rows] == ["lamp"]
+    assert "another column" in "".join(read.tally.lines())

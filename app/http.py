@@ -1,0 +1,49 @@
+"""HTTP replies as plain data, with their headers ready to send."""
+
+from http import HTTPStatus
+
+import msgspec
+from msgspec import Struct
+
+STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
+
+CORS = b"access-control-allow-origin: *\r\n"
+_NO_SNIFF = b"x-content-type-options: nosniff\r\n"
+JSON = b"content-type: application/json\r\n" + _NO_SNIFF
+OPENSEARCH = b"content-type: application/x-suggestions+json\r\n" + _NO_SNIFF
+NO_STORE = b"cache-control: no-store\r\n"
+VARY = b"vary: Authorization\r\n"
+PRIVATE = b"cache-control: private, no-store\r\n" + VARY
+
+
+class Reply(Struct, gc=False):
+    status: int
+    headers: bytes  # They hold nothing that a client sent.
+    body: bytes
+
+    def header_pairs(self) -> list[tuple[str, str]]:
+        return [line.partition(": ")[::2] for line in self.headers.decode().splitlines()]
+
+
+class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
+    def __init__(self, status: int, detail: str, retry_after: int = 0) -> None:
+        super().__init__(detail)
+        self.status, self._retry_after = status, retry_after
+
+    def reply(self) -> Reply:
+        body = {
+            "type": "about:blank",
+            "title": HTTPStatus(self.status).phrase,
+            "status": self.status,
+            "detail": str(self),
+        }
+        headers = b"content-type: application/problem+json\r\n" + CORS + NO_STORE
+        if self.status == 401:
+            headers += b"www-authenticate: Bearer\r\n"
+        if self._retry_after:
+            headers += b"retry-after: %d\r\n" % self._retry_after
+        return with_body(self.status, headers, msgspec.json.encode(body))
+
+
+def with_body(status: int, headers: bytes, body: bytes) -> Reply:
+    return Reply(status, b"%scontent-length: %d\r\n" % (headers, len(body)), body)
