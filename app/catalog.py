@@ -2,7 +2,7 @@
 
 import logging
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NoReturn
 
 from app import loading
@@ -55,7 +55,10 @@ class Catalog:
             except Exception as error:  # Whatever it was, the loaded versions go on serving.
                 self._report(error)
             self.collections = {name: self._overlaid(one) for name, one in self.collections.items()}
-            time.sleep(0.05 if self._loads else POLL_SECONDS)
+            if running := [load for load in self._loads.values() if not load.done()]:
+                wait(running, POLL_SECONDS, FIRST_COMPLETED)
+            else:
+                time.sleep(0.05 if self._loads else POLL_SECONDS)
 
     def _missing(self, name: str) -> NoReturn:
         if not self.ready if self._aliases is None else name in self._aliases:

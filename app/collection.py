@@ -48,7 +48,10 @@ class Collection:
 
     def require_public(self) -> None:
         if self.loaded.manifest.needs_token:
-            raise Problem(401, "This collection answers only to a token. Mint one with `foretype token`.")
+            raise Problem(
+                401,
+                f"This collection answers only to a token. Mint one with `foretype token -c {self.name} --user NAME`.",
+            )
 
     def answer(self, query: Query, visit: Visit | None = None, caller: Caller | None = None) -> Answer:
         visit = visit or Visit()

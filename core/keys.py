@@ -6,6 +6,7 @@ has at most MAX_INNER_KEYS inner keys, and a key at most MAX_KEY_BYTES bytes.
 """
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -32,6 +33,8 @@ _WORD_START = regex.compile(
 _UNSPACED_START = regex.compile(
     rf"(?V1)(?<![เ-ไເ-ໄ])[{UNSPACED}&&\p{{L}}--[ะาำๅๆະາຳー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ]]"
 )
+# The rest of a camelCase word, from each hump.
+_HUMPS = regex.compile(r"(?<=\p{Ll}|\p{Lu}(?=\p{Lu}\p{Ll}))(?=(\p{Lu}[\p{L}\p{M}\p{N}]+))")
 _SEPARATORS = regex.compile(r"[\s_\-./:\\,()]+")
 
 
@@ -74,6 +77,8 @@ def entry_keys(shelf: str, text: str, aliases: Sequence[str] = (), *, initials: 
         else:
             apart.append(fold(spaced(name)))  # so that `max retry` finds `max_retry_count`
             inner += (apart[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
+            # so that `DecodeEror` finds `JSONDecodeError`
+            apart += (fold(hump[1]) for hump in islice(_HUMPS.finditer(name), MAX_INNER_KEYS))
     if initials and text.isidentifier() and len(words := spaced(text).split()) > 1:
         inner.insert(0, fold("".join(word[0] for word in words)))  # `gubi` for `getUserById`
     # The unfolded form lets a typed accent prefer the entries that have it.

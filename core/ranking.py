@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
+import regex
 from msgspec import Struct
 
 from core.entries import Entry, Found
 from core.folding import fold
 from core.highlights import highlights, initials
 from core.policy import COSTS, GUESSING
+
+_REST_OF_WORD = regex.compile(r"(?:['’]?[\p{L}\p{M}])+")  # no digit, which would make another number
 
 
 class Suggestion(Struct, gc=False):
@@ -143,5 +146,5 @@ def correction(suggestions: Sequence[Suggestion]) -> str | None:
     spans = highlights(text, guess.needle)
     if not spans:  # it was an alias that was misspelled
         return text
-    end = text.find(" ", spans[-1][1])
-    return text[spans[0][0] : end if end >= 0 else None]
+    start, end = spans[0][0], spans[-1][1]
+    return text[start : rest.end() if (rest := _REST_OF_WORD.match(text, end)) else end]

@@ -50,7 +50,9 @@ def verify(secrets: Sequence[str], collection: str, token: bytes) -> Caller:
         except jwt.ExpiredSignatureError:
             raise TokenError("The token has expired.") from None
         except jwt.InvalidAudienceError:
-            raise TokenError("The token is for another collection.") from None
+            raise TokenError(
+                f"The token is for another collection. Mint one with `foretype token -c {collection} --user NAME`."
+            ) from None
         except jwt.PyJWTError:
             raise TokenError(
                 f"The token must be a JWT, signed with {ALGORITHM}, with sub, aud and exp."

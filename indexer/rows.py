@@ -16,7 +16,7 @@ SHOWN_BAD_ROWS = 10
 
 UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
 TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
-BAD_SCOPE = f"a scope of over {MAX_SCOPE_BYTES} bytes, or with a control character"
+BAD_SCOPE = f"an unusable scope; give one name of up to {MAX_SCOPE_BYTES} bytes, or in terms a list of them"
 BAD_COUNT = "the count is not a number of zero or more"
 
 Count = int | float | Decimal
@@ -56,9 +56,7 @@ class Tally:
         lines += (f"    {example}" for example in self.examples)
         lines += (f"  {number:,} texts dropped: {reason}" for reason, number in self.dropped.most_common())
         if self.scoped:
-            lines.append(
-                f"  {self.scoped[True]:,} rows are private, and {self.scoped[False]:,} are left unscoped"
-            )
+            lines.append(f"  Rows kept: {self.scoped[True]:,} private, {self.scoped[False]:,} unscoped")
         return lines + [f"  {note}" for note in self.notes]
 
     def refuse_if_too_bad(self) -> None:

@@ -35,8 +35,7 @@ class Choices:
             return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
         if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
             return True
-        likeliest = vocabulary.completions(word, 1) if len(word) >= SHORTEST_START else []
-        return any(vocabulary.is_doubted(completed) for _, completed in likeliest)
+        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
 
     def corrections(self, typed: str, finished: bool) -> list[Choice]:
         """Other spellings. For an unfinished word, those that are whole words end in a space."""

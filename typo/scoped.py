@@ -21,8 +21,8 @@ class ScopedVocabulary(Vocabulary):
         return len(start) < SHORTEST_START or self.start_popularity(start) is not None
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
-        """Not offered, since a short start would read much of every scope. So no word is read as an abbreviation."""
-        return []
+        """A shorter start would read too much of every scope."""
+        return super().completions(start, limit) if len(start) >= SHORTEST_START else []
 
     def _known(self, indexed: set[str]) -> Iterable[str]:
         return (word for word in indexed if self.popularity(word) is not None)

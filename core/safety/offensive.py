@@ -29,25 +29,7 @@ _LISTS = {
     "ru": "russian", "sv": "swedish", "th": "thai", "zh": "chinese",
 }  # fmt: skip
 # The languages that share an alphabet, and so can be mistaken for each other.
-_LATIN = (
-    "en",
-    "cs",
-    "da",
-    "de",
-    "es",
-    "fi",
-    "fr",
-    "hu",
-    "id",
-    "it",
-    "nb",
-    "nl",
-    "pl",
-    "pt",
-    "ro",
-    "sv",
-    "tr",
-)
+_LATIN = "en cs da de es fi fr hu id it nb nl pl pt ro sv tr".split()
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
 _UNSEEN = 1e-8
 _SAMPLE = 500

@@ -20,7 +20,7 @@ from core.sources import Role, Source
 from indexer.messages import slack
 from indexer.messages.phrases import Candidate, chosen
 from indexer.messages.slack import Message
-from indexer.messages.words import filler_words, phrases_in, without_addresses
+from indexer.messages.words import filler_words, phrases_in, without_addresses, without_pastes
 from indexer.popularity.period import period_of
 from indexer.popularity.steps import DAY
 from indexer.rows import UNDECODABLE, Row, Tally
@@ -98,9 +98,11 @@ def _table_messages(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Mess
         raise ForetypeError(
             f"{sheet.source} has no user column to count authors by. Name one with --column user=NAME."
         )
-    text, user, _, channel, scope = (
-        f"coalesce(trim({sheet.cells.get(roles.get(role, ''), 'NULL')}), '')" for role in _ROLES
+    text, user, channel = (
+        f"coalesce(trim({sheet.cells.get(roles.get(role, ''), 'NULL')}), '')"
+        for role in ("text", "user", "channel")
     )
+    scope = f"coalesce({sheet.scope_cell(roles['scope'])}, '')" if "scope" in roles else "''"
     moment = seconds_sql(sheet, roles["time"], source) if "time" in roles else "NULL"
     sheet.skip(f"{text} = ''", "blank text", tally)
     sheet.reject(f"contains({text}, chr(65533))", UNDECODABLE, tally)
@@ -119,7 +121,7 @@ def _without_secrets(messages: Iterator[Message], tally: Tally) -> Iterator[Mess
         text = without_addresses(message.text[:MAX_MESSAGE_CHARS])
         if reason := personal_data(text):
             tally.skipped[f"holds {reason}"] += 1
-        yield message._replace(text="" if reason else text)
+        yield message._replace(text="" if reason else without_pastes(text))
 
 
 def _phrases(workspace: Workspace, sample: list[str], min_authors: int) -> Iterator[Row]:

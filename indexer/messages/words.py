@@ -10,25 +10,7 @@ import wordfreq
 MAX_WORDS = 4
 MAX_WORD_CHARS = 30
 
-_LANGUAGES = (
-    "cs",
-    "da",
-    "de",
-    "es",
-    "fi",
-    "fr",
-    "hi",
-    "id",
-    "it",
-    "nb",
-    "nl",
-    "pl",
-    "pt",
-    "ru",
-    "sv",
-    "tr",
-    "uk",
-)
+_LANGUAGES = "cs da de es fi fr hi id it nb nl pl pt ru sv tr uk".split()
 _SPOKEN = 0.03  # the share of all words that a language's commonest must have, for it to count as spoken
 _FUNCTION_WORDS = 120
 _LINKS = {"of"}  # the only function word that may stand inside a phrase
@@ -37,6 +19,8 @@ _ENGLISH = frozenset((files(__package__) / "english_filler.txt").read_text("utf-
 _ADDRESS = regex.compile(r"\b(?:\w{2,8}://|www\.)\S+|(?<!\S)[@#!]\w\S*")
 # A word may hold the punctuation of a command or a file name. Any other mark ends the run.
 _TOKEN = regex.compile(r"((?:(?<![\w/])/)?\w+(?:[-./'’+]\w+)*(?:\+\+|#)?)|[^\w\p{Zs}]")
+_FENCED = regex.compile(r"(?s)```.*?(?:```|$)")
+_LONGEST_COMMAND = 200
 _LETTER = regex.compile(r"\p{L}")
 
 
@@ -54,6 +38,11 @@ def filler_words(sample: Iterable[str]) -> tuple[frozenset[str], str]:
         if shares[language] > _SPOKEN * counts.total():
             filler.update(common)
     return frozenset(filler), max(shares, key=shares.__getitem__)
+
+
+def without_pastes(text: str) -> str:
+    """A long fenced block is a log or some data, and not its author's words. A short one may be a command."""
+    return _FENCED.sub(lambda block: block[0] if len(block[0]) <= _LONGEST_COMMAND else "\n", text)
 
 
 def without_addresses(text: str) -> str:

@@ -84,10 +84,11 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
     who = f"if(lower(coalesce({user}, '')) IN {_NOBODY}, 0, {key_sql(user)})"
     moment = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
-    scope, query = f"coalesce(nullif(trim({cell['scope']}), ''), {literal(source.scope)})", cell["text"]
+    given = sheet.scope_cell(roles["scope"]) if "scope" in roles else "''"
+    scope, query = f"coalesce(nullif({given}, ''), {literal(source.scope)})", cell["text"]
     locale = f"coalesce({cell['language']}, ''), coalesce({cell['region']}, '')"
     if "scope" in roles:
-        sheet.reject_bad_scopes(cell["scope"], tally)
+        sheet.reject_bad_scopes(given, tally)
     faults = {
         "blank text": "query IS NULL OR (query < '!' AND trim(query) = '')",
         UNDECODABLE: "contains(query, chr(65533))",

@@ -1,7 +1,10 @@
 """Any table source, once DuckDB has read it: cells as text, and a way back to their lines."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+
+import msgspec
 
 from core.shelves import is_scope
 from indexer.rows import BAD_SCOPE, SHOWN_BAD_ROWS, Tally
@@ -27,11 +30,18 @@ class Sheet:
             tally.add_bad(reason, number, self.places(first))
             self.workspace.db.execute(f"DELETE FROM {self.table} WHERE {condition}")
 
+    def scope_cell(self, column: str) -> str:
+        """SQL for its text. pandas saves the id 42 as the number 42.0 if its column has blanks."""
+        cell = f"trim({self.cells[column]})"
+        if typed := self.typed.get(column):
+            return rf"if(regexp_full_match({typed}::VARCHAR, '\d+\.0'), {cell}[:-3], {cell})"
+        return cell
+
     def reject_bad_scopes(self, cell: str, tally: Tally) -> None:
         """No token could name them."""
-        scopes = self.workspace.stream(f"SELECT DISTINCT trim({cell}) FROM {self.table}")
-        if bad := [literal(scope) for (scope,) in scopes if scope and not is_scope(scope)]:
-            self.reject(f"trim({cell}) IN ({', '.join(bad)})", BAD_SCOPE, tally)
+        scopes = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table}")
+        if bad := [literal(scope) for (scope,) in scopes if scope and scopes_in(scope) != [scope]]:
+            self.reject(f"{cell} IN ({', '.join(bad)})", BAD_SCOPE, tally)
 
     def skip(self, condition: str, reason: str, tally: Tally) -> None:
         if number := self.workspace.row(f"DELETE FROM {self.table} WHERE {condition}")[0]:
@@ -39,6 +49,17 @@ class Sheet:
 
     def __len__(self) -> int:
         return int(self.workspace.row(f"SELECT count(*) FROM {self.table}")[0])
+
+
+def scopes_in(cell: str) -> list[str]:
+    """One scope, or a JSON list of them. Empty if a token could not name them all."""
+    scopes = [cell]
+    if cell.startswith("["):
+        with suppress(ValueError, RecursionError):
+            scopes = [
+                str(one).strip() if type(one) in (str, int) else "" for one in msgspec.json.decode(cell)
+            ]
+    return list(dict.fromkeys(scopes)) if all(map(is_scope, scopes)) else []
 
 
 def numbered(source: str, unit: str) -> Callable[[Sequence[int]], Iterator[str]]:

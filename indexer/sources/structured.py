@@ -59,7 +59,7 @@ def _with_columns(sheet: Sheet, paths: Iterable[str], tally: Tally) -> Sheet:
     db, table = sheet.workspace.db, sheet.table
     db.execute(f"UPDATE {table} SET json = json_object('text', json) WHERE starts_with(json, '\"')")
     before = len(sheet)
-    sheet.reject("json IS NULL OR NOT starts_with(json, '{')", "not a JSON object", tally)
+    sheet.reject("json IS NULL OR NOT starts_with(json, '{')", "not a valid JSON object", tally)
     tally.read += before - len(sheet)
     keys = db.execute(
         f"SELECT DISTINCT unnest(json_keys(json)) AS key FROM {table} LIMIT {MAX_COLUMNS + 1}"
@@ -92,9 +92,8 @@ def read_parquet(workspace: Workspace, source: str, path: Path) -> Sheet:
     workspace.db.execute(f"CREATE TABLE {table} AS SELECT {renamed} FROM read_parquet(?)", [str(path)])
     sheet = Sheet(workspace, source, table, {}, numbered(source, "row"))
     for i, (name, kind, *_) in enumerate(columns):
-        finite = (
-            f"if(isfinite(c{i}), c{i}, NULL)" if kind in ("DOUBLE", "FLOAT") else f"c{i}"
-        )  # JSON has no NaN
+        # JSON has no NaN.
+        finite = f"if(isfinite(c{i}), c{i}, NULL)" if kind in ("DOUBLE", "FLOAT") else f"c{i}"
         sheet.typed[name] = f"to_json({finite})"
         sheet.cells[name] = f"to_json(c{i})::VARCHAR" if kind.endswith("]") else f"{finite}::VARCHAR"
     return sheet

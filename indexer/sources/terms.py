@@ -1,12 +1,13 @@
 """A list of terms: a text, perhaps a count and aliases, and any other columns as `data`."""
 
 from collections.abc import Iterator
+from itertools import product
 from math import isclose
 
 import msgspec
 
 from core.folding import clean, fold
-from core.shelves import is_scope, locale_shelves
+from core.shelves import locale_shelves
 from core.sources import Role, Source
 from indexer.rows import (
     BAD_COUNT,
@@ -22,7 +23,7 @@ from indexer.rows import (
 from indexer.sources.columns import find_roles
 from indexer.sources.data import data_sql, sendable
 from indexer.sources.numbers import count_parser
-from indexer.sources.sheet import Sheet
+from indexer.sources.sheet import Sheet, scopes_in
 from indexer.sources.tables import sheets
 from indexer.workspace import Workspace
 
@@ -39,6 +40,8 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
     roles = find_roles(sheet.source, list(sheet.cells), _ROLES, source.columns)
     parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
     cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in _ROLES]
+    if "scope" in roles:
+        cells[_ROLES.index("scope")] = sheet.scope_cell(roles["scope"])
     # A language or a country is also something that a client may want to show.
     consumed = [roles.get(role) for role in _ROLES[:4]]
     data = data_sql(sheet, [name for name in sheet.cells if name not in consumed])
@@ -51,7 +54,7 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
         if not (text if text.isascii() else fold(text)):
             tally.skipped["blank text"] += 1
             continue
-        scope = (scope or "").strip() or source.scope
+        scopes = scopes_in(scope.strip()) if scope and not scope.isspace() else [source.scope]
         count, names = parse(given), _aliases(aliases) if aliases else ()
         try:
             extra = extra and sendable(extra)
@@ -60,20 +63,21 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
             continue
         if count is None:
             faults.setdefault(BAD_COUNT, []).append(row)
-        elif fault := _fault(text, extra, names, scope):
+        elif fault := _fault(text, extra, names, scopes):
             faults.setdefault(fault, []).append(row)
         elif rows_above > 1 and isclose(count, sum_above) and text.lower().rstrip(":") in _TOTALS:
             tally.skipped["a spreadsheet's total"] += 1
         else:
             rows_above, sum_above = rows_above + 1, sum_above + float(count)
-            for shelf in ("", *locale_shelves(language or "", region or "")) if language or region else ("",):
+            shelves = ("", *locale_shelves(language or "", region or "")) if language or region else ("",)
+            for shelf, scope in product(shelves, scopes):
                 yield Row(text, count, extra, names, shelf, scope)
     for reason, rows in faults.items():
         tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
 
 
-def _fault(text: str, data: str, aliases: tuple[str, ...], scope: str) -> str | None:
-    if scope and not is_scope(scope):
+def _fault(text: str, data: str, aliases: tuple[str, ...], scopes: list[str]) -> str | None:
+    if not scopes:
         return BAD_SCOPE
     if "\ufffd" in text or "\ufffd" in data or any("\ufffd" in alias for alias in aliases):
         return UNDECODABLE

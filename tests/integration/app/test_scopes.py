@@ -35,7 +35,15 @@ def test_members_see_their_own_rows_and_outsiders_none(service, office):
     reply = service.suggest(office, "pro", token)
     assert reply.texts == ["project zanzibar", "project plan"]
     assert (reply.headers["Cache-Control"], reply.headers["Vary"]) == ("private, no-store", "Authorization")
-    for typed in ("zanz", "zanzbiar", "project zanzbiar", "xanzibar", "projectzanzib", "porject zanzb"):
+    for typed in (
+        "zanz",
+        "zanzbiar",
+        "project zanzbiar",
+        "xanzibar",
+        "projectzanzib",
+        "porject zanzb",
+        "proj zanz",
+    ):
         assert service.suggest(office, typed, token).texts[0] == "project zanzibar"
         assert b"zanzibar" not in service.suggest(office, typed, scope="board", scopes="board").body
         assert b"zanzibar" not in service.suggest(office, typed, office.token("bob", "team")).body
@@ -147,6 +155,8 @@ def test_code_needs_a_token_unless_it_is_public_and_filters_combine(service, col
         "data": {"kind": "function", "repository": "shop", "path": "billing/views.py", "line": 2},
     }
     assert service.suggest(collection, "billing/vi", token).texts == ["billing/views.py"] * 2
+    assert service.suggest(collection, "UesrById", token).texts[0] == "getUserById"
+    assert service.suggest(collection, "biling/vie", token).json["correction"] == "billing/views"
     assert service.suggest(collection, "getUesrBy", token).texts[0] == "getUserById"
     collection.run("index", "code", *folders, "--public")
     service.everywhere(lambda: service.suggest(collection, "user").status == 200)

@@ -81,7 +81,7 @@ def test_part_of_an_export_or_two_in_one_folder_are_refused(workspace, tmp_path)
 
 @pytest.mark.parametrize("kind", ["terms", "searches", "messages"])
 def test_a_scope_that_no_token_could_name_is_a_bad_row(workspace, tmp_path, kind):
-    with pytest.raises(ForetypeError, match="line 2: a scope of over 128"):
+    with pytest.raises(ForetypeError, match="line 2: an unusable scope"):
         rows_of(workspace, (kind, table(tmp_path / "a.csv", ["text,user,scope", f"lamp,u1,{'x' * 129}"])))
 
 
@@ -116,3 +116,13 @@ def test_a_search_log_lifts_rows_and_adds_none(workspace, tmp_path):
     rows = rows_of(workspace, ("code", tmp_path / "code"), ("searches", table(tmp_path / "log.csv", log)))
     assert {row.text for row in rows} == alone
     assert max(rows, key=lambda row: row.count_).text == "second"
+
+
+def test_a_pasted_log_gives_no_phrases_but_a_fenced_command_does(workspace, tmp_path):
+    day = said("```kubectl rollout```") + said("```\n" + "segfault handler\n" * 20 + "```\ncrash report")
+    export = zipped(
+        tmp_path / "a.zip", {"channels.json": EXPORT["channels.json"], "general/2023-11-14.json": day}
+    )
+    texts = {row.text for row in rows_of(workspace, ("messages", export))}
+    assert {"kubectl rollout", "crash report"} <= texts
+    assert not any("segfault" in text for text in texts)

@@ -105,7 +105,7 @@ def test_bad_rows_are_named_by_line(read):
     assert read("a.csv", "text,count\nshort\n\na,1,2\nb,x\n") == [Row("short", 1)]
     assert [example.split(", ")[1][:6] for example in read.tally.examples] == ["line 4", "line 5"]
     read("a.jsonl", '{"text": "a"}\n\n{broken\n')
-    assert read.tally.examples[0].endswith("a.jsonl, line 3: not a JSON object")
+    assert read.tally.examples[0].endswith("a.jsonl, line 3: not a valid JSON object")
 
 
 @pytest.mark.parametrize(
@@ -157,3 +157,20 @@ def test_data_that_no_reply_could_carry_costs_only_its_row(read, value):
     rows = read("a.jsonl", f'{{"text": "lamp"}}\n{{"text": "lamb", "b": {value}}}')
     assert [row.text for row in rows] == ["lamp"]
     assert "another column" in "".join(read.tally.lines())
+
+
+@pytest.mark.parametrize(
+    ("scope", "scopes"),
+    [
+        ('["hr", "legal", 7, "hr"]', ["hr", "legal", "7"]),
+        ("42.0", ["42"]),
+        ('"42.0"', ["42.0"]),
+        ('"[eng] a|b"', ["[eng] a|b"]),
+        ("[]", []),
+        ('["hr", ""]', []),
+        ("[null]", []),
+    ],
+)
+def test_a_row_is_kept_for_each_scope_and_never_made_public_by_a_bad_one(read, scope, scopes):
+    assert [row.scope for row in read("a.jsonl", f'{{"text": "lamp", "scope": {scope}}}')] == scopes
+    assert read.tally.bad.total() == (not scopes)
