@@ -1,6 +1,7 @@
 """A version's files travel as compressed chunks inside its own index, and so share its fate."""
 
 import hashlib
+import os
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator
@@ -35,6 +36,7 @@ def download(engine: Engine, index: str, stored: StoredFile, path: Path, pace: P
             for number in range(stored.chunks):
                 doc = engine.request("GET", f"/{index}/_doc/{path.name}.{number}")
                 file.write(chunk := zlib.decompress(b64decode(doc["_source"]["chunk"])))
+                os.fsync(file.fileno())  # Left to itself, the kernel writes in bursts that stall the keystrokes.
                 yield chunk
 
     try:
