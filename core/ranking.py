@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import attrgetter
 from typing import Any
 
 import regex
@@ -12,6 +13,7 @@ from core.folding import fold
 from core.highlights import highlights, initials
 from core.policy import COSTS, GUESSING
 
+_COST = attrgetter("cost")
 _REST_OF_WORD = regex.compile(r"(?:['’]?[\p{L}\p{M}])+")  # no digit, which would make another number
 
 
@@ -136,11 +138,11 @@ def blend(
 
 def correction(suggestions: Sequence[Suggestion]) -> str | None:
     """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
-    found = [suggestion for suggestion in suggestions if suggestion.match not in ("pinned", "history")]
-    guess = next((suggestion for suggestion in found if suggestion.cost), None)
+    guess = next(filter(_COST, suggestions), None)
     if guess is None or guess.match == "abbreviation":
         return None
-    if guess.score < found[0].score or found[0].match == "trending":
+    first = next(suggestion for suggestion in suggestions if suggestion.match not in ("pinned", "history"))
+    if guess.score < first.score or first.match == "trending":
         return None
     text = guess.entry.text
     spans = highlights(text, guess.needle)
