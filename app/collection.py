@@ -61,10 +61,11 @@ class Collection:
         histories = self._backend.histories
         coming = visit.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
         ask = partial(self._ask, visit, bool(caller or query.scopes))
-        found = Search(self.loaded, query, self._unblocked).answer(ask)
+        search = Search(self.loaded, query, self._unblocked)
+        found = search.answer(ask)
         visit.degraded |= found.degraded
         history = self._history(coming, visit) if coming else None
-        return Answer(self._overlays.apply(found.suggestions, query, history), visit.degraded)
+        return Answer(self._overlays.apply(found.suggestions, query, search.typed, history), visit.degraded)
 
     def _history(self, coming: Future[History], visit: Visit) -> History | None:
         try:

@@ -10,7 +10,7 @@ from app.loaded import Loaded
 from app.suggester import Query
 from core.entries import Entry
 from core.folding import fold, identity
-from core.keys import make_key, typed_forms
+from core.keys import make_key
 from core.manifest import Manifest
 from core.ranking import Allowed, Suggestion
 from core.rules import Rules
@@ -56,10 +56,11 @@ class Overlays:
         ]
         self._trending = Shortlist([entry.text for entry in self._trends])
 
-    def apply(self, found: list[Suggestion], query: Query, history: History | None) -> list[Suggestion]:
+    def apply(
+        self, found: list[Suggestion], query: Query, typed: str, history: History | None
+    ) -> list[Suggestion]:
         if not (self._trends or self._rules.pins or history) or query.shelves[-1]:
             return found  # An overlay has no kind or repository, so a filter leaves it out.
-        typed = typed_forms(query.text)[-1]
         if matches := self._trending.matching(typed, max(int(query.size * PLACES), 1)):
             found = list(found)
             for place, inner in matches.items():

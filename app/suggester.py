@@ -1,6 +1,7 @@
 """One keystroke against one version: the tables if they are enough, and otherwise a round of engine questions."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 
 from msgspec import Struct
@@ -36,15 +37,14 @@ class Answer(Struct, gc=False):
 
 class Search:
     def __init__(self, loaded: Loaded, query: Query, unblocked: Allowed | None) -> None:
-        self._loaded, self._query, self._unblocked = loaded, query, unblocked
+        self._loaded, self._query = loaded, query
         forms = typed_forms(query.text)
-        self._typed = forms[-1]
+        self.typed = forms[-1]
         self._keys = [make_key(shelf, form) for shelf in query.shelves for form in forms]
         self._shelf = query.shelves[-1]  # Guesses use the widest one.
         self._scopes = query.scopes if loaded.manifest.private.entries else ()
-        self._cut = not self._keys[-1].endswith(self._typed)
-        self._filtering = bool(unblocked) or self._cut
-        self._thinned = False
+        self._cut = not self._keys[-1].endswith(self.typed)
+        self._allowed = partial(_holds_all, self.typed, unblocked) if self._cut else unblocked
 
     def answer(self, ask: Ask) -> Answer:
         exact, sure = self._matches(self._from_tables, "table")
@@ -57,12 +57,12 @@ class Search:
             self._readings(self._loaded.speller, table, matched=bool(exact)) if doubted or not exact else []
         )
         guesses = list(self._guesses(readings, table.find, "table"))
-        questions = Round(REFILL_SIZE if self._thinned else size + SPARES, size)
+        questions = Round(REFILL_SIZE if not sure and self._thinned() else size + SPARES, size)
         if not sure:
             questions.want(self._keys, self._scopes)
         if not table.whole:
             questions.want([make_key(self._shelf, reading.text) for reading in readings])
-        if not exact and len(self._typed) >= _SHORTEST_FUZZY and not self._cut:
+        if not exact and len(self.typed) >= _SHORTEST_FUZZY and not self._cut:
             self._want_fuzzy(questions, guessed=bool(guesses))
             guesses += self._private_guesses(guessed=bool(guesses))
 
@@ -91,22 +91,15 @@ class Search:
 
     def _matches(self, find: Callable[[str], Found], origin: str) -> tuple[list[Suggestion], bool]:
         lookups = [find(key) for key in self._keys]
-        return ranking.matches(
-            lookups, self._typed, self._query.size, origin, self._allows if self._filtering else None
-        )
+        return ranking.matches(lookups, self.typed, self._query.size, origin, self._allowed)
 
-    def _allows(self, entry: Entry) -> bool:
-        if (not self._unblocked or self._unblocked(entry)) and (not self._cut or self._holds_all(entry)):
-            return True
-        self._thinned = True
-        return False
-
-    def _holds_all(self, entry: Entry) -> bool:
-        """A typed text longer than any key is looked up by its start, and checked here in full."""
-        return any(self._typed in f"{fold(name)} " for name in (entry.text, *(entry.aliases or ())))
+    def _thinned(self) -> bool:
+        """Whether some of the tables' matches may not be shown."""
+        entries = (entry for key in self._keys for run in self._from_tables(key) for entry in run)
+        return self._allowed is not None and not all(map(self._allowed, entries))
 
     def _doubted(self, exact: list[Suggestion]) -> list[str]:
-        return self._loaded.speller.doubted_words(self._typed, fold(exact[0].entry.text)) if exact else []
+        return self._loaded.speller.doubted_words(self.typed, fold(exact[0].entry.text)) if exact else []
 
     def _readings(self, speller: Speller, table: Table | ScopedTable, *, matched: bool) -> list[Reading]:
         floor, shelf = self._loaded.manifest.public.floor, self._shelf
@@ -115,7 +108,7 @@ class Search:
             best = table.best(make_key(shelf, text))
             return floor - rarity if best is None and not table.whole else best
 
-        return speller.readings(self._query.text, self._typed, prospect, matched=matched)
+        return speller.readings(self._query.text, self.typed, prospect, matched=matched)
 
     def _guesses(
         self, readings: list[Reading], find: Callable[[str], Found], origin: str
@@ -123,19 +116,19 @@ class Search:
         for reading in readings:
             room = self._query.size
             for inner, run in enumerate(find(make_key(self._shelf, reading.text))):
-                for entry in islice(filter(self._allows, run), room):
+                for entry in islice(filter(self._allowed, run), room):
                     room -= 1
                     yield Suggestion(entry, reading.kind, reading.shown, origin, bool(inner), reading.cost)
 
     def _want_fuzzy(self, questions: Round, *, guessed: bool) -> None:
         """For the words that no speller here knows."""
-        unknown_at = self._loaded.speller.first_unknown(self._typed)
+        unknown_at = self._loaded.speller.first_unknown(self.typed)
         # Given every word and every entry, the speller misses only what lies inside a single word.
-        tried_all = self._loaded.manifest.every_word and " " in self._typed
+        tried_all = self._loaded.manifest.every_word and " " in self.typed
         if unknown_at is not None and not (self._loaded.table.whole and (guessed or tried_all)):
-            questions.want_fuzzy(self._shelf, self._typed, unknown_at)
+            questions.want_fuzzy(self._shelf, self.typed, unknown_at)
         if self._scopes and not self._loaded.scope_index:
-            questions.want_fuzzy(self._shelf, self._typed, unknown_at or 0, self._scopes)
+            questions.want_fuzzy(self._shelf, self.typed, unknown_at or 0, self._scopes)
 
     def _private_guesses(self, *, guessed: bool) -> Iterator[Suggestion]:
         if self._scopes and (speller := self._loaded.private_speller(self._scopes)):
@@ -144,5 +137,11 @@ class Search:
 
     def _fuzzy_guesses(self, questions: Round) -> Iterator[Suggestion]:
         for inner, entry, key in questions.near():
-            if (near := reading_within(self._typed, key)) and self._allows(entry):
+            if (near := reading_within(self.typed, key)) and (not self._allowed or self._allowed(entry)):
                 yield Suggestion(entry, "typo", near.text, "engine fuzzy", inner, near.cost)
+
+
+def _holds_all(typed: str, unblocked: Allowed | None, entry: Entry) -> bool:
+    """A typed text longer than any key is looked up by its start, and checked here in full."""
+    names = (entry.text, *(entry.aliases or ()))
+    return any(typed in f"{fold(name)} " for name in names) and (not unblocked or unblocked(entry))

@@ -3,8 +3,9 @@
 Chinese, Japanese and Thai have no spaces, so there each letter counts as a word.
 """
 
+import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -16,15 +17,17 @@ Words = tuple[str, ...]
 # Symbols count as words, so that `c++` is not `c`. Other punctuation only separates.
 _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|[\p{{S}}#@*&]")
 
+_PLAIN = re.compile("[a-z0-9 ]*").fullmatch  # most texts, which need neither folding nor that pattern
+
 
 def words_of(text: str) -> Words:
-    if text.isascii() and text.replace(" ", "").isalnum():
-        return tuple(text.split())
-    return tuple(_WORD.findall(text))
+    return tuple(text.split() if _PLAIN(text) else _WORD.findall(text))
 
 
 def readings_of(text: str) -> list[Words]:
     """A text's folded words, and again with camelCase split, if it has any."""
+    if _PLAIN(text):
+        return [tuple(text.split())]
     words = words_of(fold(text))
     return [words] if text.islower() or text.istitle() else [words, words_of(fold(spaced(text)))]
 
@@ -35,8 +38,7 @@ class Phrases:
         self._lengths: dict[str, set[int]] = {}
         for phrase in self._phrases:
             self._lengths.setdefault(phrase[0], set()).add(len(phrase))
-        self._single = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
-        self._openings = {phrase[:2] for phrase in self._phrases}
+        self._openings = {phrase[:3] for phrase in self._phrases}
 
     @classmethod
     def folded(cls, texts: Iterable[str]) -> "Phrases":
@@ -53,8 +55,8 @@ class Phrases:
 
     def within(self, text: str) -> bool:
         for words in readings_of(text):
-            # Most texts hold no listed word, and not even the first two of a listed phrase.
-            cleared = self._single.isdisjoint(words) and self._openings.isdisjoint(pairwise(words))
-            if not cleared and any(self.spans(words)):
+            # Most texts do not hold even the first three words of a listed phrase.
+            runs = chain(zip(words), pairwise(words), zip(words, words[1:], words[2:], strict=False))
+            if not self._openings.isdisjoint(runs) and any(self.spans(words)):
                 return True
         return False

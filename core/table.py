@@ -9,6 +9,7 @@ entry in the table, so the prefix matches found are always the best ones.
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -17,11 +18,12 @@ from struct import Struct
 from core import prefixes
 from core.entries import Entry, Found, Listed, parse_entry
 from core.prefixes import Prefixes, write_prefixes
-from core.store import read_store, write_store
+from core.store import Section, read_store, write_store
 
 TOP_K = 64  # the largest `size`, and spares for blocks
 INNER = 1 << 31
 
+_CACHED_KEYS = 20_000
 _FIRST = Struct("I").unpack_from
 
 
@@ -30,6 +32,8 @@ class Table:
         self._entries, *lists = read_store(path, "entries", *prefixes.SECTIONS)
         self._prefixes = Prefixes(*lists)
         self.whole = whole  # whether it holds every entry of its version
+        # The popularity of the first entry that `find` would give. Each keystroke of a typo asks much the same.
+        self.best = lru_cache(_CACHED_KEYS)(partial(_best_popularity, self._prefixes, self._entries))
 
     def find(self, key: str) -> Found:
         hits = self.hits(key)
@@ -38,11 +42,6 @@ class Table:
             Listed(map(self.entry, hits[:split]), self.whole and split < TOP_K),
             Listed(map(self.entry, hits[split:]), self.whole and len(hits) < TOP_K),
         )
-
-    def best(self, key: str) -> float | None:
-        """The popularity of the first entry that `find` would give."""
-        lists = self._prefixes.lists(key.encode())
-        return self.entry(min(map(_FIRST, lists))[0]).popularity if lists else None
 
     def hits(self, key: str) -> Sequence[int]:
         prefix = key.encode()
@@ -55,6 +54,13 @@ class Table:
     def entries(self) -> Iterator[Entry]:
         """By rank, on every shelf."""
         return (parse_entry(stored) for _, stored in self._entries.scan(b""))
+
+
+def _best_popularity(hits: Prefixes, entries: Section, key: str) -> float | None:
+    if not (lists := hits.lists(key.encode())):
+        return None
+    rank = min(map(_FIRST, lists))[0] % INNER
+    return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity
 
 
 def write_table(path: Path, entries: Iterable[tuple[int, str]], hits: Iterable[tuple[str, int]]) -> None:

@@ -98,6 +98,10 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
     except (duckdb.IOException, lmdb.Error) as error:
         raise ForetypeError(f"The build could not write to {root}: {error}. Check its free space.") from error
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
+            raise KeyboardInterrupt from None
+        raise
     finally:
         workspace.db.close()
         shutil.rmtree(folder, ignore_errors=True)

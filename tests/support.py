@@ -14,8 +14,8 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from click.testing import CliRunner
-from prometheus_client.parser import text_string_to_metric_families
 
+from bench import harness
 from cli.main import foretype
 from core.settings import load_settings
 from engine.connection import connect
@@ -143,9 +143,7 @@ class Service:
         return [(one["text"], one["match"]) for one in found]
 
     def metric(self, name, **labels):
-        families = text_string_to_metric_families(self.get("/metrics").body.decode())
-        samples = (sample for family in families for sample in family.samples)
-        return sum(one.value for one in samples if one.name == name and labels.items() <= one.labels.items())
+        return harness.Service(self.url, self.process.pid).metric(name, **labels)
 
     def everywhere(self, probe, seconds=10):
         """Wait until `probe` holds on so many new connections in a row that every worker was asked."""

@@ -3,7 +3,6 @@
 The work is bounded by the policy's `beam`, `choices_per_word` and `max_words`.
 """
 
-import heapq
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Literal
@@ -48,7 +47,7 @@ class Speller:
 
     def doubted_words(self, typed: str, best_match: str) -> list[str]:
         """The typed words that are far rarer than a neighbour. The last is read as it is completed."""
-        *words, last = words_of(typed) or [""]
+        *words, last = _words(typed) or [""]
         doubted = [last] if typed.endswith(last) and self._vocabulary.is_doubted_start(last) else []
         if typed.endswith(last) and (at := best_match.find(typed)) >= 0:
             completed = _WORD.match(best_match, at + len(typed) - len(last))
@@ -79,41 +78,47 @@ class Speller:
         beams: dict[int, list[tuple[float, Reading]]] = {fixed: [(0, Reading(head, head, 0, "abbreviation"))]}
         for i in range(fixed, len(words)):
             for so_far in _best(beams.get(i, [])):
-                for after, choice in self._steps(words, gaps, i, any_word=any_word and so_far.kind != "typo"):
-                    cost = so_far.cost + choice.cost
-                    text = so_far.text + choice.text + gaps[after - 1]
-                    rarity = so_far.rarity + self._top - choice.popularity
-                    if cost > GUESSING.text_budget or (best := prospect(text, rarity)) is None:
-                        continue
-                    shown = so_far.shown + (words[i] if choice.abbreviated else choice.text) + gaps[after - 1]
-                    kind = "typo" if choice.cost and not choice.abbreviated else so_far.kind
-                    beams.setdefault(after, []).append(
-                        (best - cost, Reading(text, shown, cost, kind, rarity))
-                    )
+                for after, choices in self._steps(
+                    words, gaps, i, any_word=any_word and so_far.kind != "typo"
+                ):
+                    found = self._extended(so_far, words[i], choices, gaps[after - 1], prospect)
+                    beams.setdefault(after, []).extend(found)
         return _best([scored for scored in beams.get(len(words), []) if scored[1].cost])
+
+    def _extended(
+        self, so_far: Reading, word: str, choices: list[Choice], gap: str, prospect: Prospect
+    ) -> Iterator[tuple[float, Reading]]:
+        """The choices that lead to some entry, each with the best score that it can reach."""
+        for choice in choices:
+            cost, text = so_far.cost + choice.cost, f"{so_far.text}{choice.text}{gap}"
+            rarity = so_far.rarity + self._top - choice.popularity
+            if cost <= GUESSING.text_budget and (best := prospect(text, rarity)) is not None:
+                shown = so_far.shown + (word if choice.abbreviated else choice.text) + gap
+                kind = "typo" if choice.cost and not choice.abbreviated else so_far.kind
+                yield best - cost, Reading(text, shown, cost, kind, rarity)
 
     def _steps(
         self, words: list[str], gaps: list[str], i: int, *, any_word: bool
-    ) -> Iterator[tuple[int, Choice]]:
-        """Each way to read the word at `i`, with the index of the next word."""
+    ) -> Iterator[tuple[int, list[Choice]]]:
+        """The ways to read the word at `i`, with the index of the next word."""
         word, finished = words[i], bool(gaps[i])
         popularity = self._vocabulary.popularity(word)
-        yield i + 1, Choice(word, 0, self._top if popularity is None else popularity)
+        yield i + 1, [Choice(word, 0, self._top if popularity is None else popularity)]
         if not is_correctable(word):
             return
         suspect = any_word or self._looks_wrong(word, finished)
         if suspect:
-            yield from ((i + 1, choice) for choice in self._corrections(word, finished))
+            yield i + 1, self._corrections(word, finished)
         if i + 1 == len(words):
             return
         if suspect:
-            yield from ((i + 1, choice) for choice in self._expansions(word))
+            yield i + 1, self._expansions(word)
         if gaps[i] == " " and is_correctable(joined := word + words[i + 1]):
             if self._vocabulary.is_start(joined):
-                yield i + 2, Choice(joined, COSTS.space, self._top)
+                yield i + 2, [Choice(joined, COSTS.space, self._top)]
             elif any_word:  # the space may have come a letter early or late
                 splits = self._splits(joined, bool(gaps[i + 1]))
-                yield from ((i + 2, choice) for choice in splits if not choice.text.startswith(f"{word} "))
+                yield i + 2, [choice for choice in splits if not choice.text.startswith(f"{word} ")]
 
 
 def reading_within(typed: str, key: str) -> Reading | None:
@@ -125,15 +130,15 @@ def reading_within(typed: str, key: str) -> Reading | None:
     return None
 
 
-def words_of(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
     return (
         text.split() if text.replace(" ", "").isalpha() else _WORD.findall(text)
     )  # The first is far quicker.
 
 
 def _numbers(text: str) -> list[str]:
-    return [word for word in words_of(text) if any(map(str.isnumeric, word))]
+    return [word for word in _words(text) if any(map(str.isnumeric, word))]
 
 
 def _best(scored: list[tuple[float, Reading]]) -> list[Reading]:
-    return [reading for _, reading in heapq.nlargest(GUESSING.beam, scored)]
+    return [reading for _, reading in sorted(scored, reverse=True)[: GUESSING.beam]]

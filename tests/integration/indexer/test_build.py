@@ -47,7 +47,8 @@ def test_an_interrupted_build_leaves_the_live_version_and_the_next_one_succeeds(
     with spawn("index", "terms", big, "-c", collection.name) as build, collection.versions() as versions:
         eventually(lambda: len(versions.all()) == 2, 60)
         build.send_signal(how)
-        assert "Traceback" not in build.communicate(timeout=60)[1]
+        error = build.communicate(timeout=60)[1]
+        assert "Traceback" not in error, error
     assert build.returncode != 0
     assert list(collection.states().values()) == ["live"] + ["unfinished"] * left_behind
     assert collection.texts("") == ["kept"]

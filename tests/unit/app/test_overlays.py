@@ -21,7 +21,8 @@ def overlaid(tmp_path):
     def apply(found, shares):
         trends = [Trend(text=text, share=log(share)) for text, share in shares.items()]
         return [
-            one.entry.text for one in Overlays(loaded, Rules(), trends).apply(found, Query("a", 10), None)
+            one.entry.text
+            for one in Overlays(loaded, Rules(), trends).apply(found, Query("a", 10), "a", None)
         ]
 
     return apply
