@@ -65,20 +65,26 @@ class Overlays:
             found = list(found)
             for place, inner in matches.items():
                 _insert(Suggestion(self._trends[place], "trending", typed, "overlay", inner), found)
+        if self._rules.pins or history:
+            found = self._led(found, typed, history)
+        return found[: query.size]
+
+    def _led(self, found: list[Suggestion], typed: str, history: History | None) -> list[Suggestion]:
+        """With the pins and then the caller's history in front."""
         first = [(text, "pinned") for text in self._rules.pinned(typed)]
         if history:
             texts = (history.texts[place] for place in history.shortlist.matching(typed, len(history.texts)))
             allowed = (text for text in texts if not self._rules.blocks_text(text))
             first += ((text, "history") for text in islice(allowed, HISTORY_PLACES))
-        if first:
-            by_text = {identity(one.entry.text): one for one in reversed(found)}
-            leading: dict[str, Suggestion] = {}
-            for text, match in first:
-                entry = one.entry if (one := by_text.get(identity(text))) else held(self._table, text)
-                entry = replace(entry, text=text) if match == "pinned" else entry
-                leading.setdefault(entry.name, Suggestion(entry, match, typed, "overlay"))
-            found = [*leading.values(), *(one for one in found if one.entry.name not in leading)]
-        return found[: query.size]
+        if not first:
+            return found
+        by_text = {identity(one.entry.text): one for one in reversed(found)}
+        leading: dict[str, Suggestion] = {}
+        for text, match in first:
+            entry = one.entry if (one := by_text.get(identity(text))) else held(self._table, text)
+            entry = replace(entry, text=text) if match == "pinned" else entry
+            leading.setdefault(entry.name, Suggestion(entry, match, typed, "overlay"))
+        return [*leading.values(), *(one for one in found if one.entry.name not in leading)]
 
 
 def _insert(trend: Suggestion, found: list[Suggestion]) -> None:

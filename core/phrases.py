@@ -5,7 +5,7 @@ Chinese, Japanese and Thai have no spaces, so there each letter counts as a word
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import regex
 
@@ -38,7 +38,9 @@ class Phrases:
         self._lengths: dict[str, set[int]] = {}
         for phrase in self._phrases:
             self._lengths.setdefault(phrase[0], set()).add(len(phrase))
-        self._openings = {phrase[:3] for phrase in self._phrases}
+        self._single = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
+        self._pairs = {phrase for phrase in self._phrases if len(phrase) == 2}
+        self._openings = {phrase[:3] for phrase in self._phrases if len(phrase) > 2}
 
     @classmethod
     def folded(cls, texts: Iterable[str]) -> "Phrases":
@@ -56,7 +58,11 @@ class Phrases:
     def within(self, text: str) -> bool:
         for words in readings_of(text):
             # Most texts do not hold even the first three words of a listed phrase.
-            runs = chain(zip(words), pairwise(words), zip(words, words[1:], words[2:], strict=False))
-            if not self._openings.isdisjoint(runs) and any(self.spans(words)):
+            cleared = (
+                self._single.isdisjoint(words)
+                and self._pairs.isdisjoint(pairwise(words))
+                and self._openings.isdisjoint(zip(words, words[1:], words[2:], strict=False))
+            )
+            if not cleared and any(self.spans(words)):
                 return True
         return False
