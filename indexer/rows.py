@@ -11,12 +11,13 @@ from core.shelves import MAX_SCOPE_BYTES
 
 MAX_TEXT_CHARS = 1_000
 MAX_ALIASES = 100
+MAX_ROW_SCOPES = 1_000
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10
 
 UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
 TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
-BAD_SCOPE = f"an unusable scope; give one name of up to {MAX_SCOPE_BYTES} bytes, or in terms a list of them"
+BAD_SCOPE = f"an unusable scope; give a name of up to {MAX_SCOPE_BYTES} bytes, or in terms 1 to {MAX_ROW_SCOPES:,} of them"
 BAD_COUNT = "the count is not a number of zero or more"
 
 Count = int | float | Decimal

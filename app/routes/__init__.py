@@ -1,1 +1,1 @@
-"""The Flask routes. Keystrokes take the fast path instead."""
+"""The Flask routes. Keystrokes are answered ahead of them, by `connection.py` or `fastpath.py`."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from core.shelves import is_scope
-from indexer.rows import BAD_SCOPE, SHOWN_BAD_ROWS, Tally
+from indexer.rows import BAD_SCOPE, MAX_ROW_SCOPES, SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace, literal
 
 
@@ -59,7 +59,7 @@ def scopes_in(cell: str) -> list[str]:
             scopes = [
                 str(one).strip() if type(one) in (str, int) else "" for one in msgspec.json.decode(cell)
             ]
-    return list(dict.fromkeys(scopes)) if all(map(is_scope, scopes)) else []
+    return list(dict.fromkeys(scopes)) if len(scopes) <= MAX_ROW_SCOPES and all(map(is_scope, scopes)) else []
 
 
 def numbered(source: str, unit: str) -> Callable[[Sequence[int]], Iterator[str]]:

@@ -169,6 +169,7 @@ def test_data_that_no_reply_could_carry_costs_only_its_row(read, value):
         ("[]", []),
         ('["hr", ""]', []),
         ("[null]", []),
+        pytest.param(str(list(range(1_001))), [], id="too many"),
     ],
 )
 def test_a_row_is_kept_for_each_scope_and_never_made_public_by_a_bad_one(read, scope, scopes):
