@@ -17,7 +17,7 @@ SHOWN_BAD_ROWS = 10
 
 UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
 TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
-BAD_SCOPE = f"an unusable scope; give a name of up to {MAX_SCOPE_BYTES} bytes, or in terms 1 to {MAX_ROW_SCOPES:,} of them"
+BAD_SCOPE = f"an unusable scope; give a name of up to {MAX_SCOPE_BYTES} bytes, or in terms a list of them"
 BAD_COUNT = "the count is not a number of zero or more"
 
 Count = int | float | Decimal
