@@ -11,6 +11,7 @@ import re
 import time
 from email.utils import formatdate
 from functools import lru_cache
+from typing import Any
 
 from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.workers import gasgi
@@ -28,8 +29,21 @@ log = logging.getLogger("foretype")
 
 class Connection(ASGIProtocol):  # type: ignore[misc]
     app: Bridge
+    _task: Any  # gunicorn's, which serves this connection's other requests
+    _callback_parser: Any
     _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
     _waiting: asyncio.Task[None]  # The event loop alone would not keep the task alive.
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        """gunicorn would keep it for seconds, and then leave it in a cycle for the rare full collection."""
+        self._task.add_done_callback(self._let_go)
+        if self._current_request is None:
+            self._task = None
+            self._request_ready.set()
+        super().connection_lost(exc)
+
+    def _let_go(self, _: object) -> None:
+        self._callback_parser = self._body_receiver = None
 
     def _on_headers_complete(self) -> bool:
         parser = self._callback_parser
@@ -72,7 +86,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         ending = _last_headers(int(time.time()), stays)
         self._safe_write(b"".join((_FIRST_LINES[reply.status], reply.headers, ending, reply.body)))
         if not stays:
-            self._keepalive_timeout()  # which closes the connection, and ends gunicorn's task for it
+            self._close_transport()
             return b""
         following: bytes = parser.remaining()
         parser.reset()
