@@ -32,6 +32,7 @@ class Table:
         self._entries, *lists = read_store(path, "entries", *prefixes.SECTIONS)
         self._prefixes = Prefixes(*lists)
         self.whole = whole  # whether it holds every entry of its version
+        self.entry = partial(_entry, self._entries)
         # The popularity of the first entry that `find` would give. Each keystroke of a typo asks much the same.
         self.best = lru_cache(_CACHED_KEYS)(partial(_best_popularity, self._prefixes, self._entries))
 
@@ -48,19 +49,18 @@ class Table:
         top = self._prefixes.top(prefix)
         return array("I", top) if top else _best(b"".join(self._prefixes.lists(prefix)))
 
-    def entry(self, hit: int) -> Entry:
-        return parse_entry(self._entries.get((hit % INNER).to_bytes(4)) or b"")
-
     def entries(self) -> Iterator[Entry]:
         """By rank, on every shelf."""
         return (parse_entry(stored) for _, stored in self._entries.scan(b""))
 
 
+def _entry(entries: Section, hit: int) -> Entry:
+    return parse_entry(entries.get((hit % INNER).to_bytes(4)) or b"")
+
+
 def _best_popularity(hits: Prefixes, entries: Section, key: str) -> float | None:
-    if not (lists := hits.lists(key.encode())):
-        return None
-    rank = min(map(_FIRST, lists))[0] % INNER
-    return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity
+    lists = hits.lists(key.encode())
+    return _entry(entries, min(map(_FIRST, lists))[0]).popularity if lists else None
 
 
 def write_table(path: Path, entries: Iterable[tuple[int, str]], hits: Iterable[tuple[str, int]]) -> None:

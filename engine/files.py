@@ -36,9 +36,8 @@ def download(engine: Engine, index: str, stored: StoredFile, path: Path, pace: P
             for number in range(stored.chunks):
                 doc = engine.request("GET", f"/{index}/_doc/{path.name}.{number}")
                 file.write(chunk := zlib.decompress(b64decode(doc["_source"]["chunk"])))
-                os.fsync(
-                    file.fileno()
-                )  # Left to itself, the kernel writes in bursts that stall the keystrokes.
+                # Left to itself, the kernel writes in bursts that stall the keystrokes.
+                os.fsync(file.fileno())
                 yield chunk
 
     try:

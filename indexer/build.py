@@ -58,7 +58,7 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         documents = workspace.row("SELECT count(*) FROM entries")[0]
         with versions.drafting(plan.collection.shards or finishing.shards_for(documents)) as version:
             manifest = version.manifest
-            _fill(settings, versions.engine, version, workspace, steps)
+            _fill(settings, versions.engine, version, workspace, documents, steps)
             with steps.step("Replicating and warming"):
                 finishing.replicate(versions.engine, version.index, plan.collection.replicas)
                 finishing.warm(versions.engine, version.index)
@@ -93,9 +93,10 @@ def _release(versions: Versions, version: Version, plan: Plan) -> Outcome:
     return "live" if versions.promote(version.name, unless_held=plan.unattended) else "held"
 
 
-def _fill(settings: Settings, engine: Engine, version: Version, workspace: Workspace, steps: Steps) -> None:
+def _fill(
+    settings: Settings, engine: Engine, version: Version, workspace: Workspace, documents: int, steps: Steps
+) -> None:
     index, manifest, folder = version.index, version.manifest, workspace.folder
-    documents = workspace.row("SELECT count(*) FROM entries")[0]
     with steps.step("Loading the engine", documents) as advance:
         bulk.load(engine, index, outputs.documents(workspace, documents), advance)
     # The engine does this on one core, which leaves another for us.

@@ -131,9 +131,8 @@ def reading_within(typed: str, key: str) -> Reading | None:
 
 
 def _words(text: str) -> list[str]:
-    return (
-        text.split() if text.replace(" ", "").isalpha() else _WORD.findall(text)
-    )  # The first is far quicker.
+    plain = text.replace(" ", "").isalpha()  # then splitting is far quicker than the pattern
+    return text.split() if plain else _WORD.findall(text)
 
 
 def _numbers(text: str) -> list[str]:

@@ -44,7 +44,8 @@ def test_members_see_their_own_rows_and_outsiders_none(service, office):
         "porject zanzb",
         "proj zanz",
     ):
-        assert service.suggest(office, typed, token).texts[0] == "project zanzibar"
+        also = ["project plan"] if typed == "projectzanzib" else []  # read as `project` with a wrong ending
+        assert service.suggest(office, typed, token).texts == ["project zanzibar", *also]
         assert b"zanzibar" not in service.suggest(office, typed, scope="board", scopes="board").body
         assert b"zanzibar" not in service.suggest(office, typed, office.token("bob", "team")).body
     public = service.suggest(office, "pro")
