@@ -7,6 +7,7 @@
   const CACHE_MS = 30000; // Part of how long a blocked suggestion can still be seen.
   const PERSONAL_CACHE_MS = 2000; // A history changes from one moment to the next.
   const CACHE_SIZE = 200;
+  const TOKEN_CHECK_MS = 1000; // How long an open list can outlast its user's sign-out.
   const LABELS = {
     list: "Suggestions",
     count: "Suggestions:",
@@ -65,12 +66,34 @@
   let boxes = 0;
 
   class ForetypeBox extends HTMLElement {
-    #input; #popup; #correction; #list; #live; #timer; #request; #lastToken; #connection;
+    #input; #popup; #correction; #list; #live; #timer; #request; #connection; #callback; #tokenCheck;
+    #lastToken = ""; // The one that the cache and the open list belong to. It is never sent again unasked.
+    #calls = 0; // Calls of the token's callback are numbered.
+    #answered = 0;
+    #resetAfter = 0;
     #cache = new Map();
     #shown = [];
+    #events = [];
     #active = -1;
 
+    get token() {
+      return this.#callback;
+    }
+
+    set token(callback) {
+      this.#callback = callback;
+      if (!this.#lastToken) return;
+      // Frameworks set it anew at each render, so the list stays if the same token comes at once.
+      const slow = setTimeout(() => this.#useToken(""));
+      this.#token().then(() => clearTimeout(slow));
+    }
+
     connectedCallback() {
+      if (Object.hasOwn(this, "token")) {
+        // It was set before this script ran, and hides the setter.
+        this.#callback = this.token;
+        delete this.token;
+      }
       const root = this.getRootNode();
       if (!root.adoptedStyleSheets.includes(styles)) root.adoptedStyleSheets.unshift(styles);
       // The input may be parsed, or added by a framework, after this element.
@@ -78,8 +101,10 @@
       if (!this.#enhance()) watcher.observe(this, { childList: true, subtree: true });
     }
 
-    /** Forget every cached reply, and close the list. */
+    /** Forget the user and every cached reply, and close the list. */
     reset() {
+      this.#resetAfter = this.#calls;
+      this.#lastToken = "";
       this.#cache.clear();
       this.#close();
     }
@@ -110,7 +135,8 @@
       this.#popup.addEventListener("mousedown", (event) => event.preventDefault()); // Keep the focus.
       input.form?.addEventListener("submit", () => {
         this.#report("search", input.value);
-        this.reset();
+        this.#cache.clear();
+        this.#close();
       });
       if (this.hasAttribute("prefetch")) this.#reply("", new AbortController().signal).catch(() => {});
       return true;
@@ -129,11 +155,31 @@
       return Object.fromEntries(names.map((name) => [name, this.getAttribute(name)]).filter((pair) => pair[1]));
     }
 
-    async #headers() {
-      const token = (await this.token?.()) || "";
-      if (token !== this.#lastToken) this.#cache.clear();
+    /** The present user's token. A callback that fails, or that `reset` has overtaken, gives none. */
+    async #token() {
+      const call = ++this.#calls;
+      const token = (await Promise.resolve().then(() => this.#callback?.()).catch(() => "")) || "";
+      if (call <= this.#resetAfter) return "";
+      // A slow answer must not undo a later one.
+      if (call > this.#answered) this.#useToken(token);
+      this.#answered = Math.max(this.#answered, call);
+      return token;
+    }
+
+    #useToken(token) {
+      if (token === this.#lastToken) return;
+      this.#cache.clear();
+      const wasPersonal = this.#lastToken;
       this.#lastToken = token;
-      return bearer(token);
+      if (!wasPersonal || !this.#shown.length) return;
+      this.#show({ suggestions: [] });
+      if (this.#input.matches(":focus")) this.#schedule(0);
+    }
+
+    #watchToken() {
+      clearTimeout(this.#tokenCheck);
+      if (!this.#lastToken || !this.#shown.length || !this.isConnected) return;
+      this.#tokenCheck = setTimeout(() => this.#token().then(() => this.#watchToken()), TOKEN_CHECK_MS);
     }
 
     #cancel() {
@@ -159,10 +205,12 @@
 
     async #reply(q, signal) {
       const parameters = new URLSearchParams({ q, ...this.#given("size", "language", "region", "kind", "repo") });
-      const [url, headers, cache] = [this.#url(`suggest?${parameters}`), await this.#headers(), this.#cache];
-      const [token, started] = [this.#lastToken, performance.now()];
+      const url = this.#url(`suggest?${parameters}`);
+      const token = await this.#token();
+      const cache = this.#cache;
+      const started = performance.now();
       if (cache.get(url)?.expires > Date.now()) return cache.get(url).reply;
-      const response = await fetch(url, { headers, signal });
+      const response = await fetch(url, { headers: bearer(token), signal });
       const reply = await response.json();
       if (!response.ok || token !== this.#lastToken) return null;
       cache.delete(url);
@@ -184,6 +232,7 @@
       this.#input.setAttribute("aria-expanded", open);
       const count = `${this.#label("count")} ${suggestions.length}. ${this.#correction.textContent}`;
       this.#live.textContent = open ? count : "";
+      this.#watchToken();
       this.#select(-1);
     }
 
@@ -257,15 +306,21 @@
 
     #report(type, query) {
       if (!query.trim() || this.hasAttribute("no-events")) return;
-      this.#send("POST", "events", JSON.stringify({ type, query, ...this.#given("language", "region") }));
+      // A pick and the search that it submits go together, so that the service sees which came first.
+      if (this.#events.push({ type, query, ...this.#given("language", "region") }) > 1) return;
+      queueMicrotask(() => {
+        const events = this.#events.splice(0);
+        this.#send("POST", "events", JSON.stringify(events.length > 1 ? events : events[0]));
+      });
     }
 
-    #send(method, path, body) {
-      // The page may be leaving, so a callback that needs the network is not waited for.
-      const last = new Promise((resolve) => this.#lastToken && setTimeout(resolve, 0, bearer(this.#lastToken)));
-      Promise.race([this.#headers(), last])
-        .then((headers) => fetch(this.#url(path), { method, headers, body, keepalive: true }))
-        .catch(() => {});
+    async #send(method, path, body) {
+      // If the page leaves before the token comes, an event goes without one.
+      const sent = new AbortController();
+      const leaving = new Promise((resolve) => addEventListener("pagehide", () => resolve(""), { signal: sent.signal }));
+      const token = await Promise.race([this.#token(), leaving]);
+      sent.abort();
+      fetch(this.#url(path), { method, headers: bearer(token), body, keepalive: true }).catch(() => {});
     }
 
     #tell(name, detail) {
