@@ -24,6 +24,8 @@ PIPELINED = 30_000
 
 
 def peers(folder: Path) -> None:
+    from bench.plain_service import CREDENTIALS, ENGINE  # here, since it reads ENGINE_URL
+
     keystrokes = folder / "keystrokes.txt"
     for label, options in (("exact", ""), ("fuzzy", ',"fuzzy":{"unicode_aware":true}')):
         path = (
@@ -31,7 +33,9 @@ def peers(folder: Path) -> None:
         )
         path += quote('{"_source":false,"suggest":{"s":{"prefix":"')
         ending = quote(f'","completion":{{"field":"text","size":10{options}}}}}}}}}')
-        report(f"engine alone, {label}", replay(os.environ["ENGINE_URL"], path, keystrokes, ending=ending))
+        password = ["-H", f"Authorization: {CREDENTIALS['authorization']}"]
+        address = f"http://{ENGINE.host}:{ENGINE.port}"
+        report(f"engine alone, {label}", replay(address, path, keystrokes, options=password, ending=ending))
 
     address = free_address()
     with running([sys.executable, "-m", "bench.ceiling", address], f"http://{address}{SUGGEST}"):

@@ -14,7 +14,9 @@ from pathlib import Path
 import urllib3
 from flask import Flask, Response, jsonify, request
 
-ENGINE = urllib3.connection_from_url(os.environ.get("ENGINE_URL", "http://127.0.0.1:9200"), maxsize=4)
+URL = os.environ.get("ENGINE_URL", "http://127.0.0.1:9200")
+CREDENTIALS = urllib3.make_headers(basic_auth=urllib3.util.parse_url(URL).auth)
+ENGINE = urllib3.connection_from_url(URL, maxsize=4, headers=CREDENTIALS)
 app = Flask(__name__)
 
 
@@ -54,7 +56,7 @@ def load(phrases: Path) -> None:
             "POST",
             "/plain/_bulk?filter_path=errors",
             body=body,
-            headers={"content-type": "application/x-ndjson"},
+            headers=CREDENTIALS | {"content-type": "application/x-ndjson"},
         )
         if reply.json() != {"errors": False}:
             raise RuntimeError(reply.data.decode())

@@ -15,7 +15,10 @@ def engine() -> None:
 @engine.command()
 def start() -> None:
     """Start the local node, unless it is running."""
-    click.echo(f"The local engine is running at {LocalNode(load_settings()).start()}")
+    address = LocalNode(load_settings()).start().partition("@")[2]
+    click.echo(
+        f"The local engine is running at {address}. `foretype engine url` prints its URL and password."
+    )
 
 
 @engine.command()
@@ -27,6 +30,10 @@ def stop() -> None:
 
 @engine.command()
 def url() -> None:
-    """Print the URL of the engine in use, without credentials."""
-    with closing(connect(load_settings())) as connected:
+    """Print the URL of the engine in use: the local node's with its password, another without credentials."""
+    settings = load_settings()
+    if not settings.engine_url:
+        click.echo(LocalNode(settings).start())
+        return
+    with closing(connect(settings)) as connected:
         click.echo(",".join(connected.urls))

@@ -1,10 +1,11 @@
 """The OpenSearch node that Foretype runs when no engine is named.
 
-It listens on loopback only, and keeps its data and its port under the home. One file lock orders
+It listens on loopback only, and keeps its data, port and password under the home. One file lock orders
 all starts and stops. The recorded process id is believed only if that process runs from this folder.
 """
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -43,9 +44,16 @@ class _Record(BaseModel):
     cluster: str = Field(default_factory=lambda: f"foretype-{uuid.uuid4().hex[:12]}")
     port: int = 0
     pid: int | None = None
+    password: str = ""
+
+    @property
+    def credentials(self) -> str:
+        return f"foretype:{self.password}"
 
 
 class LocalNode:
+    """The one local node of a home. Only those who can read the home can use it."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._folder = settings.folder("engine").resolve()
@@ -58,13 +66,19 @@ class LocalNode:
         return self._process(self._record()) is not None
 
     def start(self) -> str:
-        """Start the node unless it runs, and return its URL once it answers."""
+        """Start the node unless it runs, and return its URL, with the password, once it answers."""
         with self._lock:
             record = self._record()
             if not self._process(record):
                 record.port = _free_port(record.port)
+                record.password = record.password or secrets.token_hex(16)
                 record.pid = self._launch(record)
                 self._record_file.write_text(record.model_dump_json())
+            elif not record.password:
+                print(
+                    "The local engine runs with no password. `foretype engine stop` mends that.",
+                    file=sys.stderr,
+                )
             return self._await_ready(record)
 
     def stop(self) -> bool:
@@ -125,6 +139,8 @@ class LocalNode:
         # Completion needs no other module, and the node starts in half the time without them.
         shutil.rmtree(self._folder / "modules", ignore_errors=True)
         shutil.copytree(distribution / "modules/transport-netty4", self._folder / "modules/transport-netty4")
+        guard = packages.plugin(self._settings.cache, Path(__file__).with_name("OwnerOnly.java"))
+        shutil.copytree(guard, self._folder / "modules/owner-only")
         (self._folder / "config/log4j2.properties").write_text(_LOGGING)
         (self._folder / "config/opensearch.yml").write_text(
             f"cluster.name: {record.cluster}\n"
@@ -132,12 +148,13 @@ class LocalNode:
             "network.host: 127.0.0.1\n"
             f"http.port: {record.port}\n"
             "transport.port: 0\n"
+            f'foretype.credentials: "{record.credentials}"\n'
             # The default makes every index read-only on a laptop whose disk is 95% full.
             "cluster.routing.allocation.disk.threshold_enabled: false\n"
         )
 
     def _await_ready(self, record: _Record) -> str:
-        url = f"http://127.0.0.1:{record.port}"
+        url = f"http://{record.credentials}@127.0.0.1:{record.port}"
         engine = Engine(url, self._settings)
         deadline = time.monotonic() + START_SECONDS
         try:

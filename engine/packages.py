@@ -1,6 +1,7 @@
 """The programs behind the local node, fetched once from conda-forge into a user-wide cache."""
 
 import asyncio
+import hashlib
 import os
 import re
 import shutil
@@ -29,10 +30,43 @@ def opensearch_home(cache: Path) -> Path:
 
 
 def java(cache: Path) -> Path:
-    for program in _javas_on_this_machine():
-        if program.is_file() and java_version(program) >= JAVA_VERSION:
+    """The `java` of a whole JDK, since the node's plug-in has to be compiled."""
+    for program in map(Path.resolve, _javas_on_this_machine()):
+        if program.with_name("javac").is_file() and java_version(program) >= JAVA_VERSION:
             return program
     return _installed(cache, "openjdk", _openjdk_records) / "lib/jvm/bin/java"
+
+
+def plugin(cache: Path, source: Path) -> Path:
+    """The folder of an OpenSearch plug-in that has one class, which is compiled once."""
+    folder = cache / f"plugin-{OPENSEARCH_VERSION}-{hashlib.sha256(source.read_bytes()).hexdigest()[:12]}"
+    descriptor, classes = folder / "plugin-descriptor.properties", folder.with_name(f"{folder.name}.classes")
+    libraries = opensearch_home(cache) / "lib/*"
+    with FileLock(cache / "plugin.lock"):
+        if not descriptor.exists():
+            options = [
+                "--release",
+                str(JAVA_VERSION),
+                "-proc:none",
+                "-cp",
+                str(libraries),
+                "-d",
+                str(classes),
+            ]
+            javac = java(cache).with_name("javac")
+            compiled = subprocess.run([javac, *options, source], capture_output=True, text=True, check=False)
+            if compiled.returncode:
+                raise ForetypeError(
+                    f"{javac} could not compile the local engine's plug-in:\n{compiled.stderr}"
+                )
+            folder.mkdir(exist_ok=True)
+            Path(shutil.make_archive(str(classes), "zip", classes)).replace(folder / "plugin.jar")
+            shutil.rmtree(classes)
+            descriptor.write_text(
+                f"name={source.stem}\nclassname={source.stem}\ndescription=Part of Foretype\nversion=1\n"
+                f"java.version={JAVA_VERSION}\nopensearch.version={OPENSEARCH_VERSION}\n"
+            )
+    return folder
 
 
 def java_version(program: Path) -> int:
@@ -98,5 +132,5 @@ async def _install(
     except Exception as error:  # rattler's errors share no base class
         raise ForetypeError(
             f"Could not fetch {target.name} from conda-forge: {error}\nCheck the network, or set "
-            f"FORETYPE_ENGINE_URL to an engine of your own. The local one needs Java {JAVA_VERSION} or later."
+            f"FORETYPE_ENGINE_URL to an engine of your own. The local one needs a JDK {JAVA_VERSION} or later."
         ) from error

@@ -1,6 +1,7 @@
 """Three engine nodes on loopback, and typists who check every reply of the serving nodes."""
 
 import random
+import shutil
 import signal
 import threading
 import time
@@ -34,6 +35,7 @@ class Member(LocalNode):
 
     def _lay_out(self, distribution, record):
         super()._lay_out(distribution, record)
+        shutil.rmtree(self._folder / "modules/owner-only")  # It answers no other node.
         (self._folder / "config/opensearch.yml").write_text(self._config)
 
     def launch(self):

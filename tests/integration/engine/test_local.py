@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import psutil
 import pytest
+import urllib3
 
 from core.settings import load_settings
 from engine.local import LocalNode
@@ -30,7 +31,10 @@ def test_one_private_node_survives_a_stale_record_a_race_and_a_kill(node, tmp_pa
     with ExitStack() as stack:
         racing = [stack.enter_context(spawn("engine", "url")) for _ in range(2)]
         [url] = {process.communicate(timeout=300)[0] for process in racing}
-    assert url.startswith("http://127.0.0.1:")
+    owner = urllib3.util.parse_url(url.strip())
+    for credentials, status in ((owner.auth, 200), ("foretype:guess", 401), (None, 401)):
+        headers = urllib3.make_headers(basic_auth=credentials)
+        assert urllib3.request("GET", f"http://{owner.netloc}/_search", headers=headers).status == status
     process = psutil.Process(json.loads(record.read_text())["pid"])
     listening = {one.laddr.ip for one in process.net_connections() if one.status == "LISTEN"}
     assert {ip.removeprefix("::ffff:") for ip in listening} == {"127.0.0.1"}
