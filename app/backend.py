@@ -18,12 +18,12 @@ class Backend:
         self, settings: Settings, engine: Engine, on_error: Callable[[], None] = lambda: None
     ) -> None:
         self.settings, self.engine = settings, engine
-        self.events = EventStore(engine, settings, EVENT_SECONDS)
+        self.events = EventStore(engine, EVENT_SECONDS)
         deadline, redis = settings.deadline_seconds, settings.redis_url
         # Each use has its own breaker, so that trouble with the events index leaves the keystrokes alone.
         self.calls = Calls(Breaker("Calls for suggestions", on_error), deadline)
         self.tail = Tail(self.calls, Shared(redis.get_secret_value()) if redis else None)
         self.histories = Histories(
-            Calls(Breaker("Calls for history", on_error), deadline), EventStore(engine, settings, deadline)
+            Calls(Breaker("Calls for history", on_error), deadline), EventStore(engine, deadline)
         )
         self.writes = Breaker("Writes of events", on_error)

@@ -14,6 +14,8 @@ log = logging.getLogger("foretype")
 
 
 class Breaker:
+    """Guards one kind of call."""
+
     def __init__(self, name: str, on_failure: Callable[[], None] = lambda: None) -> None:
         self._name, self._on_failure = name, on_failure
         self._failures, self._trial_at = 0, 0.0
@@ -28,7 +30,9 @@ class Breaker:
     def watching(self, *errors: type[Exception]) -> Iterator[None]:
         try:
             yield
-        except errors:
+        except errors as error:
+            if getattr(error, "status", None) == 404:  # One lost index must not cut off the others.
+                raise
             self._on_failure()
             self._failures += 1
             if self._failures == FAILURES:

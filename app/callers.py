@@ -2,20 +2,26 @@
 
 import hmac
 import logging
+import re
 import time
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from collections.abc import Iterable
 
 from app.cache import Cache
 from app.http import Problem
+from core.addresses import parse_address, person_at
 from core.settings import Settings
 from core.tokens import Caller, TokenError, verify
 
 _CACHE_BYTES = 8 << 20
+# Headers that proxies add, such as X-Forwarded-For, X-Real-IP, CF-Connecting-IP and X-Envoy-External-Address.
+_ADDED_BY_A_PROXY = re.compile(r"forwarded|^via$|-ip$|-address$", re.IGNORECASE)
 
 log = logging.getLogger("foretype")
 
 
 class Callers:
+    """Checks tokens, and finds the address behind the trusted proxies."""
+
     def __init__(self, settings: Settings) -> None:
         previous = [settings.previous_secret.get_secret_value()] if settings.previous_secret else []
         self._secrets = [settings.secret_or_local("secret"), *previous]
@@ -49,25 +55,13 @@ class Callers:
         if hops and not (self._proxies or self._warned):
             self._warned = True
             log.warning("X-Forwarded-For is ignored. Behind a proxy, set FORETYPE_TRUSTED_PROXIES.")
-        address = _address(peer or "127.0.0.1")  # A Unix socket's peer is on this machine.
+        address = parse_address(peer or "127.0.0.1")  # A Unix socket's peer is on this machine.
         while hops and address and any(address in proxies for proxies in self._proxies):
-            address = _address(hops.pop())
-        if isinstance(address, IPv6Address):  # One subscriber has a whole /64.
-            return str(ip_network((int(address), 64), strict=False) if int(address) >> 64 else "::/64")
-        return str(address)
+            address = parse_address(hops.pop())
+        return person_at(address) if address else "unknown"
 
 
-def _address(text: str) -> IPv4Address | IPv6Address | None:
-    """Some proxies add the port."""
-    host = (
-        text[1:].partition("]")[0]
-        if text.startswith("[")
-        else text.partition(":")[0]
-        if text.count(":") == 1
-        else text
-    )
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
+def is_direct_and_private(peer: str, header_names: Iterable[str]) -> bool:
+    """Whether a request comes from a private address, and not through a proxy there."""
+    address = parse_address(peer)  # A Unix socket has none, and is there for a proxy.
+    return bool(address and not address.is_global) and not any(map(_ADDED_BY_A_PROXY.search, header_names))

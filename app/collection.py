@@ -23,16 +23,19 @@ CACHE_BYTES = 32 << 20
 
 
 class Collection:
+    """A version with the rules and trends of the collection whose alias names it."""
+
     def __init__(
         self,
         backend: Backend,
+        name: str,
         index: str,
         loaded: Loaded,
         rules: Rules,
         trends: tuple[Trend, ...] = (),
         unblocked: Allowed | None = None,
     ) -> None:
-        self.index, (self.name, self.version) = index, index.split(".")[-2:]
+        self.name, self.index, self.version = name, index, index.rpartition(".")[2]
         self.loaded, self.rules, self.trends = loaded, rules, trends
         self._backend, self._deadline = backend, backend.settings.deadline_seconds
         self.max_age = backend.settings.max_age_seconds
@@ -44,7 +47,7 @@ class Collection:
         if rules is self.rules and trends == self.trends:
             return self
         unblocked = self._unblocked if rules is self.rules else None  # It remembers its verdicts.
-        return Collection(self._backend, self.index, self.loaded, rules, trends, unblocked)
+        return Collection(self._backend, self.name, self.index, self.loaded, rules, trends, unblocked)
 
     def require_public(self) -> None:
         if self.loaded.manifest.needs_token:

@@ -6,7 +6,6 @@ by a variable before it is imported, which `gunicorn wsgi:app` would leave to th
 
 import mmap
 import os
-import shutil
 import socket
 from array import array
 from bisect import bisect_left
@@ -16,6 +15,7 @@ from time import perf_counter
 import psutil
 
 from app.visit import Visit
+from core.claims import Claim, sweep
 from core.settings import Settings
 
 BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, float("inf"))
@@ -38,12 +38,13 @@ Totals = dict[str | float, float]
 
 
 class Counters:
+    """One worker's counters, and the totals of all the workers under the same server."""
+
     def __init__(self, settings: Settings) -> None:
-        host, server = socket.gethostname(), psutil.Process(os.getppid() or os.getpid())
-        for folder in settings.folder("counters", host).iterdir():
-            if not psutil.pid_exists(int(folder.name.partition("-")[0])):
-                shutil.rmtree(folder, ignore_errors=True)
-        self._folder = settings.folder("counters", host, f"{server.pid}-{server.create_time():.0f}")
+        root, server = settings.folder("counters"), psutil.Process(os.getppid() or os.getpid())
+        self._claim = Claim(root / f"{socket.gethostname()}-{server.pid}-{server.create_time():.2f}")
+        self._folder = self._claim.folder
+        sweep(root)
         self._cells: dict[str, memoryview[float]] = {}
 
     def observe(self, collection: str, visit: Visit) -> None:

@@ -15,19 +15,21 @@ from engine.client import EngineError
 
 
 class Intake:
+    """One worker's door for events, with its rate limit."""
+
     def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
         self._backend, self._catalog, self._counters = backend, catalog, counters
         self._minute, self._sent = 0, Counter[tuple[str, str]]()
 
     def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
-        private, now = self._is_private(name, caller), time.time()
-        sightings = [
-            Sighting(event, "signed", caller.user, now)
-            if caller
-            else Sighting(event, "address", address, now)
-            for event in events
-        ]
-        with self._writing(name, caller.user if caller else address, len(events)):
+        private, user = self._is_private(name, caller), caller.user if caller else address
+        with self._writing(name, user, len(events)):
+            now = self._backend.events.now()
+            # A millisecond apart, so that a batch keeps its order.
+            sightings = [
+                Sighting(event, "signed" if caller else "address", user, now + place / 1000)
+                for place, event in enumerate(events)
+            ]
             stored = self._backend.events.store(name, sightings, private=private)
         for sighting in stored:
             self._counters.add(name, sighting.event.type)
@@ -35,7 +37,7 @@ class Intake:
     def forget(self, name: str, caller: Caller, query: str | None) -> None:
         self._catalog.get(name)
         with self._writing(name, caller.user, 1):
-            self._backend.events.forget(caller.user, name, query)
+            self._backend.events.forget([caller.user], name, query)
         self._backend.histories.drop(name, caller.user)
 
     def _is_private(self, name: str, caller: Caller | None) -> bool:

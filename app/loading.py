@@ -1,8 +1,11 @@
 """A node's own copy of a version's files, shared by its workers."""
 
+import os
 import shutil
 import time
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from filelock import FileLock
 
@@ -14,17 +17,18 @@ from engine import files
 from engine.client import Engine
 
 _STALE_SECONDS = 3600
+_IN_USE_SECONDS = 5  # Each server that shares the home touches its copies more often than this.
 _GIVE_WAY = 4  # Without pauses, a download doubles the p99 of a busy worker.
 _LONGEST_PAUSE = 0.2
 
 
 def load(
-    settings: Settings, engine: Engine | None, index: str, manifest: Manifest, pace: files.Pace = iter
+    folder: Path, engine: Engine | None, index: str, manifest: Manifest, pace: files.Pace = iter
 ) -> Loaded:
-    """Without an engine, only a sound copy on disk will do."""
+    """Without an engine, only a sound copy in the folder will do."""
+    manifest.require_current(index)
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
-    folder = settings.folder("versions", index)
     for name in filter(manifest.files.__contains__, FILES):
         path, stored = folder / name, manifest.files[name]
         if not files.is_sound(path, stored, pace):
@@ -49,13 +53,17 @@ def giving_way(chunks: Iterator[bytes]) -> Iterator[bytes]:
         since = others()
 
 
-def remove_old_copies(settings: Settings, live: Collection[str]) -> None:
-    """Workers that still map a removed file keep reading it."""
-    for folder in settings.folder("versions").glob(f"{settings.index_prefix}.*"):
-        try:
-            if folder.name in live:
-                folder.touch()
-            elif time.time() - folder.stat().st_mtime > min(settings.grace_seconds + 60, _STALE_SECONDS):
+def remove_old_copies(settings: Settings, needed: Collection[str], *, at_once: bool = False) -> None:
+    """Workers that still map a removed file keep reading it. `at_once` skips the grace period."""
+    grace = _IN_USE_SECONDS if at_once else min(settings.grace_seconds + 60, _STALE_SECONDS)
+    for folder in (settings.home / "versions").glob(f"{settings.index_prefix}.*"):
+        with suppress(OSError):  # Another worker may have been first.
+            if folder.name in needed:
+                os.utime(folder)
+            elif time.time() - folder.stat().st_mtime > grace:
                 shutil.rmtree(folder)
-        except FileNotFoundError:  # another worker was first
-            continue
+
+
+def remove_copies(settings: Settings, collection: str) -> None:
+    for folder in (settings.home / "versions").glob(f"{settings.index_prefix}.{collection}.*"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from functools import partial
 
 from app import trendwatch
@@ -28,9 +27,7 @@ class Node:
         self._start({})
         # With `gunicorn --preload` this runs before the fork, which no thread or connection survives.
         os.register_at_fork(after_in_child=lambda: self._start(self.catalog.collections))
-        deadline = time.monotonic() + FIRST_LOAD_SECONDS
-        while not (self.catalog.ready or self.catalog.trouble) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        self.catalog.settled.wait(FIRST_LOAD_SECONDS)
 
     def suggest(
         self, name: str, query_string: bytes, if_none_match: bytes, authorization: bytes, visit: Visit

@@ -31,7 +31,8 @@ def block_filter(rules: Rules, manifest: Manifest) -> Allowed | None:
 
     def allowed(entry: Entry) -> bool:
         if not (verdict := verdicts[entry.rank]):
-            verdict = verdicts[entry.rank] = _BLOCKED if rules.blocks_text(entry.text) else _ALLOWED
+            blocked = rules.blocks_entry(entry.text, entry.aliases)
+            verdict = verdicts[entry.rank] = _BLOCKED if blocked else _ALLOWED
         return verdict == _ALLOWED
 
     return allowed
@@ -46,13 +47,19 @@ def held(table: Table, text: str) -> Entry:
 
 
 class Overlays:
+    """Puts pins, history and trends into a version's list."""
+
     def __init__(self, loaded: Loaded, rules: Rules, trends: Sequence[Trend]) -> None:
         self._table, self._rules = loaded.table, rules
+        manifest = loaded.manifest
+        # Checked here as well as where trends are found, since the version may have changed since.
+        rising = ((held(self._table, trend.text), trend.share) for trend in trends if manifest.shows_trends)
         # A trend ranks as if it had its share of the window in the version.
         self._trends = [
-            replace(held(self._table, trend.text), popularity=loaded.manifest.total + trend.share)
-            for trend in trends
-            if not (rules.blocks_text(trend.text) or loaded.manifest.private_searches)
+            replace(entry, popularity=manifest.total + share)
+            for entry, share in rising
+            if (entry.rank >= 0 or manifest.has_searches)
+            and not rules.blocks_entry(entry.text, entry.aliases)
         ]
         self._trending = Shortlist([entry.text for entry in self._trends])
 

@@ -18,6 +18,7 @@ from engine.activity import candidates, trends_id
 from engine.client import EngineError
 from engine.events import EventStore
 from engine.lock import Lock, LockedError
+from engine.retention import Retention
 from engine.state import State
 
 ROUND_SECONDS = 5.0
@@ -28,16 +29,16 @@ log = logging.getLogger("foretype")
 
 
 def watch(backend: Backend, catalog: Catalog) -> NoReturn:
-    state, events = (
-        State(backend.engine, timeout=10),
-        EventStore(backend.engine, backend.settings, timeout=30),
-    )
+    state, events = State(backend.engine, timeout=10), EventStore(backend.engine, timeout=30)
+    retention = Retention(state)
     while True:
-        time.sleep(ROUND_SECONDS)
         # Another worker leads, or the engine is away, which the catalog reports.
         with _logged("watch for trends"), suppress(LockedError, EngineError):
+            retention.declare()
+            time.sleep(ROUND_SECONDS)  # Nodes that start together all declare before any deletes.
             if events.exists():
-                _lead(events, catalog, state)
+                _lead(events, catalog, state, retention)
+        time.sleep(1)
 
 
 @contextmanager
@@ -50,7 +51,7 @@ def _logged(task: str) -> Iterator[None]:
         )
 
 
-def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
+def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retention) -> NoReturn:
     with Lock(state, "trends", lease=LEASE_SECONDS) as lock:
         while True:
             started = time.monotonic()
@@ -58,10 +59,11 @@ def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
                 with _logged(f"find the trends of {collection.name}"):
                     found = _find_trends(events, collection)
                     if found or collection.trends:
-                        trends = Trends(trends=found, expires=time.time() + LASTING_SECONDS)
+                        trends = Trends(trends=found, expires=state.now() + LASTING_SECONDS)
                         state.put(trends_id(collection.name), trends.model_dump())
             searching = time.monotonic() - started
             with _logged("expire old events"):
+                retention.declare()
                 events.expire(ROUND_SECONDS / 2)
             time.sleep(min(max(ROUND_SECONDS, 20 * searching), 30))  # A busy site is counted less often.
             lock.confirm()
@@ -69,14 +71,23 @@ def _lead(events: EventStore, catalog: Catalog, state: State) -> NoReturn:
 
 def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...]:
     manifest, table = collection.loaded.manifest, collection.loaded.table
-    if manifest.private_searches:
+    if not manifest.shows_trends:
         return ()
-    found, traffic = candidates(events, collection.name, manifest.options.trend_users, time.time())
+    people = manifest.options.trend_users
+    found, traffic = candidates(events, collection.name, people, events.now())
+    # A new text needs a collection that learns from searches, and enough people who typed it.
+    found = [
+        one
+        for one in found
+        if held(table, one.text).rank >= 0 or (manifest.has_searches and one.people - one.clickers >= people)
+    ]
     if not found:
         return ()
     from core.safety.screen import Screen  # here, since its word lists are of no use to other workers
 
-    screen = Screen(manifest.options, [entry.text for entry in islice(table.entries(), 500)])
+    screen = Screen(
+        manifest.options, [entry.text for entry in islice(table.entries(), 500)], manifest.vouched
+    )
     rising = spikes(found, traffic, partial(_share, collection))
     safe = (
         one for one in rising if not (screen.objection(one.text) or collection.rules.blocks_text(one.text))

@@ -3,6 +3,7 @@ from contextlib import closing, suppress
 import click
 
 from cli.common import collection_option, versions_of
+from core.addresses import people_named
 from core.settings import load_settings
 from engine.connection import connect
 from engine.events import EventStore
@@ -28,12 +29,12 @@ def consume(topic: str, collection: str, brokers: str, group: str | None, reject
 
 
 @click.command()
-@click.option("--user", required=True, help="As in the user's tokens, or an IPv4 address.")
+@click.option("--user", required=True, help="As in the user's tokens, or an IPv4 or IPv6 address.")
 def erase(user: str) -> None:
     """Erase a user's history and events, in every collection."""
     settings = load_settings()
     with closing(connect(settings)) as engine:
-        erased = EventStore(engine, settings).forget(user)
+        erased = EventStore(engine).forget(people_named(user))
     click.echo(f"Events erased: {erased:,}.")
     if not erased:
         click.echo("If some should exist, check that FORETYPE_USER_KEY is the serving nodes' own.", err=True)

@@ -1,5 +1,6 @@
 import time
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +10,21 @@ from rich.console import Console
 
 from cli.common import collection_option, versions_of
 from cli.options import LOG, TABLE, TIMED, Option, source_of, validated, with_options
+from cli.releasing import RELEASE, report, suggester
 from core.errors import ForetypeError
-from core.policy import DEFAULT_SIZE
 from core.settings import CollectionSettings, Settings, load_settings, seconds
-from engine.versions import Version
 
-_RELEASE: list[Option] = [
-    collection_option,
-    click.option("--force", is_flag=True, help="Go live even if the gate refuses."),
-    click.option("--no-promote", is_flag=True, help="Stage the version, for `foretype promote`."),
-]
+_RELEASE: list[Option] = [collection_option, *RELEASE]
 _SOURCE: list[Option] = [
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
     *_RELEASE,
     click.option("--shards", type=int, help="[default: one for each 5 million entries]"),
     click.option("--replicas", type=int, help="[default: one, if there is a node for it]"),
-    click.option("--scope", help="Keep the rows that have no scope of their own private to this one."),
+    click.option(
+        "--scope",
+        multiple=True,
+        help="Show the rows that have no scope of their own only in this one. Repeat it for more.",
+    ),
     click.option(
         "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
     ),
@@ -35,11 +35,6 @@ _POPULARITY: list[Option] = [
     click.option("--min-users", type=int, help="How many people a text needs.  [default: 3]"),
 ]
 _PUBLIC: Option = click.option("--public", is_flag=True, help="Answer callers who have no token.")
-_OUTCOMES = {
-    "live": "is live",
-    "staged": "is staged",
-    "held": "is staged, and after the rollback none goes live until you promote one",
-}
 
 
 @click.group(invoke_without_command=True)
@@ -62,7 +57,7 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
     _declared(load_settings(), only)  # A mistake at the start is an error, even with --every.
     while True:
         started = time.monotonic()
-        succeeded = _build_declared(only, release)
+        succeeded = _build_declared(only, release | {"repeating": every is not None})
         if every is None:
             context.exit(0 if succeeded else 1)
         time.sleep(max(every - (time.monotonic() - started), 0))
@@ -70,6 +65,9 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
 
 @index.command()
 @with_options([*_SOURCE, *TABLE])
+@click.option(
+    "--data", multiple=True, metavar="COLUMN", help="Publish this column too, besides url and image."
+)
 def terms(**flags: Any) -> None:
     """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
     _build_source("terms", **flags)
@@ -143,40 +141,20 @@ def run(
     force: bool = False,
     no_promote: bool = False,
     unattended: bool = False,
+    repeating: bool = False,
 ) -> None:
-    from indexer.build import Plan, build
+    from indexer.build import build
     from indexer.progress import Steps
+    from indexer.release import Plan
     from indexer.sources import inputs
 
     for source in collection.sources:
         inputs.check(source.paths)  # A mistyped name should not wait for the engine to start.
     steps = Steps(Console(stderr=True))
     with versions_of(settings, name) as versions, steps.bars:
-
-        def suggest(version: Version, typed: str) -> list[str]:
-            from app.catalog import open_version
-            from app.suggester import Query
-
-            answer = open_version(settings, versions, version).answer(Query(typed, DEFAULT_SIZE))
-            return [suggestion.entry.text for suggestion in answer.suggestions]
-
-        plan = Plan(collection, suggest, force=force, promote=not no_promote, unattended=unattended)
-        version, tally, state = build(settings, versions, plan, steps)
-    failed = [f"  {check.name}: {check.detail}" for check in version.manifest.checks if not check.passed]
-    click.echo("\n".join(tally.lines()))
-    if state == "refused":
-        raise ForetypeError(
-            "\n".join(
-                [
-                    f"The gate refused version {version.name}, so it is not live.",
-                    *failed,
-                    f"Inspect it: foretype suggest -c {name} --version {version.name} TEXT",
-                    f"If it is right: foretype promote -c {name} {version.name} (or build with --force)",
-                ]
-            )
+        plan = Plan(
+            collection, partial(suggester, settings, versions), force, not no_promote, unattended, repeating
         )
-    if failed:
-        click.echo("\n".join(["Forced past:", *failed]))
-    click.echo(
-        f"Version {version.name} of {name}, with {version.manifest.entries:,} entries, {_OUTCOMES[state]}."
-    )
+        version, tally, state = build(settings, versions, plan, steps)
+    click.echo("\n".join(tally.lines()))
+    report(name, version, state, f", with {version.manifest.entries:,} entries,")

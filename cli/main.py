@@ -3,7 +3,21 @@ import sys
 
 import click
 
-from cli import demo, engine, evaluate, events, index, rules, serve, suggest, token, transfer, versions
+from cli import (
+    collections,
+    demo,
+    engine,
+    evaluate,
+    events,
+    index,
+    rules,
+    serve,
+    suggest,
+    token,
+    transfer,
+    versions,
+    why,
+)
 from core.errors import ForetypeError
 
 
@@ -21,6 +35,8 @@ for command in (
     engine.engine,
     evaluate.evaluate,
     token.token,
+    why.why,
+    *collections.COMMANDS,
     *events.COMMANDS,
     *transfer.COMMANDS,
     *versions.COMMANDS,

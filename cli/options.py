@@ -1,12 +1,12 @@
 """The flags that describe a source, and their way into validated settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 from pydantic import BaseModel, ValidationError
 
-from core.sources import Source
+from core.sources import Format, Source
 
 Model = TypeVar("Model", bound=BaseModel)
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -16,6 +16,8 @@ TABLE: list[Option] = [
     click.option(
         "--column", "columns", multiple=True, metavar="ROLE=NAME", help="Name the column that has a role."
     ),
+    click.option("--format", type=click.Choice(get_args(Format)), help="[default: judged from the file]"),
+    click.option("--header-row", type=int, metavar="LINE", help="The line that names the columns, from 1."),
     click.option("--encoding", help="The files' encoding, if it is not UTF-8."),
     click.option(
         "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if it is unclear."
@@ -53,7 +55,7 @@ def source_of(kind: str, flags: dict[str, Any]) -> Source:
     pairs = flags.get("columns", ())
     if any("=" not in pair for pair in pairs):
         raise click.BadParameter("write it as ROLE=NAME, like text=title", param_hint="--column")
-    if flags.get("scope") == "":  # as from an unset variable, which must not publish private rows
+    if "" in flags.get("scope", ()):  # as from an unset variable, which must not publish private rows
         raise click.BadParameter("it is empty", param_hint="--scope")
     return validated(Source, {"kind": kind}, flags | {"columns": dict(pair.split("=", 1) for pair in pairs)})
 

@@ -79,4 +79,20 @@ def unpin(prefix: str, text: str | None, collection: str) -> None:
     click.echo(f"Pins removed: {removed:,}.")
 
 
-COMMANDS = (block, unblock, pin, unpin)
+@click.command()
+@collection_option
+def recover(collection: str) -> None:
+    """Put back the blocks and pins that this node remembers, and the engine has lost."""
+    from app.snapshot import Snapshot
+
+    with versions_of(load_settings(), collection) as versions:
+        if not (known := Snapshot(versions.engine).read().get(collection)):
+            raise click.ClickException(
+                f"No node with this home has served {collection}. Run this on one that has."
+            )
+        book = RuleBook(versions.state, collection)
+        added = book.add(book.revision().lost(known.rules, known.changed))
+    click.echo(f"Blocks and pins put back: {added:,}.")
+
+
+COMMANDS = (block, unblock, pin, unpin, recover)

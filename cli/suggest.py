@@ -34,7 +34,7 @@ def suggest(
 ) -> None:
     """Print the suggestions for TEXT."""
     from app import replies
-    from app.catalog import open_version
+    from app.inspection import open_version
     from app.parameters import query_of
 
     if len(text) > MAX_QUERY_CHARS or any("\ud800" <= char <= "\udfff" for char in text):
@@ -42,7 +42,9 @@ def suggest(
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         served = open_version(settings, versions, versions.get(version))
-        served = served.under(served.rules, read_trends(versions.state, collection).current())
+        served = served.under(
+            served.rules, read_trends(versions.state, collection).current(versions.state.now())
+        )
         query = query_of(
             {"q": text, "size": str(size), **narrowing}, served.loaded.manifest, tuple(map(scope_tag, scopes))
         )

@@ -1,7 +1,12 @@
+from functools import partial
+
 import click
+from rich.console import Console
 
 from cli.common import collection_option, versions_of
-from core.settings import load_settings
+from cli.options import with_options
+from cli.releasing import RELEASE, report, suggester
+from core.settings import checked_name, load_settings
 
 
 @click.command()
@@ -20,18 +25,27 @@ def export(file: str, collection: str, version: str | None) -> None:
 
 @click.command()
 @click.argument("file")
-@collection_option
-@click.option("--no-promote", is_flag=True, help="Stage the version, for `foretype promote`.")
-def restore(file: str, collection: str, no_promote: bool) -> None:
-    """Load an export and make it live. Its blocks and pins are added to those in place."""
+@click.option("-c", "--collection", type=checked_name, metavar="NAME", help="[default: the one it came from]")
+@click.option("--rules", is_flag=True, help="Add its blocks and pins, even if the collection is not new.")
+@with_options(RELEASE)
+def restore(file: str, collection: str | None, rules: bool, force: bool, no_promote: bool) -> None:
+    """Load an export, and make it live if it passes the gate."""
     from indexer import transfer
+    from indexer.progress import Steps
+    from indexer.release import Plan
+    from indexer.restore import restore
 
-    settings = load_settings()
-    with versions_of(settings, collection) as versions:
-        name = transfer.restore(versions, settings.collection(collection), file)
-        if not no_promote:
-            versions.promote(name)
-    click.echo(f"Version {name} of {collection} is {'staged' if no_promote else 'live'}.")
+    settings, steps = load_settings(), Steps(Console(stderr=True))
+    with transfer.opened(file) as export:
+        name = collection or export.collection or "default"
+        with versions_of(settings, name) as versions, steps.bars:
+            plan = Plan(
+                settings.collection(name), partial(suggester, settings, versions), force, not no_promote
+            )
+            version, state, left_out = restore(settings, versions, export, plan, steps, with_rules=rules)
+    if left_out:
+        click.echo(f"Blocks and pins in the file that were not added: {left_out:,}. --rules adds them.")
+    report(name, version, state)
 
 
 COMMANDS = (export, restore)

@@ -1,17 +1,25 @@
 import click
+import msgspec
 
 from cli.common import collection_option, print_table, versions_of
 from core.diff import compare
+from core.errors import ForetypeError
 from core.settings import Settings, load_settings
+from engine.version import Version
 from engine.versions import Versions
 
 SHOWN_CHANGES = 20
 
+force_option = click.option(
+    "--force", is_flag=True, help="Go ahead even if more people would see private rows."
+)
+
 
 @click.command("versions")
 @click.option("--diff", nargs=2, metavar="A B", help="Show what entered, left and moved from version A to B.")
+@click.option("--json", "as_json", is_flag=True)
 @collection_option
-def list_versions(collection: str, diff: tuple[str, str] | None) -> None:
+def list_versions(collection: str, as_json: bool, diff: tuple[str, str] | None) -> None:
     """List the versions of a collection, oldest first."""
     settings = load_settings()
     with versions_of(settings, collection) as versions:
@@ -19,6 +27,14 @@ def list_versions(collection: str, diff: tuple[str, str] | None) -> None:
             _print_diff(settings, versions, diff)
             return
         found, history = versions.all(), versions.history()
+    if as_json:
+        fields = {"created", "entries", "sources", "checks", "format", "fold_version"}
+        listing = [
+            {"version": one.name, "state": one.state(history), **one.manifest.model_dump(include=fields)}
+            for one in found
+        ]
+        click.echo(msgspec.json.encode(listing))
+        return
     if not found:
         click.echo(f"{collection} has no versions. Build one with `foretype index`.")
         return
@@ -28,6 +44,10 @@ def list_versions(collection: str, diff: tuple[str, str] | None) -> None:
         sources = ", ".join(version.manifest.sources)
         rows.append([version.name, version.state(history), f"{version.manifest.entries:,}", sources, failed])
     print_table(["version", "state", "entries", "sources", "failed checks"], rows)
+    if not all(
+        one.manifest.is_current or one.manifest.is_newer or one.name in history.superseded for one in found
+    ):
+        click.echo("Some have an earlier format. `foretype upgrade` rewrites them.", err=True)
     if history.held:
         click.echo(
             "Since the rollback, `foretype index` stages its builds. `foretype promote` ends that.", err=True
@@ -35,7 +55,7 @@ def list_versions(collection: str, diff: tuple[str, str] | None) -> None:
 
 
 def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) -> None:
-    from app.catalog import open_version
+    from app.inspection import open_version
 
     before, after = (open_version(settings, versions, versions.get(name)).loaded.table for name in names)
     for kind, changes in compare(before, after).items():
@@ -47,19 +67,31 @@ def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) 
 @click.command()
 @click.argument("version")
 @collection_option
-def promote(version: str, collection: str) -> None:
+@force_option
+def promote(version: str, collection: str, force: bool) -> None:
     """Make VERSION the live one."""
     with versions_of(load_settings(), collection) as versions:
-        versions.promote(version)
-    click.echo(f"{version} is live.")
+        live = versions.promote(version, force=force)
+    click.echo(f"{live.name} is live.")
+    _warn_unless_current(live)
 
 
 @click.command()
 @collection_option
-def rollback(collection: str) -> None:
+@force_option
+def rollback(collection: str, force: bool) -> None:
     """Go back to the version that was live before."""
     with versions_of(load_settings(), collection) as versions:
-        click.echo(f"{versions.rollback()} is live again.")
+        live = versions.rollback(force=force)
+    click.echo(f"{live.name} is live again.")
+    _warn_unless_current(live)
+
+
+def _warn_unless_current(version: Version) -> None:
+    try:
+        version.manifest.require_current("It")
+    except ForetypeError as error:
+        click.echo(f"Nodes of this release cannot follow yet. {error}", err=True)
 
 
 @click.command()

@@ -82,11 +82,14 @@ class LiveOptions(BaseModel):
 
     allow: list[str] = []
     protect: list[str] = []
+    trends: bool = True
     trend_users: int = Field(10, ge=2)
     search_url: str | None = Field(None, pattern=r"^https?://.*\{searchTerms\}")  # for an address bar
 
 
 class CollectionSettings(LiveOptions):
+    """How one collection is built."""
+
     model_config = ConfigDict(extra="forbid")
 
     sources: list[Source] = []
@@ -104,12 +107,18 @@ class CollectionSettings(LiveOptions):
         return any(source.is_company_data for source in self.sources)
 
     @property
+    def has_searches(self) -> bool:
+        return any(source.kind == "searches" for source in self.sources)
+
+    @property
     def learns_alone(self) -> bool:
         """Whether its own events are its only source, and are public."""
-        return {(path, one.scope) for one in self.sources for path in one.paths} == {(OWN_EVENTS, "")}
+        return {(path, one.scope_cell) for one in self.sources for path in one.paths} == {(OWN_EVENTS, "")}
 
 
 class Settings(BaseSettings):
+    """All that docs/settings.md lists."""
+
     model_config = SettingsConfigDict(
         env_prefix="FORETYPE_", env_ignore_empty=True, toml_file="foretype.toml"
     )

@@ -1,6 +1,7 @@
 """A source as the user describes it. The same names serve as flags and as keys in foretype.toml."""
 
 import codecs
+import json
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -12,19 +13,25 @@ OWN_EVENTS = "events:"  # as a path, the events that the service stored for the 
 Role = Literal[
     "text", "count", "aliases", "time", "user", "scope", "language", "region", "clicked", "results", "channel"
 ]
+Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "lines", "access-log"]
 
 
 class Source(BaseModel):
+    """Some files of one kind, and how to read them."""
+
     model_config = ConfigDict(extra="forbid")
 
     kind: Literal["terms", "searches", "messages", "code"]
     paths: list[str] = Field(min_length=1)
-    scope: str = ""  # for the rows that have none of their own
+    scope: list[str] = Field([], max_length=1_000)  # for the rows that have none of their own
     public: bool = False  # whether code and messages may be served without a token
     aggregated: bool = False
     query_param: str = Field("q", pattern=r"^[\w.\[\]-]+$")
     date_order: Literal["dmy", "mdy"] | None = None
     columns: dict[Role, str] = {}
+    data: list[str] = []  # the columns that replies carry, besides `url` and `image`
+    format: Format | None = None  # judged from the file unless it is set
+    header_row: int | None = Field(None, ge=1, le=1_000)
     encoding: str = "utf-8"
     decimal: Literal["point", "comma"] | None = None
 
@@ -32,12 +39,26 @@ class Source(BaseModel):
     def is_company_data(self) -> bool:
         return self.kind in ("code", "messages")
 
+    @property
+    def named_columns(self) -> list[str]:
+        return [*self.columns.values(), *self.data]
+
+    @property
+    def scope_cell(self) -> str:
+        """Its scopes as a table's cell would hold them: none, one, or a JSON list."""
+        return json.dumps(self.scope) if len(self.scope) > 1 else "".join(self.scope)
+
+    @field_validator("scope", mode="before")
+    @classmethod
+    def _one_or_many(cls, scope: object) -> object:
+        return ([scope] if scope else []) if isinstance(scope, str) else scope
+
     @field_validator("scope")
     @classmethod
-    def _usable(cls, scope: str) -> str:
-        if scope and not is_scope(scope):
+    def _usable(cls, scopes: list[str]) -> list[str]:
+        if not all(map(is_scope, scopes)):
             raise ValueError(f"a scope has 1 to {MAX_SCOPE_BYTES} bytes, and no space at either end")
-        return scope
+        return sorted(set(scopes))
 
     @field_validator("encoding")
     @classmethod

@@ -1,6 +1,5 @@
 """Which queries are trending: those that far more people search for now than usual."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, takewhile
 from math import log
@@ -28,8 +27,8 @@ class Trends(BaseModel, frozen=True):
     trends: tuple[Trend, ...] = ()  # the most searched first
     expires: float = 0.0  # so that they end even if nobody is left to update them
 
-    def current(self) -> tuple[Trend, ...]:
-        return self.trends if time.time() < self.expires else ()
+    def current(self, now: float) -> tuple[Trend, ...]:
+        return self.trends if now < self.expires else ()
 
 
 class Candidate(NamedTuple):
@@ -37,6 +36,7 @@ class Candidate(NamedTuple):
     people: int  # in the window
     searches: int  # in the window
     usual: float  # searches in an average window of the baseline
+    clickers: int = 0  # people in the window who clicked on it, and so may never have typed it
 
 
 class Traffic(NamedTuple):
@@ -62,7 +62,7 @@ def spikes(
     candidates: Sequence[Candidate], traffic: Traffic, share_in_version: Callable[[str], float]
 ) -> Iterator[Trend]:
     """A query's baseline is its own past, or its weight in the version, which is all that a new site has."""
-    for text, people, searches, usual in sorted(
+    for text, people, searches, usual, _ in sorted(
         _finished(candidates), key=lambda one: (-one.people, one.text)
     ):
         busier = (traffic.now - searches + _STEADY) / (traffic.usual - usual + _STEADY)

@@ -21,3 +21,9 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Replies of {{ $labels.collection }} are going without the engine."
+      - alert: ForetypeOutOfStep # The node's log says what is wrong, and how to mend it.
+        expr: max by (collection, kind) (foretype_trouble) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "A node is out of step with the engine: {{ $labels.kind }} {{ $labels.collection }}."

@@ -7,6 +7,7 @@ from engine.events import EventStore, during, term
 from engine.state import State
 
 _CANDIDATES = 5 * MAX_TRENDS
+_PEOPLE = {"aggs": {"people": {"cardinality": {"field": "user"}}}}
 
 
 def trends_id(collection: str) -> str:
@@ -22,29 +23,29 @@ def candidates(
     store: EventStore, collection: str, people: int, now: float
 ) -> tuple[list[Candidate], Traffic]:
     """The queries that enough people searched for in the window, and that mostly found something."""
-    counted = [
+    events = [
         term("collection", collection),
-        term("type", "search"),
         term("private", False),
         {"terms": {"known": ["signed", "address"]}},
     ]
+    counted = [*events, term("type", "search")]
     start = now - WINDOW_SECONDS
     # Each of these counts people, so that no one machine can veto or respell a trend.
-    users = {"aggs": {"people": {"cardinality": {"field": "user"}}}}
     about = {
-        "finding": {"filter": term("found", True), **users},
-        "failing": {"filter": term("found", False), **users},
-        "spelling": {"terms": {"field": "query", "size": 1, "order": {"people": "desc"}}, **users},
+        **_PEOPLE["aggs"],
+        "failing": {"filter": term("found", False), **_PEOPLE},
+        "spelling": {"terms": {"field": "query", "size": 1, "order": {"people": "desc"}}, **_PEOPLE},
     }
     names = {"field": "name", "size": _CANDIDATES, "min_doc_count": people, "collect_mode": "breadth_first"}
     window = store.search(
         [*counted, during(start)],
         {"track_total_hits": True, "aggs": {"names": {"terms": names, "aggs": about}}},
     )
+    # Each report of no results also cancels another search: the same one, as a browser reported it.
     enough = [
         one
         for one in _buckets(window)
-        if one["key"] and one["finding"]["people"]["value"] >= max(people, one["failing"]["people"]["value"])
+        if one["key"] and _finders(one) >= max(people, 2 * one["failing"]["people"]["value"])
     ]
     if not enough:
         return [], Traffic(0, 0)
@@ -56,12 +57,17 @@ def candidates(
     first = (past["aggregations"]["first"]["value"] or start * 1000) / 1000
     windows = max((start - first) / WINDOW_SECONDS, 1)
     usual = {one["key"]: one["doc_count"] / windows for one in _buckets(past)}
+    clicks = store.search(
+        [*events, term("type", "click"), during(start)], {"aggs": {"names": {"terms": own, **_PEOPLE}}}
+    )
+    clickers = {one["key"]: one["people"]["value"] for one in _buckets(clicks)}
     found = [
         Candidate(
             one["spelling"]["buckets"][0]["key"],
-            one["finding"]["people"]["value"],
+            _finders(one),
             one["doc_count"],
             usual.get(one["key"], 0),
+            clickers.get(one["key"], 0),
         )
         for one in enough
     ]
@@ -82,6 +88,11 @@ def by_hour(store: EventStore, collection: str, now: float) -> list[dict[str, in
         {"start": hour, "searches": events.get(hour, 0) - clicks.get(hour, 0), "clicks": clicks.get(hour, 0)}
         for hour in hours
     ]
+
+
+def _finders(bucket: dict[str, Any]) -> int:
+    """The people who searched for it, less those for whom it ever found nothing."""
+    return int(bucket["people"]["value"] - bucket["failing"]["people"]["value"])
 
 
 def _buckets(reply: dict[str, Any]) -> list[dict[str, Any]]:

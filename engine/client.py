@@ -4,6 +4,7 @@ It uses Elastic's transport directly: the `Elasticsearch` class above it refuses
 """
 
 import logging
+import time
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,8 @@ from core.errors import ForetypeError
 from core.settings import Settings
 
 PATIENT = 120.0  # seconds, for all but the requests that a keystroke waits on
+_CLOCK_SECONDS = 60.0  # how often the engine's clock is read
+_RIGHT_CLOCK_SECONDS = 1.0
 
 # The transport logs a traceback for each failed attempt; the outcome is raised as EngineError.
 logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)
@@ -28,8 +31,11 @@ class EngineError(ForetypeError):
 
 
 class Engine:
+    """A connection to one cluster. It tries the next node if one does not answer."""
+
     def __init__(self, urls: str, settings: Settings, timeout: float = PATIENT) -> None:
-        self._timeout = timeout
+        self.settings, self._timeout = settings, timeout
+        self._clock: tuple[float, float] | None = None  # the engine's time, and time.monotonic() then
         nodes = [_node(url.strip(), settings) for url in urls.split(",")]
         self.urls = [f"{node.scheme}://{_host(node)}:{node.port}{node.path_prefix}" for node in nodes]
         self.prefix = settings.index_prefix
@@ -86,6 +92,25 @@ class Engine:
                     raise
         self.request("GET", f"/_cluster/health/{index}?wait_for_status=yellow", timeout=timeout)
 
+    def now(self, timeout: float | None = None) -> float:
+        """The time on the engine, in seconds. All nodes and indexers go by it, whatever their own clocks say."""
+        if self._clock is None or time.monotonic() - self._clock[1] > _CLOCK_SECONDS:
+            reply = self.request("GET", "/_nodes/_local/stats/process", timeout=timeout)
+            if not reply.get("nodes"):
+                raise EngineError(f"The engine at {self} did not tell its time.")
+            [node] = reply["nodes"].values()
+            self._clock = node["timestamp"] / 1000, time.monotonic()
+        return self.estimated_now()
+
+    def estimated_now(self) -> float:
+        """Like `now`, without asking. It is this machine's time until the engine has answered once."""
+        if self._clock is None:
+            return time.time()
+        then, asked = self._clock
+        estimate, own = then + time.monotonic() - asked, time.time()
+        # A right clock orders the events of several workers better than their estimates do.
+        return own if abs(own - estimate) < _RIGHT_CLOCK_SECONDS else estimate
+
     def close(self) -> None:
         self._transport.close()
 
@@ -105,6 +130,13 @@ class Engine:
         return f"The engine answered {request} with status {status}{reason}"
 
 
+def require_complete(reply: dict[str, Any], index: str) -> None:
+    """Raise unless every shard answered a search. OpenSearch does not count an unassigned one as failed."""
+    shards = reply["_shards"]
+    if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
+        raise EngineError(f"Some shards of {index} did not answer. Check the cluster's health.")
+
+
 def _host(node: NodeConfig) -> str:
     return f"[{node.host}]" if ":" in node.host else node.host
 
@@ -120,9 +152,10 @@ def _node(url: str, settings: Settings) -> NodeConfig:
             "Percent-encode a password in it, or use FORETYPE_ENGINE_PASSWORD."
         ) from None
     headers = dict(node.headers)
-    if settings.engine_api_key:
+    is_local_node = "authorization" in headers and not settings.engine_url  # It has a password of its own.
+    if settings.engine_api_key and not is_local_node:
         headers["authorization"] = f"ApiKey {settings.engine_api_key.get_secret_value().strip()}"
-    elif settings.engine_user:
+    elif settings.engine_user and not is_local_node:
         password = settings.engine_password.get_secret_value() if settings.engine_password else ""
         headers["authorization"] = basic_auth_to_header((settings.engine_user, password))
     if settings.engine_ca_file and node.scheme == "https":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from core.entries import Entry, parse_entry
-from engine.client import Engine, EngineError
+from engine.client import Engine, require_complete
 
 
 class Question(NamedTuple):
@@ -28,12 +28,11 @@ def complete(engine: Engine, index: str, questions: Sequence[Question], timeout:
         "_source": ["entry"],
         "suggest": {str(n): _suggester(q) for n, q in enumerate(questions)},
     }
-    wanted = "timed_out,_shards.failed,suggest.*.options.text,suggest.*.options._source"
+    wanted = "timed_out,_shards,suggest.*.options.text,suggest.*.options._source"
     reply = engine.request(
         "POST", f"/{index}/_search?request_cache=false&filter_path={wanted}", body, timeout=timeout
     )
-    if reply["timed_out"] or reply["_shards"]["failed"]:
-        raise EngineError(f"Some shards of {index} did not answer.")
+    require_complete(reply, index)
     found = reply.get("suggest", {})
     return [_options(found.get(str(n), [])) for n in range(len(questions))]
 

@@ -14,8 +14,8 @@ from core.events import Sighting
 from core.folding import clean, identity
 from core.policy import MAX_QUERY_CHARS
 from core.safety.personal import personal_data
-from core.settings import Settings
-from engine.client import PATIENT, Engine, EngineError
+from engine.client import PATIENT, Engine, EngineError, require_complete
+from engine.retention import Retention
 from engine.scroll import PAGE, scroll
 from engine.state import State
 from mappings.events import FORMAT, events_index
@@ -35,11 +35,18 @@ def during(start: float, end: float | None = None) -> Filter:
 
 
 class EventStore:
-    def __init__(self, engine: Engine, settings: Settings, timeout: float = PATIENT) -> None:
-        self._engine, self._settings, self._timeout = engine, settings, timeout
+    """The events of all collections."""
+
+    def __init__(self, engine: Engine, timeout: float = PATIENT) -> None:
+        self._engine, self._timeout = engine, timeout
+        self._state = State(engine, timeout)
+        self._retention = Retention(self._state)
         self._request = partial(engine.request, timeout=timeout)
         self._alias = f"{engine.prefix}._events"
         self._generated_key, self._key_expires = "", 0.0
+
+    def now(self) -> float:
+        return self._state.now()
 
     def exists(self) -> bool:
         return self._request("GET", f"/{self._alias}/_alias", allow=[404]) is not None
@@ -67,7 +74,7 @@ class EventStore:
         """The user's distinct searches, latest first."""
         filters = [
             term("collection", collection),
-            self._of(user),
+            self._of([user]),
             term("known", "signed"),
             term("type", "search"),
         ]
@@ -86,50 +93,54 @@ class EventStore:
         for doc in scroll(self._engine, self._alias, {"bool": {"filter": filters}}):
             if "\ufffd" not in doc["query"]:  # That is a bad row, and no client may fail a build.
                 row = {name: doc[name] for name in ("query", "user", "time", "language", "region")}
-                yield row | {"clicked": doc["type"] == "click", "results": int(doc["found"])}
+                results = doc.get("results") if doc["found"] else 0
+                yield row | {"clicked": doc["type"] == "click", "results": results}
 
-    def forget(self, user: str, collection: str | None = None, query: str | None = None) -> int:
-        """Delete a user's events: all of them, or those in one collection, or those for one query."""
-        filters = [self._of(user), *([term("collection", collection)] if collection else [])]
+    def forget(self, users: Sequence[str], collection: str | None = None, query: str | None = None) -> int:
+        """Delete the users' events: all of them, or those in one collection, or those for one query."""
+        filters = [self._of(users), *([term("collection", collection)] if collection else [])]
         filters += [] if query is None else [term("name", identity(query))]
-        total = 0
-        while self._refresh() and (deleted := self._delete_page(filters)):
-            total += deleted
-        return total
+        return self._delete_all(filters)
+
+    def drop(self, collection: str) -> int:
+        """Delete all of a collection's events."""
+        return self._delete_all([term("collection", collection)])
 
     def expire(self, seconds: float) -> None:
         """Delete events past their retention, for about that long."""
         deadline = time.monotonic() + seconds
-        while self._delete_page([during(0, self._oldest())]) and time.monotonic() < deadline:
+        expired = during(0, self._retention.oldest(fresh=True))
+        while self._delete_page([expired]) and time.monotonic() < deadline:
             self._refresh()
 
     def search(self, filters: list[Filter], body: dict[str, Any]) -> dict[str, Any]:
         """Empty before the first event."""
         body = {"size": 0, "query": {"bool": {"filter": filters}}, **body}
         path = f"/{self._alias}/_search?allow_partial_search_results=false"
-        return self._request("POST", path, body, allow=[404]) or {}
+        reply: dict[str, Any] = self._request("POST", path, body, allow=[404]) or {}
+        if reply:
+            require_complete(reply, self._alias)
+        return reply
 
     def _key(self, *, create: bool) -> str:
         """Every node must hash alike, so a generated key is kept in the engine, and read again now and then."""
-        if self._settings.user_key:
-            return self._settings.user_key.get_secret_value()
+        if given := self._engine.settings.user_key:
+            return given.get_secret_value()
         if time.monotonic() > self._key_expires:
-            state = State(self._engine, self._timeout)
-            while not (stored := state.read("user-key")):
+            while not (stored := self._state.read("user-key")):
                 if not create:
-                    return ""
-                state.write("user-key", {"key": secrets.token_hex(32)}, None)
+                    return self._generated_key
+                # If the engine lost the key, the same one is put back, so that users keep their events.
+                self._state.write("user-key", {"key": self._generated_key or secrets.token_hex(32)}, None)
             self._generated_key, self._key_expires = stored.body["key"], time.monotonic() + _KEY_SECONDS
         return self._generated_key
 
-    def _of(self, user: str) -> Filter:
-        return term("user", _hash(self._key(create=False), user))
-
-    def _oldest(self) -> float:
-        return max(time.time() - self._settings.event_retention * 86_400, 1)
+    def _of(self, users: Sequence[str]) -> Filter:
+        key = self._key(create=False)
+        return {"terms": {"user": [_hash(key, user) for user in users]}}
 
     def _retained(self) -> Filter:
-        return during(self._oldest())
+        return during(self._retention.oldest())
 
     def _bulk(self, actions: list[bytes], option: str) -> list[int]:
         path = f"/{self._alias}/_bulk?filter_path=items.*.status&timeout={self._timeout * 900:.0f}ms&{option}"
@@ -146,6 +157,12 @@ class EventStore:
         if reply and reply["_shards"]["failed"]:
             raise EngineError(f"Some shards of {self._alias} did not answer.")
         return reply is not None
+
+    def _delete_all(self, filters: list[Filter]) -> int:
+        total = 0
+        while self._refresh() and (deleted := self._delete_page(filters)):
+            total += deleted
+        return total
 
     def _delete_page(self, filters: list[Filter]) -> int:
         """Not `_delete_by_query`, whose module some engines lack."""
@@ -166,7 +183,7 @@ def _action(collection: str, sighting: Sighting, key: str, private: bool) -> byt
     query = "" if sighting.known != "signed" and personal_data(event.query) else clean(event.query)
     name = uuid.uuid4().hex if event.id in (None, "") else f"{collection} {user} {event.type} {event.id}"
     source = {
-        **event.model_dump(include={"type", "language", "region"}),
+        **event.model_dump(include={"type", "language", "region", "results"}),
         "format": FORMAT,
         "collection": collection,
         "query": query,

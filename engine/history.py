@@ -6,9 +6,12 @@ KEEP = 3
 
 
 class History(BaseModel):
+    """The live version, the way back from it, and which versions are still worth keeping."""
+
     live: str | None = None
     trail: list[str] = []  # the way back: rollbacks take from its end, promotions add to it
     retired: dict[str, float] = {}  # when each former live version was replaced
+    superseded: dict[str, float] = {}  # when each version was rewritten in a newer format
     held: bool = False  # set by a rollback, and cleared by the next promotion
 
     def promoted(self, version: str, now: float) -> "History":
@@ -18,6 +21,23 @@ class History(BaseModel):
     def rolled_back(self, version: str, now: float) -> "History":
         return self._moved(version, now, self.trail[: self.trail.index(version)], held=True)
 
+    def upgraded(self, old: str, new: str, now: float) -> "History":
+        """The rewritten version takes the place of the old one."""
+
+        def renamed(version: str) -> str:
+            return new if version == old else version
+
+        live = self.live and renamed(self.live)
+        return History(
+            live=live,
+            trail=[version for version in map(renamed, self.trail) if version != live],
+            retired={
+                renamed(version): at for version, at in self.retired.items() if renamed(version) != live
+            },
+            superseded={**self.superseded, old: now},
+            held=self.held,
+        )
+
     def following(self, live: str | None, existing: set[str], now: float) -> "History":
         """Catch up with an alias that was moved by hand, and forget versions that are gone."""
         history = self.promoted(live, now) if live and live != self.live else self
@@ -25,16 +45,23 @@ class History(BaseModel):
             update={
                 "trail": [version for version in history.trail if version in existing],
                 "retired": {version: at for version, at in history.retired.items() if version in existing},
+                "superseded": {version: at for version, at in self.superseded.items() if version in existing},
             }
         )
 
     def worth_keeping(self, now: float, grace: float) -> set[str]:
         """The last KEEP that were live, the one that a rollback needs, and any still being read."""
         latest = sorted(self.retired, key=self.retired.__getitem__, reverse=True)
-        recent = [version for version, at in self.retired.items() if now - at < grace]
+        recent = [version for version, at in (self.retired | self.superseded).items() if now - at < grace]
         return {*filter(None, [self.live]), *latest[: KEEP - 1], *self.trail[-1:], *recent}
 
     def _moved(self, version: str, now: float, trail: list[str], *, held: bool) -> "History":
         retired = {**self.retired, self.live: now} if self.live else dict(self.retired)
         retired.pop(version, None)
-        return History(live=version, trail=[v for v in trail if v != version], retired=retired, held=held)
+        return History(
+            live=version,
+            trail=[other for other in trail if other != version],
+            retired=retired,
+            superseded={other: at for other, at in self.superseded.items() if other != version},
+            held=held,
+        )

@@ -1,13 +1,20 @@
-"""Blocks and pins, stored as one document for each collection."""
+"""Blocks and pins, stored as one document for each collection.
+
+The document also says which rules were lifted, and when. So a node can tell a rule that the operator
+lifted from one that the engine lost.
+"""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
+
+from pydantic import BaseModel
 
 from core.errors import ForetypeError
 from core.folding import clean, fold
 from core.phrases import words_of
 from core.policy import MAX_QUERY_CHARS
-from core.rules import MAX_BLOCKS, MAX_PINS, Pin, Rules
-from engine.state import State
+from core.rules import MAX_BLOCKS, MAX_PINS, Pin, Rules, rule_key
+from engine.state import State, Stored
 
 MAX_CHARS = 1_000
 
@@ -16,39 +23,41 @@ def rules_id(collection: str) -> str:
     return f"rules.{collection}"
 
 
+class Revision(BaseModel):
+    """The rules as the engine holds them at one moment."""
+
+    rules: Rules = Rules()
+    changed: float = 0.0  # the engine's time. Each revision's is later than the one before.
+    lifted: list[tuple[str, float]] = []  # rules' keys, each with the time that it was lifted, latest first
+
+    def lost(self, known: Rules, since: float) -> Rules:
+        """Of the rules that held at the time `since`, those that are gone though nobody lifted them."""
+        lifted = {key for key, at in self.lifted if at > since}
+        return known.without(self.rules.rule_keys() | lifted)
+
+
 class RuleBook:
-    """Each change returns how many rules it added or removed."""
+    """Reads and changes one collection's rules. Each change returns how many it added or removed."""
 
     def __init__(self, state: State, collection: str) -> None:
         self._state, self._id = state, rules_id(collection)
 
     def read(self) -> Rules:
-        stored = self._state.read(self._id)
-        return Rules.model_validate(stored.body if stored else {})
+        return self.revision().rules
+
+    def revision(self) -> Revision:
+        return _revision(self._state.read(self._id))
 
     def block(self, texts: Iterable[str], *, exact: bool) -> int:
-        field, new = "exact" if exact else "blocks", [_checked(text) for text in texts]
+        new = tuple({fold(text): text for text in map(_checked, texts)}.values())
         if not exact and (wordless := [text for text in new if not words_of(fold(text))]):
             raise ForetypeError(f"{wordless[0]!r} holds no word. To block that very suggestion, add --exact.")
-
-        def change(rules: Rules) -> Rules:
-            distinct = {fold(text): text for text in (*new, *getattr(rules, field))}
-            return rules.model_copy(update={field: tuple(sorted(distinct.values()))})
-
-        return self._change(change)
+        return self.add(Rules(exact=new) if exact else Rules(blocks=new))
 
     def unblock(self, texts: Iterable[str], *, exact: bool) -> int:
         """Without `exact`, this lifts a block of either kind."""
-        gone = set(map(fold, texts))
-        fields = ["exact"] if exact else ["exact", "blocks"]
-        return self._change(
-            lambda rules: rules.model_copy(
-                update={
-                    field: tuple(text for text in getattr(rules, field) if fold(text) not in gone)
-                    for field in fields
-                }
-            )
-        )
+        kinds = ["exact"] if exact else ["exact", "blocks"]
+        return self._lift({rule_key(kind, text) for text in texts for kind in kinds})
 
     def pin(self, prefix: str, text: str) -> int:
         pin = Pin(prefix=fold(prefix), text=_checked(text))
@@ -56,36 +65,37 @@ class RuleBook:
             raise ForetypeError(f"Nobody can type a prefix of over {MAX_QUERY_CHARS} characters.")
         if self.read().blocks_text(pin.text):
             raise ForetypeError("That text is blocked, and a block overrides a pin. Unblock it first.")
-        return self._change(
-            lambda rules: rules.model_copy(update={"pins": tuple(dict.fromkeys((*rules.pins, pin)))})
-        )
+        return self.add(Rules(pins=(pin,)))
 
     def unpin(self, prefix: str, text: str | None) -> int:
-        def stays(pin: Pin) -> bool:
-            return pin.prefix != fold(prefix) or (text is not None and fold(pin.text) != fold(text))
+        pinned = [pin.text for pin in self.read().pins if fold(pin.prefix) == fold(prefix)]
+        return self._lift({rule_key("pins", one, prefix) for one in (pinned if text is None else [text])})
 
-        return self._change(lambda rules: rules.model_copy(update={"pins": tuple(filter(stays, rules.pins))}))
+    def add(self, other: Rules) -> int:
+        return self._change(lambda rules: rules.plus(other), lifting=set())
 
-    def add(self, other: Rules) -> None:
-        self.block(other.blocks, exact=False)
-        self.block(other.exact, exact=True)
-        self._change(
-            lambda rules: rules.model_copy(update={"pins": tuple(dict.fromkeys(rules.pins + other.pins))})
-        )
+    def _lift(self, keys: set[str]) -> int:
+        """Even a rule that the engine does not hold is noted as lifted, since nodes may remember it."""
+        return self._change(lambda rules: rules.without(keys), lifting=keys)
 
-    def _change(self, change: Callable[[Rules], Rules]) -> int:
+    def _change(self, change: Callable[[Rules], Rules], lifting: set[str]) -> int:
         while True:
             stored = self._state.read(self._id)
-            before = Rules.model_validate(stored.body if stored else {})
-            after = change(before)
+            before = _revision(stored)
+            after = change(before.rules)
             if len(after.blocks) + len(after.exact) > MAX_BLOCKS or len(after.pins) > MAX_PINS:
                 raise ForetypeError(f"A collection may have {MAX_BLOCKS:,} blocks and {MAX_PINS:,} pins.")
-            if after == before or self._state.write(self._id, after.model_dump(), stored):
-                return abs(_size(after) - _size(before))
+            if after == before.rules and not lifting:
+                return 0
+            now = max(self._state.now(), before.changed + 0.001)
+            earlier = ((key, at) for key, at in before.lifted if key not in lifting)
+            lifted = [*((key, now) for key in sorted(lifting)), *islice(earlier, MAX_BLOCKS)]
+            if self._state.write(self._id, {**after.model_dump(), "changed": now, "lifted": lifted}, stored):
+                return abs(len(after) - len(before.rules))
 
 
-def _size(rules: Rules) -> int:
-    return len(rules.blocks) + len(rules.exact) + len(rules.pins)
+def _revision(stored: Stored | None) -> Revision:
+    return Revision.model_validate({**stored.body, "rules": stored.body}) if stored else Revision()
 
 
 def _checked(text: str) -> str:

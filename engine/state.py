@@ -18,9 +18,14 @@ class Stored(NamedTuple):
 
 
 class State:
+    """The index of small documents, read and written by name."""
+
     def __init__(self, engine: Engine, timeout: float | None = None) -> None:
-        self._engine, self._timeout = engine, timeout
+        self.engine, self._timeout = engine, timeout
         self._index = f"{engine.prefix}._state"  # no collection's name starts with an underscore
+
+    def now(self) -> float:
+        return self.engine.now(self._timeout)
 
     def read(self, name: str) -> Stored | None:
         docs = self._get([name], "")
@@ -33,10 +38,10 @@ class State:
     def write(self, name: str, body: Body, over: Stored | None) -> Stored | None:
         """Replace the revision `over`, or create the document. None if someone else wrote first."""
         if not over:
-            self._engine.create(self._index, STATE_INDEX, self._timeout)
+            self.engine.create(self._index, STATE_INDEX, self._timeout)
         body = {**body, "format": FORMAT}
         path = f"/{self._index}/_doc/{name}?{over.stamp if over else 'op_type=create'}"
-        reply = self._engine.request("PUT", path, body, timeout=self._timeout, allow=[409])
+        reply = self.engine.request("PUT", path, body, timeout=self._timeout, allow=[409])
         return Stored(body, _stamp(reply)) if reply else None
 
     def put(self, name: str, body: Body) -> None:
@@ -44,15 +49,16 @@ class State:
         while not self.write(name, body, self.read(name)):
             continue
 
-    def delete(self, name: str, revision: Stored) -> None:
-        path = f"/{self._index}/_doc/{name}?{revision.stamp}"
-        self._engine.request("DELETE", path, timeout=self._timeout, allow=[404, 409])
+    def delete(self, name: str, revision: Stored | None = None) -> None:
+        """Delete that revision, or whatever is there."""
+        path = f"/{self._index}/_doc/{name}?{revision.stamp if revision else ''}"
+        self.engine.request("DELETE", path, timeout=self._timeout, allow=[404, 409])
 
     def _get(self, names: Sequence[str], options: str) -> list[Body]:
         if not names:
             return []
         path = f"/{self._index}/_mget?realtime=true{options}"
-        docs: list[Body] = self._engine.request("POST", path, {"ids": list(names)}, timeout=self._timeout)[
+        docs: list[Body] = self.engine.request("POST", path, {"ids": list(names)}, timeout=self._timeout)[
             "docs"
         ]
         for doc in docs:

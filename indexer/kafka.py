@@ -14,6 +14,7 @@ from core.events import Event, Sighting
 from core.settings import Settings
 from engine.client import EngineError
 from engine.events import EventStore
+from engine.retention import Retention
 from engine.versions import Versions
 from indexer.sources.ubi import CLICKS, SEARCHES
 
@@ -44,16 +45,18 @@ def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Pr
     options: dict[str, Any] = {name: value.get_secret_value() for name, value in settings.kafka.items()}
     options["bootstrap.servers"] = topic.brokers
     reading = {"auto.offset.reset": "earliest", "session.timeout.ms": 10_000, **options}
-    store = EventStore(versions.engine, settings)
+    store = EventStore(versions.engine)
     try:
         producer = Producer(options | {"log_level": 3})
         with closing(Consumer(reading | {"group.id": topic.group, "enable.auto.commit": False})) as consumer:
             if consumer.list_topics(timeout=15).topics.get(topic.name) is None:
                 raise ForetypeError(f"Kafka has no topic named {topic.name}.")
+            Retention(versions.state).declare()
+            versions.engine.now()  # Later, the time is estimated, so that an outage does not end the command.
             consumer.subscribe([topic.name])
             while True:
                 if records := [one for one in consumer.consume(BATCH, timeout=0.5) if _is_record(one)]:
-                    sightings, malformed = _sorted_out(records)
+                    sightings, malformed = _sorted_out(records, versions.engine.estimated_now())
                     stored = _store(store, versions, sightings)
                     _set_aside(producer, topic.rejects, malformed)
                     _commit(consumer)
@@ -62,13 +65,13 @@ def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Pr
         raise ForetypeError(f"Kafka at {topic.brokers}: {error.args[0].str()}") from None
 
 
-def sighting_of(value: bytes, place: str, received: float) -> Sighting | None:
+def sighting_of(value: bytes, place: str, received: float, now: float) -> Sighting | None:
     """None for a UBI event that is no search or click, or names no query. ValueError if it is malformed."""
     record = msgspec.json.decode(value)
     if not isinstance(record, dict):
         raise ValueError("not a JSON object")
     moment = _TIME.validate_python(record.get("time") or record.get("timestamp") or received)
-    when = min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), time.time())
+    when = min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), now)
     if when <= 0:
         raise ValueError("the time is before 1970")
     if "user_query" not in record and "action_name" not in record:
@@ -101,14 +104,14 @@ def _is_record(message: Message) -> bool:
     return not error
 
 
-def _sorted_out(records: list[Message]) -> tuple[list[Sighting], list[tuple[Message, str]]]:
+def _sorted_out(records: list[Message], now: float) -> tuple[list[Sighting], list[tuple[Message, str]]]:
     sightings, malformed = [], []
     for record in records:
         milliseconds = record.timestamp()[1]
         place = f"{record.partition()}/{record.offset()}/{milliseconds}"
         try:
-            received = milliseconds / 1000 if milliseconds > 0 else time.time()
-            sightings.append(sighting_of(record.value() or b"", place, received))
+            received = milliseconds / 1000 if milliseconds > 0 else now
+            sightings.append(sighting_of(record.value() or b"", place, received, now))
         except ValidationError as error:
             malformed.append((record, "{loc}: {msg}".format_map(error.errors()[0])))
         except (ValueError, RecursionError) as error:
@@ -118,7 +121,7 @@ def _sorted_out(records: list[Message]) -> tuple[list[Sighting], list[tuple[Mess
 
 def _store(store: EventStore, versions: Versions, sightings: list[Sighting]) -> int:
     def attempt() -> int:
-        live = versions.live()
+        live = versions.last_live()
         return len(
             store.store(versions.collection, sightings, private=bool(live and live.manifest.private_searches))
         )

@@ -23,27 +23,44 @@ from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(least(popularity, 600)))), 3)"  # in SQL, for these logarithms
 
+NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
+
 _EXACT = decimal.Context(prec=1_000)
-_NEVER = -700.0  # the popularity of a count of zero, below that of the smallest count
+NEVER = -700.0  # the popularity of a count of zero, below that of the smallest count
 
 
-def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally) -> int:
-    """Return the number of entries."""
+def merge(
+    workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally, *, tagged: bool = False
+) -> int:
+    """Return the number of entries. With `tagged`, the rows' scopes are tags already, and not names."""
     text, texts = "VARCHAR", "VARCHAR[]"
     place = {"name": text, "variant": text, "scope": text, "shelf": text}
+    tag = str if tagged else scope_tag
     workspace.spool(
         "given",
-        place | {"text": text, "count": text, "data": text, "aliases": texts},
+        place | {"origin": text, "text": text, "count": text, "data": text, "aliases": texts},
         (
-            (identity(r.text), r.variant, r.scope, r.shelf, r.text, str(r.count_), r.data, r.aliases)
+            (
+                identity(r.text),
+                r.variant,
+                r.scope and tag(r.scope),
+                r.shelf,
+                r.origin,
+                r.text,
+                str(r.count_),
+                r.data,
+                r.aliases,
+            )
             for r in rows
         ),
     )
     tally.refuse_if_too_bad()
+    _drop_lone_lifts(workspace, tally)
     workspace.spool(
         "merged",
         place
         | {
+            "counted": "BOOLEAN",
             "size": text,
             "popularity": "DOUBLE",
             "fields": text,
@@ -51,13 +68,16 @@ def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: 
             "inner_keys": texts,
             "words": text,
         },
-        _entries(workspace.stream("FROM given ORDER BY name, variant, scope, shelf"), synonyms, tally),
+        _entries(
+            workspace.stream("FROM given ORDER BY name, variant, scope, shelf, origin DESC"), synonyms, tally
+        ),
     )
     # Public entries rank first, so that their ranks do not depend on the private ones.
     workspace.db.execute("""
         DROP TABLE given;
         CREATE TABLE entries AS
-        SELECT rank, scope, shelf, popularity, '[' || rank || ',' || fields[2:] AS entry, prefix_keys, inner_keys, words
+        SELECT rank, scope, shelf, popularity, '[' || rank || ',' || fields[2:] AS entry,
+               prefix_keys, inner_keys, words, counted
         FROM (
             SELECT *, row_number() OVER (ORDER BY scope <> '', size DESC, name, variant, scope, shelf) - 1 AS rank
             FROM merged
@@ -67,10 +87,21 @@ def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: 
     return int(workspace.row("SELECT count(*) FROM entries WHERE shelf = ''")[0])
 
 
+def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
+    if not workspace.row("SELECT bool_or(origin = 'lift') FROM given")[0]:
+        return
+    made = "SELECT 1 FROM given other WHERE other.origin <> 'lift' AND "
+    made += "other.name = given.name AND other.scope = given.scope"
+    lone = f"given WHERE origin = 'lift' AND NOT EXISTS ({made})"
+    if number := workspace.row(f"SELECT count(*) FROM {lone} AND shelf = ''")[0]:
+        tally.dropped[NO_SUCH_ENTRY] += number
+    workspace.db.execute(f"DELETE FROM {lone}")
+
+
 def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[tuple[Any, ...]]:
     for (name, variant, scope, shelf), group in groupby(rows, key=itemgetter(0, 1, 2, 3)):
         first, second = next(group), next(group, None)  # noqa: B031
-        text, given, data, aliases = first[4:]
+        origin, text, given, data, aliases = first[4:]  # A listed row comes first.
         count, number = Decimal(given), 1
         if second:
             text, count, data, aliases, number = _combined([first, second], group)  # noqa: B031
@@ -78,15 +109,15 @@ def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[
             tally.merged += number - 1
             tally.scoped[bool(scope)] += number
         aliases = [*aliases, *synonyms.variants(text)][:MAX_ALIASES]
-        popularity = round(math.log(count), 3) if count else _NEVER
+        popularity = round(math.log(count), 3) if count else NEVER
         fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None]
         stored = msgspec.json.encode([*fields, variant] if variant else fields).decode()
-        tag = scope and scope_tag(scope)
         yield (
             name,
             variant,
-            tag,
+            scope,
             shelf,
+            origin != "listed",
             sort_key(count),
             popularity,
             stored,

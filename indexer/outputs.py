@@ -26,10 +26,10 @@ def documents(workspace: Workspace, total: int) -> Iterator[bytes]:
             QUALIFY row_number() OVER (PARTITION BY key ORDER BY rank) = {TOP_K}
         """)
     )
-    for rank, scope, entry, prefix, inner in workspace.stream(
-        "SELECT rank, scope, entry, prefix_keys, inner_keys FROM entries"
+    for rank, scope, entry, prefix, inner, counted in workspace.stream(
+        "SELECT rank, scope, entry, prefix_keys, inner_keys, counted FROM entries"
     ):
-        source: dict[str, Any] = {"entry": entry}
+        source: dict[str, Any] = {"entry": entry, "counted": True} if counted else {"entry": entry}
         inner = [key for key in inner if rank <= last_useful.get(scope + key, rank)]
         for field, keys in (("prefix", prefix), ("inner", inner)):
             if keys and scope:

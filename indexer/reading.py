@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from core.folding import identity
 from core.rules import Rules
+from core.safety.offensive import vouched_by
 from core.settings import CollectionSettings
 from core.sources import OWN_EVENTS, Source
 from indexer.code.weights import read_code
@@ -11,6 +12,7 @@ from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
 from indexer.sources.searches import SearchLog
+from indexer.sources.sheet import scopes_in
 from indexer.sources.terms import read_terms
 from indexer.workspace import Workspace
 
@@ -20,17 +22,30 @@ _SEARCHES_PER_TOP_TERM = 100
 
 
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    rows = _listed(workspace, settings, tally)
+    rows = _in_each_scope(_listed(workspace, settings, tally))
     if settings.has_company_data:
-        yield from _reweighted(rows, _searched(workspace, settings, tally, scoped=False))
+        yield from _reweighted(rows, _in_each_scope(_searched(workspace, settings, tally, scoped=False)))
         return
     heaviest: dict[str, Count] = {}
     for row in rows:
         if row.count_ >= heaviest.get(row.scope, 0):
             heaviest[row.scope] = row.count_
         yield row
-    searched = _searched(workspace, settings, tally, scoped=any(heaviest))
+    has_private_rows = any(heaviest)
+    searched = _in_each_scope(_searched(workspace, settings, tally, scoped=has_private_rows))
+    if has_private_rows and not settings.public_searches:
+        # People search for the titles of private rows, so a search may lift a public entry but not make one.
+        searched = (row if row.scope else row._replace(origin="lift") for row in searched)
     yield from _scaled(searched, heaviest) if heaviest else searched
+
+
+def _in_each_scope(rows: Iterator[Row]) -> Iterator[Row]:
+    """Up to here, a row's scope may be a JSON list of them."""
+    for row in rows:
+        if row.scope.startswith("["):
+            yield from (row._replace(scope=scope) for scope in scopes_in(row.scope))
+        else:
+            yield row
 
 
 def _scaled(searched: Iterator[Row], heaviest: dict[str, Count]) -> Iterator[Row]:
@@ -40,12 +55,19 @@ def _scaled(searched: Iterator[Row], heaviest: dict[str, Count]) -> Iterator[Row
 
 
 def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+    is_screened = settings.has_searches or bool(_of_kind(settings, "messages"))
     for source in _of_kind(settings, "terms"):
-        yield from read_terms(workspace, source, tally)
+        for row in read_terms(workspace, source, tally):
+            # A private term vouches for nothing, since that would show in the public lists.
+            if is_screened and not (row.scope or row.shelf):
+                tally.vouched.update(vouched_by(row.text))
+            yield row
     if folders := _of_kind(settings, "code"):
         yield from read_code(folders, tally)
     if chats := _of_kind(settings, "messages"):
-        yield from read_messages(workspace, chats, settings, tally)
+        yield from (
+            row._replace(origin="counted") for row in read_messages(workspace, chats, settings, tally)
+        )
 
 
 def _searched(
@@ -97,7 +119,7 @@ def _of_kind(settings: CollectionSettings, kind: str) -> list[Source]:
 
 def without_blocked(rows: Iterable[Row], rules: Rules, tally: Tally) -> Iterator[Row]:
     for row in rows:
-        if not rules.blocks_text(row.text):
+        if not rules.blocks_entry(row.text, row.aliases):
             yield row
         elif not row.shelf:
             tally.dropped[BLOCKED] += 1

@@ -1,12 +1,16 @@
 """What every source yields, and the tally of what it left out."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core.errors import ForetypeError
+from core.manifest import Withheld
+from core.policy import MAX_QUERY_CHARS
+from core.safety.screen import Objection
 from core.shelves import MAX_SCOPE_BYTES
 
 MAX_TEXT_CHARS = 1_000
@@ -14,6 +18,7 @@ MAX_ALIASES = 100
 MAX_ROW_SCOPES = 1_000
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10
+LISTED_DROPS = 500
 
 UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
 TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
@@ -23,7 +28,14 @@ BAD_COUNT = "the count is not a number of zero or more"
 Count = int | float | Decimal
 
 
+# A `listed` row is the team's own: a term, or code. A `counted` one comes from what people wrote in its scope.
+# A `lift` adds weight to an entry that another row makes, and makes none itself.
+Origin = Literal["listed", "counted", "lift"]
+
+
 class Row(NamedTuple):
+    """One text from a source, on one shelf and in one scope."""
+
     text: str  # already cleaned
     count_: Count
     data: str = ""  # a JSON object
@@ -31,10 +43,13 @@ class Row(NamedTuple):
     shelf: str = ""
     scope: str = ""  # who may see it; empty for everyone
     variant: str = ""
+    origin: Origin = "listed"
 
 
 @dataclass
 class Tally:
+    """What a build read and what it left out, for its summary."""
+
     read: int = 0
     merged: int = 0
     scoped: Counter[bool] = field(default_factory=Counter)  # how many of the kept rows have a scope
@@ -43,6 +58,21 @@ class Tally:
     bad: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)  # places and reasons, never a row's text
     notes: list[str] = field(default_factory=list)
+    roles: dict[str, dict[str, float]] = field(default_factory=dict)  # as in the manifest
+    vouched: set[str] = field(default_factory=set)  # likewise
+    _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
+
+    def add_objection(self, objection: Objection, row: Row) -> None:
+        self.dropped[objection.reason] += 1
+        if objection.offending_words and not row.scope:
+            heapq.heappush(self._withheld, (float(row.count_), row.text[:MAX_QUERY_CHARS], objection.reason))
+            if len(self._withheld) > LISTED_DROPS:
+                heapq.heappop(self._withheld)
+
+    def withheld(self) -> list[Withheld]:
+        return [
+            Withheld(text=text, reason=reason) for _, text, reason in sorted(self._withheld, reverse=True)
+        ]
 
     def add_bad(self, reason: str, number: int, places: Iterable[str]) -> None:
         self.bad[reason] += number

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import fsspec
 import msgspec
@@ -19,20 +19,31 @@ from fsspec.implementations.local import LocalFileSystem
 from core.errors import ForetypeError
 from core.manifest import Manifest
 from core.rules import Rules
-from core.settings import NAME, CollectionSettings
-from engine import bulk, finishing
+from core.settings import NAME
 from engine.client import Engine
 from engine.rules import RuleBook
 from engine.scroll import hits
-from engine.versions import Version, Versions
+from engine.version import Version
+from engine.versions import Versions
 
 FORMAT = 1
 MAX_LINE_BYTES = 128 << 20
 
 
+class Export(NamedTuple):
+    """An export that is being read."""
+
+    collection: str | None  # None in a file that does not name it
+    version: str
+    manifest: Manifest
+    rules: Rules
+    documents: Iterator[tuple[str, dict[str, Any]]]  # The checksum is checked after the last of them.
+
+
 def export(versions: Versions, version: Version, url: str) -> None:
     header = {
         "foretype_export": FORMAT,
+        "collection": versions.collection,
         "version": version.name,
         "manifest": version.manifest.model_dump(mode="json"),
         "rules": RuleBook(versions.state, versions.collection).read().model_dump(),
@@ -49,10 +60,10 @@ def export(versions: Versions, version: Version, url: str) -> None:
         Path(path).chmod(0o600)  # It may hold private rows.
 
 
-def restore(versions: Versions, settings: CollectionSettings, url: str) -> str:
-    """Return the version's name. Nothing is kept unless the whole file is sound."""
-    engine = versions.engine
-    with _reading(url) as file, versions.build_lock():
+@contextmanager
+def opened(url: str) -> Iterator[Export]:
+    """Within the block, any damage that comes to light is reported as such."""
+    with _reading(url) as file:
         records = _checked(file)
         header = next(records)
         if header["foretype_export"] != FORMAT:
@@ -60,31 +71,13 @@ def restore(versions: Versions, settings: CollectionSettings, url: str) -> str:
                 f"{url} has format {header['foretype_export']}, but this Foretype reads format {FORMAT}. "
                 "Upgrade Foretype."
             )
-        name, manifest = header["version"], Manifest.read(url, header["manifest"])
-        rules = Rules.model_validate(header["rules"])
-        if not NAME.fullmatch(name):
-            raise ValueError("its version has no valid name")
-        if any(one.name == name and one.manifest.finished for one in versions.all()):
-            for _ in records:  # The engine has it already, but the rules count only if the checksum holds.
-                continue
-        else:
-            with versions.drafting(
-                settings.shards or finishing.shards_for(manifest.documents), name
-            ) as draft:
-                bulk.load(
-                    engine,
-                    draft.index,
-                    (bulk.action(key, msgspec.json.encode(source)) for key, source in records),
-                )
-
-                if (found := finishing.count(engine, draft.index)) != manifest.documents:
-                    raise ValueError(f"expected {manifest.documents:,} documents, found {found:,}")
-                finishing.merge(engine, draft.index, manifest)
-                finishing.replicate(engine, draft.index, settings.replicas)
-                finishing.warm(engine, draft.index)
-                versions.save(Version(name, draft.index, manifest, live=False))
-        RuleBook(versions.state, versions.collection).add(rules)
-    return str(name)
+        collection, version = header.get("collection"), header["version"]
+        if not all(map(NAME.fullmatch, (collection or version, version))):
+            raise ValueError("its collection or version has no valid name")
+        manifest = Manifest.read(header["manifest"])
+        if manifest.is_newer:
+            manifest.require_current(url)
+        yield Export(collection, version, manifest, Rules.model_validate(header["rules"]), records)
 
 
 def _records(engine: Engine, version: Version, header: dict[str, Any]) -> Iterator[Any]:

@@ -1,8 +1,7 @@
 """Scratch space for one build: a private folder, and a DuckDB that spills into it."""
 
 import itertools
-import os
-import shutil
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Any
 import duckdb
 import lmdb
 import msgspec
-import psutil
 
+from core.claims import Claim, sweep
 from core.errors import ForetypeError
 from core.settings import Settings
 from core.sources import OWN_EVENTS
@@ -24,6 +23,8 @@ _FETCH_ROWS = 10_000
 
 
 class Workspace:
+    """The tables and files that the steps of one build hand to each other."""
+
     def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
@@ -71,7 +72,7 @@ class Workspace:
             raise ForetypeError(f"Reading {name} needs an engine.")
         engine, collection = self._versions.engine, self._versions.collection
         if name == OWN_EVENTS:
-            return EventStore(engine, self.settings).as_log(collection, private_too=private_events)
+            return EventStore(engine).as_log(collection, private_too=private_events)
         return scroll(engine, name.partition(":")[2])
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
@@ -86,12 +87,9 @@ def literal(text: str) -> str:
 @contextmanager
 def open_workspace(settings: Settings, versions: Versions | None = None) -> Iterator[Workspace]:
     root = settings.folder("work")
-    for left in root.iterdir():  # by a build that was killed
-        owner = left.name.partition("-")[0]
-        if owner.isdigit() and not psutil.pid_exists(int(owner)):
-            shutil.rmtree(left, ignore_errors=True)
-    folder = settings.folder("work", f"{os.getpid()}-{os.urandom(4).hex()}")
-    workspace = Workspace(folder, settings, versions)
+    sweep(root)
+    claim = Claim(root / uuid.uuid4().hex)
+    workspace = Workspace(claim.folder, settings, versions)
     try:
         yield workspace
     except duckdb.OutOfMemoryException as error:
@@ -104,4 +102,4 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         raise
     finally:
         workspace.db.close()
-        shutil.rmtree(folder, ignore_errors=True)
+        claim.remove()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from elasticsearch.dsl import Binary, Completion, Index, Keyword, Mapping
+from elasticsearch.dsl import Binary, Boolean, Completion, Index, Keyword, Mapping
 
 from core.keys import MAX_KEY_BYTES
 from core.manifest import Manifest
@@ -21,6 +21,7 @@ def version_index(manifest: Manifest, shards: int) -> dict[str, Any]:
             f"private_{field}", Completion(**whole_keys, contexts=[{"name": "scope", "type": "category"}])
         )
     mapping.field("entry", Keyword(index=False, doc_values=False))
+    mapping.field("counted", Boolean(index=False, doc_values=False))
     mapping.field("chunk", Binary())
 
     index = Index("version")

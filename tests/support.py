@@ -149,8 +149,8 @@ class Service:
         """Wait until `probe` holds on so many new connections in a row that every worker was asked."""
         eventually(lambda: all(probe() for _ in range(16)), seconds)
 
-    def await_version(self, collection, version, token=None):
-        self.everywhere(lambda: self.suggest(collection, "", token).json.get("version") == version)
+    def await_version(self, collection, version, token=None, seconds=10):
+        self.everywhere(lambda: self.suggest(collection, "", token).json.get("version") == version, seconds)
 
     def answers(self):
         assert self.process.poll() is None, self.log()

@@ -146,9 +146,7 @@ def test_replies_go_on_and_nothing_acknowledged_is_lost(site, name, fault):
     await_whole(site)
     assert f"blocked {name}" in collection.run("block")
     with closing(connect(load_settings())) as engine:
-        stored = {
-            row["query"] for row in EventStore(engine, load_settings()).as_log("faults", private_too=True)
-        }
+        stored = {row["query"] for row in EventStore(engine).as_log("faults", private_too=True)}
     assert acknowledged
     assert acknowledged <= stored
 
@@ -202,7 +200,8 @@ def test_export_wipe_restore(site):
     with closing(connect(load_settings())) as engine:
         for index in engine.request("GET", "/foretype.*/_alias"):
             engine.request("DELETE", f"/{index}")
-    site.nodes[0].everywhere(lambda: site.nodes[0].suggest(collection, "a").status == 404)
+    site.nodes[0].everywhere(lambda: site.nodes[0].metric("foretype_trouble", kind="alias"))
+    assert site.nodes[0].suggest(collection, "a").texts
     wiped = time.monotonic()
     collection.run("restore", file)
     print(

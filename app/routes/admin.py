@@ -1,7 +1,6 @@
 """The API under the console. Every route needs the admin token."""
 
 import logging
-import time
 from math import exp, inf
 from typing import Any
 
@@ -27,7 +26,8 @@ log = logging.getLogger("foretype")
 SHOWN_BLOCKS = 500
 SHOWN_CHANGES = 20
 
-_BLOCK, _PIN, _VERSION = TypeAdapter(shapes.Block), TypeAdapter(Pin), TypeAdapter(shapes.VersionName)
+_BLOCK, _PIN = TypeAdapter(shapes.Block), TypeAdapter(Pin)
+_PROMOTION, _ROLLBACK = TypeAdapter(shapes.Promotion), TypeAdapter(shapes.Move)
 _ADMIN: dict[str, Any] = {"security": "admin", "errors": (400, 401, 404, 409, 413, 503)}
 
 
@@ -47,7 +47,9 @@ def log_change(response: Response) -> Response:
 
 
 def _versions(collection: str) -> Versions:
-    return Versions(node().backend.engine, node().catalog.get(collection).name)
+    if collection not in node().catalog.names():  # One that cannot be loaded can still be rolled back.
+        node().catalog.get(collection)
+    return Versions(node().backend.engine, collection)
 
 
 def _book(collection: str) -> RuleBook:
@@ -103,8 +105,10 @@ def diff(collection: str) -> dict[str, Any]:
     """What entered, left and moved between two versions."""
     versions, names = _versions(collection), (request.args["before"], request.args["after"])
     before, after = (
-        loading.load(node().settings, versions.engine, version.index, version.manifest).table
-        for version in map(versions.get, names)
+        loading.load(
+            node().settings.folder("versions", one.index), versions.engine, one.index, one.manifest
+        ).table
+        for one in map(versions.get, names)
     )
     return {
         kind: {"count": len(found), "first": [change._asdict() for change in found[:SHOWN_CHANGES]]}
@@ -123,23 +127,25 @@ def stats(collection: str) -> dict[str, Any]:
         ],
         "layers": {layer: int(totals[layer]) for layer in LAYERS},
         "degraded": int(totals["degraded"]),
-        "hours": by_hour(node().backend.events, collection, time.time()),
+        "hours": by_hour(node().backend.events, collection, node().backend.events.now()),
     }
 
 
 @blueprint.post("/<collection>/promote")
-@described(status=204, body=_VERSION, **_ADMIN)
+@described(status=204, body=_PROMOTION, **_ADMIN)
 def promote(collection: str) -> tuple[str, int]:
     """Make a version the live one."""
-    _versions(collection).promote(body_as(_VERSION).version)
+    given = body_as(_PROMOTION)
+    _versions(collection).promote(given.version, force=given.force)
     return "", 204
 
 
 @blueprint.post("/<collection>/rollback")
-@described(shapes.VersionName, **_ADMIN)
+@described(shapes.VersionName, body=_ROLLBACK, **_ADMIN)
 def rollback(collection: str) -> dict[str, str]:
-    """Go back to the version that was live before."""
-    return {"version": _versions(collection).rollback()}
+    """Go back to the version that was live before. The body may be left out."""
+    force = bool(request.get_data()) and body_as(_ROLLBACK).force
+    return {"version": _versions(collection).rollback(force=force).name}
 
 
 @blueprint.post("/<collection>/block")

@@ -5,6 +5,7 @@ from typing import TypeVar, cast
 from flask import Response, abort, current_app, request
 from pydantic import TypeAdapter, ValidationError
 
+from app.callers import is_direct_and_private
 from app.http import Problem, Reply
 from app.node import Node
 from core.events import MAX_BODY_BYTES
@@ -37,3 +38,11 @@ def body_as(shape: TypeAdapter[T]) -> T:
             str(step) for step in fault["loc"] if isinstance(step, int) or (step.islower() and step.isalpha())
         )
         raise Problem(400, f"{place or 'The body'}: {fault['msg']}.") from None
+
+
+def require_insider() -> None:
+    """For the routes that name collections, which a stranger has no need to know."""
+    # Browsers send an Origin for another site's page, which could be anyone's.
+    direct = is_direct_and_private(request.remote_addr or "", request.headers.keys()) and not request.origin
+    if not (direct or node().callers.is_admin(authorization())):
+        raise Problem(401, "This needs the admin token, or a direct connection from a private address.")

@@ -1,8 +1,7 @@
 """What a load balancer and Prometheus ask. No label ever holds a user's text."""
 
-import time
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, product
 
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, CollectorRegistry, Metric, generate_latest
@@ -13,8 +12,9 @@ from prometheus_client.utils import floatToGoString
 from app.counters import BUCKETS, LAYERS, NODE
 from app.http import Problem
 from app.routes import shapes
-from app.routes.common import node
+from app.routes.common import node, require_insider
 from app.routes.openapi import described
+from app.troubles import COLLECTION_TROUBLES, NODE_TROUBLES
 
 blueprint = Blueprint("health", __name__)
 
@@ -36,9 +36,10 @@ def ready() -> dict[str, str]:
 
 
 @blueprint.get("/metrics")
-@described({"text/plain": str})
+@described({"text/plain": str}, errors=(401,))
 def metrics() -> Response:
-    """Prometheus metrics, summed over this node's workers."""
+    """Prometheus metrics, summed over this node's workers. It needs the admin token, or a private address."""
+    require_insider()
     registry = CollectorRegistry()
     registry.register(_Metrics())
     return Response(generate_latest(registry), content_type=CONTENT_TYPE_PLAIN_0_0_4)
@@ -65,8 +66,10 @@ class _Metrics(Collector):
             degraded.add_metric([name], totals["degraded"])
             for kind in ("search", "click"):
                 events.add_metric([name, kind], totals[kind])
-            age.add_metric([name], time.time() - collection.loaded.manifest.created.timestamp())
-        yield from (latency, answers, degraded, events, age)
+            age.add_metric(
+                [name], node().backend.engine.estimated_now() - collection.loaded.manifest.created.timestamp()
+            )
+        yield from (latency, answers, degraded, events, age, _troubles())
         totals = node().counters.totals(NODE)
         yield CounterMetricFamily(
             "foretype_engine_errors", "Failed calls to the engine.", totals["engine_errors"]
@@ -74,3 +77,14 @@ class _Metrics(Collector):
         yield CounterMetricFamily(
             "foretype_events_refused", "Events answered with 429 or 503.", totals["refused"]
         )
+
+
+def _troubles() -> Metric:
+    catalog = node().catalog
+    metric = GaugeMetricFamily(
+        "foretype_trouble", "1 while the node is out of step with the engine.", labels=["collection", "kind"]
+    )
+    possible = [("", kind) for kind in NODE_TROUBLES] + list(product(catalog.names(), COLLECTION_TROUBLES))
+    for name, kind in possible:
+        metric.add_metric([name, kind], bool(catalog.troubles.message(kind, name)))
+    return metric

@@ -105,6 +105,15 @@ def _about(operation: _Operation, schema: Callable[[Any], dict[str, Any]]) -> di
     about = {"parameters": parameters, "responses": replies, "security": _SECURITY[operation.security]}
     if operation.body:
         return about | {
-            "requestBody": {"required": True, "content": {"application/json": schema(operation.body)}}
+            "requestBody": {
+                "required": not _takes_nothing(operation.body),
+                "content": {"application/json": schema(operation.body)},
+            }
         }
     return about
+
+
+def _takes_nothing(body: TypeAdapter[Any]) -> bool:
+    """A body whose fields all have defaults may be left out."""
+    shape = body.json_schema()
+    return shape.get("type") == "object" and not shape.get("required")

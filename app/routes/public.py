@@ -6,7 +6,7 @@ from app.fastpath import wsgi_reply
 from app.http import Problem
 from app.parameters import parse
 from app.routes import shapes
-from app.routes.common import authorization, body_as, node, response_of
+from app.routes.common import authorization, body_as, node, require_insider, response_of
 from app.routes.openapi import described
 from core.events import ONE_OR_MANY
 from core.policy import MAX_QUERY_CHARS
@@ -72,8 +72,9 @@ def description(collection: str) -> Response:
 
 
 @blueprint.get("/collections")
-@described(shapes.Names)
+@described(shapes.Names, errors=(401,))
 def collections() -> dict[str, list[str]]:
-    """The collections that answer without a token."""
+    """The collections that answer without a token. It needs the admin token, or a private address."""
+    require_insider()
     served = node().catalog.collections
     return {"collections": sorted(name for name in served if not served[name].loaded.manifest.needs_token)}

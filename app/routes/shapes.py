@@ -84,6 +84,14 @@ class VersionName(BaseModel):
     version: str
 
 
+class Move(BaseModel):
+    force: bool = Field(False, description="Go ahead even if more people would see private rows.")
+
+
+class Promotion(VersionName, Move):
+    pass
+
+
 class VersionPair(BaseModel):
     before: str
     after: str

@@ -1,170 +1,132 @@
-"""Offensive words, by whole words, without punishing one language for another's list.
+"""Whether a text is offensive.
 
-A listed word counts unless the query is in another language, and the word is an ordinary one there:
-`bitte` is on the French list, and is German for "please". The query's language is the one in its
-row, or else the one in which its words are likeliest, given the languages of the whole source.
+A listed word is in one of four classes:
+
+    always      offensive wherever it stands
+    usually     unless the text holds one of its innocent neighbours (`ball cock valve`)
+    sometimes   only alone, or with a suggestive neighbour (`nude teens`, but not `nude heels`)
+    rarely      only with a suggestive neighbour
+
+No language pays for another's list: `bite` is on the French one, and is ordinary in an English text.
 """
 
-import json
-import math
-import tomllib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
-from importlib.resources import files
-from itertools import product
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import regex
-import wordfreq
 
 from core.folding import fold, identity
 from core.keys import spaced
 from core.phrases import Phrases, Words, words_of
+from core.safety.disguises import masked_words, unjoined
+from core.safety.languages import LATIN, Languages, frequencies
+from core.safety.statements import find_statement
+from core.safety.wordlists import Hit, word_lists
 
-_LISTS = {
-    "ar": "arabic", "cs": "czech", "da": "danish", "de": "german", "en": "english", "es": "spanish",
-    "fa": "persian", "fi": "finnish", "fr": "french", "hi": "hindi", "hu": "hungarian", "it": "italian",
-    "ja": "japanese", "ko": "korean", "nb": "norwegian", "nl": "dutch", "pl": "polish", "pt": "portuguese",
-    "ru": "russian", "sv": "swedish", "th": "thai", "zh": "chinese",
-}  # fmt: skip
-# The languages that share an alphabet, and so can be mistaken for each other.
-_LATIN = "en cs da de es fi fr hu id it nb nl pl pt ro sv tr".split()
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
-_UNSEEN = 1e-8
-_SAMPLE = 500
-_REMEMBERED_WORDS = 100_000
-_RUN = regex.compile(r"(?P<a>[\p{Katakana}ー])|(?P<b>\p{Hiragana})|(?P<c>\p{Thai})")
-_SHORT_IN_A_RUN = 3  # a listed word of so few kana or Thai letters turns up inside many others
+_IN_LATIN = regex.compile(r"\p{Latin}").match
+
+
+class Offence(NamedTuple):
+    """The rule that a text breaks, and the words that break it."""
+
+    rule: str
+    words: str
 
 
 class Offensive:
-    def __init__(self, allow: Iterable[str], sample: Sequence[str]) -> None:
-        """`sample` holds texts from the source, from which its languages are judged."""
-        self._sample = sample[:_SAMPLE]
-        allowed = [*allow, *_split(_ours("ordinary")["phrases"]["allowed"])]
-        self._allowed = Phrases(words_of(form(text)) for text in allowed for form in (identity, fold))
+    """Judges the texts of one source."""
 
-    def within(self, text: str, language: str = "") -> bool:
-        listed = _listed()
-        if text.isascii() and text.islower() and not listed.may_hit(words_of(text)):
-            return False
-        exact = words_of(identity(text))
-        # Accents tell Turkish `sık` from `sik`, but must not hide an English word.
-        readings = {exact: False} if text.isascii() and text.islower() else {
-            words_of(fold(text)): True, words_of(identity(spaced(text))): False, exact: False,
-        }  # fmt: skip
-        for words, english_only in readings.items():
-            for start, end, languages in listed.hits(words):
-                if english_only and "en" not in languages:
-                    continue
-                excused = any(a <= start and end <= b for a, b in self._allowed.spans(words))
-                if not excused and not self._is_anothers_word(exact, words[start:end], languages, language):
-                    return True
-        return False
+    def __init__(self, allow: Iterable[str], vouched: Collection[str], sample: Sequence[str]) -> None:
+        """`vouched` holds what `vouched_by` gave for the team's own terms. `sample` shows the source's languages."""
+        self._lists, self._languages, self._vouched = word_lists(), Languages(sample), frozenset(vouched)
+        self._allowed = Phrases(words_of(form(text)) for text in allow for form in (identity, fold))
+        self._ordinary = Phrases(words_of(identity(text)) for text in self._lists.ordinary)
 
-    def _is_anothers_word(self, words: Words, hit: Words, listed_in: set[str], language: str) -> bool:
-        if len(hit) > 1 or not regex.match(r"\p{Latin}", hit[0]):
-            return False
-        language = language.replace("no", "nb") or _likeliest(words, self._priors)
-        if language in listed_in or language not in _LATIN:
-            return False
-        if "en" in listed_in:  # Other languages borrow these, so their frequency there proves nothing.
-            return hit[0] in _split(_ours("ordinary")["homographs"].get(language, ""))
-        return _frequencies(language).get(hit[0], 0) >= _ORDINARY
+    def offence(self, text: str, language: str = "") -> Offence | None:
+        return next((one for one in self._offences(text, language) if one.words not in self._vouched), None)
 
-    @cached_property
-    def _priors(self) -> dict[str, float]:
-        """The logarithm of each language's share of the source."""
-        even = dict.fromkeys(_LATIN, 0.0) | {"en": 2.0}
-        seen = Counter(_likeliest(words_of(identity(text)), even) for text in self._sample)
-        return {language: math.log(seen[language] + (3 if language == "en" else 0.1)) for language in _LATIN}
+    def _offences(self, text: str, language: str) -> Iterator[Offence]:
+        exact, folded = words_of(identity(text)), words_of(fold(text))
+        # Accents tell Turkish `sık` from `sik`, so a reading without them counts only for English.
+        readings = {unjoined(folded): "joined", folded: "folded", exact: "exact"}
+        if not text.islower():
+            readings.setdefault(words_of(identity(spaced(text))), "exact")
+        for words, reading in reversed(readings.items()):
+            words = _without(self._allowed, words)
+            if statement := find_statement(words):
+                yield Offence(*statement)
+            words = _without(self._ordinary, words)
+            hits = [
+                hit
+                for hit in self._lists.hits(words)
+                if (reading == "exact" or hit.listing.language == "en")
+                and not self._is_anothers_word(words, hit, language)
+            ]
+            for hit in hits:
+                yield from self._judged(words, hit, hits, is_guess=reading == "joined")
+        if not any(self._allowed.spans(exact)):
+            yield from (Offence("a disguised word", word) for word in masked_words(fold(text)))
 
-
-class _Listed:
-    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        self._languages: dict[Words, set[str]] = {}
-        self._stems: dict[str, str] = {}
-        for language, entry in entries:
-            if entry.endswith("*") and " " not in entry:
-                self._stems[entry[:-1]] = language
-                continue
-            words = words_of(identity(entry.removesuffix("*")))
-            plurals = (
-                ("", "s", "es" if entry.endswith(("ss", "ch", "is")) else "") if language == "en" else ("",)
-            )
-            for ending in plurals if words else ():
-                self._languages.setdefault((*words[:-1], words[-1] + ending), set()).add(language)
-        self._phrases = Phrases(self._languages)
-        self._any_stem = tuple(self._stems)
-        self._harmless: set[str] = set()
-        self._rarest = {max(words, key=len) for words in self._languages}
-
-    def may_hit(self, words: Words) -> bool:
-        """A quick way to clear most texts. Each word is judged once."""
-        if self._harmless.issuperset(words):
-            return False
-        if not self._rarest.isdisjoint(words) or any(word.startswith(self._any_stem) for word in words):
-            return True
-        if len(self._harmless) < _REMEMBERED_WORDS:
-            self._harmless.update(words)
-        return False
-
-    def hits(self, words: Words) -> Iterator[tuple[int, int, set[str]]]:
-        for start, end in self._phrases.spans(words):
-            if not _inside_a_word(words, start, end):
-                yield start, end, self._languages[words[start:end]]
-        for at, word in enumerate(words):
-            if word.startswith(self._any_stem):
-                yield (
-                    at,
-                    at + 1,
-                    {language for stem, language in self._stems.items() if word.startswith(stem)},
-                )
-
-
-def _inside_a_word(words: Words, start: int, end: int) -> bool:
-    """Whether a short hit has letters of its own unspaced script beside it, as グロ has in グローバル."""
-    script = _RUN.match(words[start])
-    if not script or end - start > _SHORT_IN_A_RUN:
-        return False
-    beside = (*words[max(start - 1, 0) : start], *words[end : end + 1])
-    return any((other := _RUN.match(word)) and other.lastgroup == script.lastgroup for word in beside)
-
-
-@cache
-def _listed() -> _Listed:
-    entries: list[tuple[str, str]] = []
-    for language, name in _LISTS.items():
-        theirs = json.loads((files("glin_profanity") / f"data/dictionaries/{name}.json").read_text("utf-8"))[
-            "words"
+    def _judged(self, words: Words, hit: Hit, hits: list[Hit], *, is_guess: bool) -> Iterator[Offence]:
+        neighbours, how_often = self._lists.neighbours, hit.listing.how_often
+        word, others = " ".join(words[hit.start : hit.end]), words[: hit.start] + words[hit.end :]
+        listed = {words[other.start] for other in hits if not hit.start <= other.start < hit.end} - {word}
+        telling = neighbours["explicit"] | neighbours["minors"] | listed
+        if how_often == "always":
+            yield Offence("a listed word", word)
+        condemning = [
+            one for one in _next_to(words, hit) if one in neighbours["suggestive"] or one in telling
         ]
-        unlisted = _split(_ours("ordinary")["unlisted"].get(language, ""))
-        entries += ((language, word.rstrip("*")) for word in theirs if word.lower() not in unlisted)
-    for topic in _ours("extra").values():
-        for language, patterns in topic.items():
-            for pattern in patterns:
-                choices = product(*(place.split("|") for place in pattern.split()))
-                entries += ((language, " ".join(choice).replace("_", " ")) for choice in choices)
-    return _Listed(entries)
+        if (neighbours["serious"] | hit.listing.innocent).isdisjoint(others):
+            condemning += filter(telling.__contains__, others)
+            # `cockburn` may be cut into `cock burn`, so a guess needs more than the word.
+            if (how_often == "usually" and not is_guess) or (how_often == "sometimes" and not others):
+                yield Offence("a listed word", word)
+        for other in condemning:
+            rule = "sexual, about minors" if other in neighbours["minors"] else "a word with its neighbour"
+            yield Offence(rule, _pair(word, other))
+
+    def _is_anothers_word(self, words: Words, hit: Hit, language: str) -> bool:
+        word = words[hit.start]
+        if hit.end - hit.start > 1 or not _IN_LATIN(word):
+            return False
+        language = language.replace("no", "nb") or self._languages.likeliest(words)
+        if language == hit.listing.language or language not in LATIN:
+            return False
+        if (
+            hit.listing.language == "en"
+        ):  # Other languages borrow these, so their frequency there proves nothing.
+            return word in self._lists.homographs.get(language, ())
+        is_listed_there = any(one.listing.language == language for one in self._lists.hits((word,)))
+        return not is_listed_there and frequencies(language).get(word, 0) >= _ORDINARY
 
 
-def _likeliest(words: Words, priors: dict[str, float]) -> str:
-    def likelihood(language: str) -> float:
-        frequencies = _frequencies(language)
-        return priors[language] + sum(math.log(frequencies.get(word, _UNSEEN)) for word in words)
-
-    return max(_LATIN, key=likelihood)
-
-
-def _frequencies(language: str) -> dict[str, float]:
-    return wordfreq.get_frequency_dict(language, "small")
-
-
-@cache
-def _ours(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / f"lists/{name}.toml").read_text("utf-8"))
+def vouched_by(term: str) -> Iterator[str]:
+    """The listed words in one of the team's own terms, alone and with each neighbour that would condemn them."""
+    lists, words = word_lists(), words_of(identity(term))
+    if hits := list(lists.hits(words)):
+        condemning = (
+            lists.neighbours["suggestive"] | lists.neighbours["explicit"] | lists.neighbours["minors"]
+        )
+        others = condemning.intersection(words).union(words[hit.start] for hit in hits)
+        for hit in hits:
+            yield (word := " ".join(words[hit.start : hit.end]))
+            yield from (_pair(word, other) for other in others if other != word)
 
 
-def _split(listing: str) -> list[str]:
-    return [item.strip() for item in listing.split(",") if item.strip()]
+def _pair(word: str, neighbour: str) -> str:
+    return f"{word} + {neighbour}"
+
+
+def _next_to(words: Words, hit: Hit) -> list[str]:
+    skipped = word_lists().neighbours["skipped"]
+    before = [word for word in words[: hit.start] if word not in skipped]
+    after = [word for word in words[hit.end :] if word not in skipped]
+    return before[-1:] + after[:1]
+
+
+def _without(phrases: Phrases, words: Words) -> Words:
+    """Each word of those phrases becomes a blank, which still keeps its neighbours apart."""
+    covered = {at for start, end in phrases.spans(words) for at in range(start, end)}
+    return tuple("_" if at in covered else word for at, word in enumerate(words)) if covered else words

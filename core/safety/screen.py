@@ -1,6 +1,8 @@
 """The one filter for all text that the public wrote: search logs, messages and live trends."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from core.folding import fold
 from core.phrases import Phrases
@@ -8,19 +10,35 @@ from core.safety.offensive import Offensive
 from core.safety.personal import personal_data
 from core.settings import LiveOptions
 
+_ENDINGS = "com|org|gov|edu|info|biz|io|co|ly|me|gg|to|tk|ru|cn|de|fr|uk|xyz|top|site|shop|online|example"
+_HOST = rf"[a-z0-9](?:\.(?:{_ENDINGS})|(?<!asp)(?<!vb)\.net)"
+# A bare name such as `amazon.com` is what people search for, and stays.
+_LINK = re.compile(rf"\b(?:https?|ftp)://\S|\bwww\.[\w-]+\.\w|{_HOST}/\w|\w at [\w.-]{{0,63}}{_HOST}\b")
+
+
+class Objection(NamedTuple):
+    """Why a text must not be suggested."""
+
+    reason: str  # It never quotes the text.
+    offending_words: str = ""  # only of an offensive text, which is known to hold no personal data
+
 
 class Screen:
-    def __init__(self, settings: LiveOptions, sample: Sequence[str]) -> None:
-        self._offensive = Offensive(settings.allow, sample)
+    """Applies every filter to the texts of one source."""
+
+    def __init__(self, settings: LiveOptions, sample: Sequence[str], vouched: Collection[str] = ()) -> None:
+        self._offensive = Offensive(settings.allow, vouched, sample)
+        self._allowed = set(map(fold, settings.allow))
         self._protected = Phrases.folded(settings.protect)
         self._names = set(map(fold, settings.protect))
 
-    def objection(self, text: str, language: str = "") -> str | None:
-        """Why the text must not be suggested. The reason never quotes it."""
-        if reason := personal_data(text):
-            return f"holds {reason}"
-        if self._offensive.within(text, language):
-            return "offensive"
+    def objection(self, text: str, language: str = "") -> Objection | None:
+        if kind := personal_data(text):
+            return Objection(f"holds {kind}")
+        if "." in text and _LINK.search(fold(text)) and fold(text) not in self._allowed:
+            return Objection("holds a link")
         if self._protected and self._protected.within(text) and fold(text) not in self._names:
-            return "completes a protected name"
+            return Objection("completes a protected name")
+        if offence := self._offensive.offence(text, language):
+            return Objection(f"offensive ({offence.rule})", offence.words)
         return None

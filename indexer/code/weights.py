@@ -109,9 +109,11 @@ def read_code(sources: list[Source], tally: Tally) -> Iterator[Row]:
     # A folder that is named itself keeps its own scope, even inside another that is named.
     roots = set(_folders([path for source in sources for path in source.paths]))
     # Each scope is weighed alone, so that private code never moves a public symbol.
-    for scope in dict.fromkeys(source.scope for source in sources):
+    for scope in dict.fromkeys(source.scope_cell for source in sources):
         corpus, names = _Corpus(), dict[Path, str]()
-        for root in _folders([path for source in sources if source.scope == scope for path in source.paths]):
+        for root in _folders(
+            [path for source in sources if source.scope_cell == scope for path in source.paths]
+        ):
             for file in files_in(root, roots, tally):
                 name = _name(file.repository, names)
                 corpus.add(_File(name, file.path, file.standing, parse(file.path, file.content)))

@@ -25,7 +25,7 @@ from indexer.popularity.period import period_of
 from indexer.popularity.steps import DAY
 from indexer.rows import UNDECODABLE, Row, Tally
 from indexer.sources import inputs
-from indexer.sources.columns import find_roles
+from indexer.sources.roles import RoleFinder
 from indexer.sources.sheet import Sheet
 from indexer.sources.tables import sheets
 from indexer.sources.times import BAD_TIME, seconds_sql
@@ -67,12 +67,12 @@ def read_messages(
             text for (text,) in workspace.stream("SELECT text FROM recent ORDER BY hash(text) LIMIT 5000")
         ]
         if sample:
-            screen = Screen(settings, sample)
+            screen = Screen(settings, sample, tally.vouched)
             for row in chain(
                 _names(workspace), _phrases(workspace, sample, 1 if private else settings.min_users)
             ):
                 if objection := screen.objection(row.text):
-                    tally.dropped[objection] += 1
+                    tally.add_objection(objection, row)
                 else:
                     yield row
 
@@ -83,17 +83,17 @@ def _messages(workspace: Workspace, sources: list[Source], tally: Tally) -> Iter
         for given in source.paths:
             for path in [Path(given)] if inputs.is_special(given) else inputs.matches(given):
                 if slack.is_export(path):
-                    yield from slack.read_export(path, source.scope, tally)
+                    yield from slack.read_export(path, source.scope_cell, tally)
                 else:
                     tables.append(given if inputs.is_special(given) else str(path))
         for table in inputs.expand(tables):
             slack.refuse_loose_parts(Path(table))
+        finder = RoleFinder(source, _ROLES, tally)
         for sheet in sheets(workspace, source.model_copy(update={"paths": tables}), tally):
-            yield from _table_messages(sheet, source, tally)
+            yield from _table_messages(sheet, finder.find(sheet), source, tally)
 
 
-def _table_messages(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Message]:
-    roles = find_roles(sheet.source, list(sheet.cells), _ROLES, source.columns)
+def _table_messages(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) -> Iterator[Message]:
     if "user" not in roles:
         raise ForetypeError(
             f"{sheet.source} has no user column to count authors by. Name one with --column user=NAME."
@@ -112,7 +112,7 @@ def _table_messages(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Mess
     for said, author, when, where, private in sheet.workspace.stream(
         f"SELECT {text}, {user}, {moment}, {channel}, {scope} FROM {sheet.table}"
     ):
-        yield Message(said, author, author, "", when, where, private or source.scope)
+        yield Message(said, author, author, "", when, where, private or source.scope_cell)
 
 
 def _without_secrets(messages: Iterator[Message], tally: Tally) -> Iterator[Message]:

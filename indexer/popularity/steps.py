@@ -2,7 +2,7 @@
 
 It starts from four tables, in which texts, users and locales are 64-bit hashes:
 
-    part       the events: number, spelling, who, day, moment, turn, n, locale, clicks, found
+    part       the events: number, spelling, who, day, moment, turn, n, locale, clicks, found, picked
     spellings  each distinct query: spelling, id, scope, text, name. Spellings of one name share an id
     locales    the shelves that each locale counts for, by number. The global shelf is 0
     shelves    each shelf's number and name
@@ -33,24 +33,27 @@ FRAGMENTS = """
 """
 
 FINISHED = """
-    SELECT shelf, id, who, n, clicks, found, greatest({newest} - coalesce(day, {newest}), 0) AS age
+    SELECT shelf, id, who, n, clicks, found, picked, greatest({newest} - coalesce(day, {newest}), 0) AS age
     FROM searches ANTI JOIN fragments USING (number) JOIN locales USING (locale)
 """
 
 # A user has one vote for a query in a day: 0 if it found nothing, 2 if they clicked, and otherwise 1.
+# An event that does not say what it found leaves that to the user's others. If none says, the user is `silent`.
 # An aggregated row stands for `n` people. All the users with no id count as one, and as nobody `known`.
 DAILY = """
-    SELECT shelf, id, age, sum(weight) AS weight, sum(finders) AS finders, sum(people) AS people, sum(known) AS known
+    SELECT shelf, id, age, sum(weight) AS weight, sum(finders) AS finders, sum(silent) AS silent,
+           sum(people) AS people, sum(known) AS known
     FROM (
-        SELECT shelf, id, age, vote AS weight, sign(vote) AS finders, 1 AS people, sign(vote) * sign(who) AS known
+        SELECT shelf, id, age, vote AS weight, sign(vote) AS finders, silent, 1 AS people,
+               sign(vote) * sign(who) AS known
         FROM (
-            SELECT shelf, id, age, who, max(CASE WHEN NOT found THEN 0 WHEN clicks > 0 THEN 2 ELSE 1 END) AS vote
+            SELECT shelf, id, age, who, CAST(max(found) IS NULL AS INT) AS silent,
+                   CASE WHEN NOT max(found) THEN 0 WHEN max(clicks) > 0 THEN 2 ELSE 1 END AS vote
             FROM finished WHERE who IS NOT NULL GROUP BY shelf, id, age, who
         ) votes
         UNION ALL
-        SELECT shelf, id, age, (n + least(clicks, n)) * CAST(found AS INT), n * CAST(found AS INT), n,
-               n * CAST(found AS INT)
-        FROM finished WHERE who IS NULL
+        SELECT shelf, id, age, (n + least(clicks, n)) * finds, n * finds, 0, n, n * finds
+        FROM (SELECT *, CAST(coalesce(found, true) AS INT) AS finds FROM finished WHERE who IS NULL) totals
     ) counted GROUP BY shelf, id, age
 """
 
@@ -61,9 +64,20 @@ BOUNDS = """
 SUPPORTED = """
     SELECT shelf, id FROM bounds WHERE sure
     UNION ALL
-    SELECT shelf, id FROM finished JOIN bounds USING (shelf, id)
-    WHERE NOT sure AND found AND (who IS NULL OR who <> 0) GROUP BY shelf, id
-    HAVING count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) >= {min_users}
+    SELECT shelf, id FROM (
+        SELECT shelf, id, who, sum(CASE WHEN who IS NULL AND coalesce(found, true) THEN n ELSE 0 END) AS anonymous
+        FROM finished JOIN bounds USING (shelf, id) WHERE NOT sure AND (who IS NULL OR who <> 0)
+        GROUP BY shelf, id, who, age HAVING coalesce(max(found), true) OR who IS NULL
+    ) finders GROUP BY shelf, id HAVING count(DISTINCT who) + sum(anonymous) >= {min_users}
+"""
+
+# The queries that pass the threshold only with the people who picked them from a list.
+ONLY_PICKED = """
+    SELECT scope, name FROM texts JOIN (
+        SELECT id FROM finished WHERE shelf = 0 AND id IN (SELECT id FROM searches WHERE picked) GROUP BY id
+        HAVING count(DISTINCT CASE WHEN who <> 0 AND NOT picked THEN who END)
+               + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) < {min_users}
+    ) picks USING (id)
 """
 
 # The spelling that most people use. Among equals, lower case sorts last and wins.
@@ -84,10 +98,13 @@ TEXTS = """
 """
 
 # The small undecayed share keeps long-past queries in the order of their counts, instead of at zero.
+# Each report of no results cancels a silent user too: the same search, as a browser reported it.
 WEIGHTS = """
     SELECT shelf, id, sum(weight * (power(0.5, age / {half_life}) + 1e-6)) AS weight,
-           sum(finders * power(0.5, age / 7.0)) / sum(people * power(0.5, age / 7.0) + 1e-300) AS found
-    FROM daily JOIN supported USING (shelf, id) GROUP BY shelf, id
+           sum((finders - twice) * power(0.5, age / 7.0))
+           / sum((people - twice) * power(0.5, age / 7.0) + 1e-300) AS found
+    FROM (SELECT *, least(silent, people - finders) AS twice FROM daily) days
+    JOIN supported USING (shelf, id) GROUP BY shelf, id
 """
 
 # A query's shelves come together, the global one first, with the language that it is most searched in.

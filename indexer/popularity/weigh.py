@@ -6,14 +6,14 @@ from itertools import groupby
 from operator import itemgetter
 
 from core.folding import clean, fold, identity
-from core.safety.screen import Screen
+from core.safety.screen import Objection, Screen
 from core.settings import CollectionSettings
 from core.shelves import locale_shelves
 from indexer.popularity import half_life, steps
 from indexer.popularity.aggregators import Aggregator, aggregator
 from indexer.popularity.keystrokes import finished_shares
 from indexer.popularity.period import day_name, period_of
-from indexer.rows import Row, Tally
+from indexer.rows import Origin, Row, Tally
 from indexer.sources.searches import key_sql, text_key
 from indexer.workspace import Workspace
 
@@ -112,29 +112,38 @@ def _half_life(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> f
 
 def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     leaders = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
-    screen = Screen(settings, [text for (text,) in sql.stream(f"SELECT text {leaders} LIMIT 500")])
+    screen = Screen(
+        settings, [text for (text,) in sql.stream(f"SELECT text {leaders} LIMIT 500")], tally.vouched
+    )
     shares: dict[str, dict[str, float]] = {}
     if list(sql.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
         weights = sorted(sql.stream(f"SELECT scope, name, weight {leaders} LIMIT 1000000"))
         for scope, some in groupby(weights, itemgetter(0)):
             shares[scope] = finished_shares({name: weight for _, name, weight in some})
-    objection = None
+    only_picked = set()
+    if list(sql.stream("SELECT 1 FROM part WHERE picked LIMIT 1")):
+        only_picked = set(map(tuple, sql.stream(steps.ONLY_PICKED.format(min_users=settings.min_users))))
+    is_kept = False  # A query's global shelf comes first, and decides for the others.
     for scope, shelf, name, text, weight, found, language in sql.stream(steps.RESULTS):
         share = shares.get(scope, {}).get(name, 1.0)
+        # Rounded, since the last digits of a parallel sum differ from run to run.
+        count = float(f"{weight * share:.9g}")
+        origin: Origin = "lift" if (scope, name) in only_picked else "counted"
+        row = Row(text, count, shelf=shelf, scope=scope, origin=origin)
         if not shelf:
             objection = _flaw(text, found, share) or screen.objection(
                 text, (language or "").partition("=")[2]
             )
+            is_kept = not objection
             if objection:
-                tally.dropped[objection] += 1
-        if not objection and found >= _MOSTLY:
-            # Rounded, since the last digits of a parallel sum differ from run to run.
-            yield Row(text, float(f"{weight * share:.9g}"), "", (), shelf, scope)
+                tally.add_objection(objection, row)
+        if is_kept and found >= _MOSTLY:
+            yield row
 
 
-def _flaw(text: str, found: float, finished: float) -> str | None:
+def _flaw(text: str, found: float, finished: float) -> Objection | None:
     if not (text if text.isascii() else fold(text)):
-        return "blank"
+        return Objection("blank")
     if found < _MOSTLY:
-        return "mostly finds no results"
-    return None if finished else "half-typed"
+        return Objection("mostly finds no results")
+    return None if finished else Objection("half-typed")

@@ -41,8 +41,7 @@ def read_access_log(lines: Sheet, parameter: str, tally: Tally) -> Sheet:
         lines,
         cells={
             "text": decoded,
-            # One IPv6 subscriber has a whole /64 of addresses.
-            "user": f"regexp_replace({part(1)}, '^((?:[0-9a-f]+:){{4}}).*', '\\1')",
+            "user": part(1),
             "time": f"epoch(try_strptime({part(2)}, '%d/%b/%Y:%H:%M:%S %z'))::VARCHAR",
         },
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from core.errors import ForetypeError
+from core.keys import spaced
 from core.sources import Role
 
 # The usual names for each role, in tiers. A name in an earlier tier wins; two in one tier are ambiguous.
@@ -37,6 +38,18 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
     "results": ("results resultcount resultscount numresults nbhits", "hits"),
     "channel": ("channel",),
 }
+ALWAYS_PUBLISHED = ("url", "image")
+_OF_A_PRODUCT = {"price", "sku"}
+
+
+def words_in(name: str) -> set[str]:
+    """`Cost price`, `cost_price` and `costPrice` all hold `price`."""
+    return set(re.findall(r"[^\W_]+", spaced(name).casefold()))
+
+
+def is_usual_name(name: str) -> bool:
+    usual = (tier.split() for tiers in USUAL_NAMES.values() for tier in tiers)
+    return plain(name) in ALWAYS_PUBLISHED or any(plain(name) in names for names in usual)
 
 
 def plain(name: str) -> str:
@@ -56,29 +69,50 @@ def find_roles(
     found: dict[Role, str] = {}
     free = [name for name in header if name.casefold() not in {other.casefold() for other in named.values()}]
     for role in wanted:
-        column = _named(source, header, role, named[role]) if role in named else _usual(source, free, role)
+        column = (
+            _named(source, header, f"--column {role}=", named[role])
+            if role in named
+            else _usual(source, free, role)
+        )
         if column:
             found[role] = column
     if "text" not in found:
         raise no_text_column(source, header)
+    if "count" not in named and plain(found.get("count", "")) == "weight":
+        _refuse_a_products_weight(source, header, found["count"])
     return found
+
+
+def find_data(source: str, header: Sequence[str], named: Sequence[str]) -> dict[str, str]:
+    """The columns that replies carry, by their keys in `data`. `named` holds the user's --data choices."""
+    chosen = {name: _named(source, header, "--data ", name) for name in named if name}
+    usual = {plain(name): name for name in header if plain(name) in ALWAYS_PUBLISHED}
+    return {key: name for key, name in usual.items() if name not in chosen.values()} | chosen
+
+
+def _refuse_a_products_weight(source: str, header: Sequence[str], weight: str) -> None:
+    if product := next((name for name in header if words_in(name) & _OF_A_PRODUCT), None):
+        raise ForetypeError(
+            f"{source}: beside {product!r}, {weight!r} could be a popularity or how heavy a product is. To rank "
+            f"by it, add --column count={weight}. Otherwise name another column, or none with --column count=."
+        )
 
 
 def no_text_column(source: str, header: Sequence[str]) -> ForetypeError:
     return ForetypeError(
-        f"{source}: no column is named `text` or `query`; the first row has {_listed(header)}. "
+        f"{source}: no column is named `text` or `query`; the first row has {listed(header)}. "
         "Add a header row, or name the column with --column text=NAME. "
-        "A list of one term a line needs no header if its file name ends in .txt."
+        "If each line is one term, add --format lines."
     )
 
 
-def _named(source: str, header: Sequence[str], role: Role, name: str) -> str | None:
+def _named(source: str, header: Sequence[str], flag: str, name: str) -> str:
     if not name or name in header:
         return name
     for column in header:
         if column.casefold() == name.strip().casefold():
             return column
-    raise ForetypeError(f"{source}: --column {role}={name} names no column. There are {_listed(header)}.")
+    raise ForetypeError(f"{source}: {flag}{name} names no column. There are {listed(header)}.")
 
 
 def _usual(source: str, header: Sequence[str], role: Role) -> str | None:
@@ -86,12 +120,12 @@ def _usual(source: str, header: Sequence[str], role: Role) -> str | None:
         matching = [name for name in header if plain(name) in tier.split()]
         if len(matching) > 1:
             raise ForetypeError(
-                f"{source}: each of {_listed(matching)} could be the {role}. Choose with --column {role}=NAME."
+                f"{source}: each of {listed(matching)} could be the {role}. Choose with --column {role}=NAME."
             )
         if matching:
             return matching[0]
     return None
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:20]) or "none"

@@ -1,6 +1,7 @@
-"""A term's other columns, as the JSON object that replies carry in `data`."""
+"""A term's published columns, as the JSON object that replies carry in `data`."""
 
 import json
+from collections.abc import Mapping
 
 import msgspec
 
@@ -11,27 +12,27 @@ MAX_BYTES = 16_384
 MAX_DEPTH = 32
 
 
-def data_sql(sheet: Sheet, columns: list[str]) -> str:
-    """SQL for a JSON object of the columns' filled cells, or an empty string."""
+def data_sql(sheet: Sheet, columns: Mapping[str, str]) -> str:
+    """SQL for a JSON object of the filled cells, or an empty string. `columns` maps its keys to columns."""
     if not columns:
         return "''"
-    values = (sheet.typed.get(name) or f"nullif(trim({sheet.cells[name]}), '')" for name in columns)
-    pairs = ", ".join(f"{literal(name)}, {value}" for name, value in zip(columns, values, strict=True))
+    values = (sheet.typed.get(name) or f"nullif(trim({sheet.cells[name]}), '')" for name in columns.values())
+    pairs = ", ".join(f"{literal(key)}, {value}" for key, value in zip(columns, values, strict=True))
     return f"coalesce(nullif(json_merge_patch('{{}}', json_object({pairs}))::VARCHAR, '{{}}'), '')"
 
 
 def sendable(data: str) -> str:
     """NaN and infinity, which JSON lacks, count as empty. A ValueError says why no reply could carry it."""
     if len(data.encode()) > MAX_BYTES:
-        raise ValueError(f"over {MAX_BYTES:,} bytes in the other columns")
+        raise ValueError(f"over {MAX_BYTES:,} bytes of data")
     try:
         cells = msgspec.json.decode(msgspec.json.encode(json.loads(data)))
     except ValueError:
-        raise ValueError("a number of thousands of digits in another column") from None
+        raise ValueError("a number of thousands of digits in its data") from None
     except RecursionError:
         cells = None
     if cells is None or (data.count("[") + data.count("{") > MAX_DEPTH and _depth(cells) > MAX_DEPTH):
-        raise ValueError(f"another column is nested over {MAX_DEPTH} deep")
+        raise ValueError(f"its data is nested over {MAX_DEPTH} deep")
     filled = {name: cell for name, cell in cells.items() if cell is not None}
     return msgspec.json.encode(filled).decode() if filled else ""
 

@@ -4,19 +4,17 @@ import csv
 import mmap
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import ForetypeError
-from core.sources import Role
 from indexer.rows import SHOWN_BAD_ROWS, Tally
-from indexer.sources.columns import could_hold_text
+from indexer.sources.headers import Header
 from indexer.sources.sheet import Sheet
 from indexer.workspace import Workspace, literal
 
-SEPARATORS = "\t;,|"
 MAX_COLUMNS = 500
 MAX_LINE_BYTES = 2 << 20
 
@@ -24,31 +22,6 @@ MAX_LINE_BYTES = 2 << 20
 _BARE_QUOTE = re.compile(rb'"(?<![^\t\n]")(?!(?:[^"\t]++|"")*+"(?:[\t\n]|\Z))')
 
 csv.field_size_limit(MAX_LINE_BYTES)
-
-
-class Header(NamedTuple):
-    line: int  # counted from 0
-    separator: str
-    names: list[str]
-
-
-def split(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-
-
-def find_header(lines: Sequence[str], named: Mapping[Role, str]) -> Header | None:
-    """The first line that names the text column. A line that names nothing else may be a title."""
-    readings = (Header(n, mark, split(line, mark)) for n, line in enumerate(lines) for mark in SEPARATORS)
-    found = [header for header in readings if any(could_hold_text(name, named) for name in header.names)]
-    wide = [header for header in found if sum(map(bool, header.names)) > 1 and _is_table(lines, header)]
-    if wide:
-        return wide[0]
-    return max(found, key=lambda header: (-header.line, len(header.names)), default=None)
-
-
-def _is_table(lines: Sequence[str], header: Header) -> bool:
-    below = [line for line in lines[header.line + 1 :] if line.strip()]
-    return not below or any(header.separator in line for line in below)
 
 
 def read_delimited(workspace: Workspace, source: str, path: Path, header: Header, tally: Tally) -> Sheet:
@@ -66,7 +39,8 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
         f"""
         CREATE TABLE {table} AS FROM read_csv(
             ?, auto_detect = false, header = false, new_line = '\\n', skip = ?, columns = ?,
-            delim = ?, quote = ?, escape = ?, null_padding = true, parallel = {not quote},
+            delim = ?, quote = ?, escape = ?, nullstr = '{last_row}-', null_padding = true,
+            parallel = {not quote},
             max_line_size = {MAX_LINE_BYTES}, store_rejects = true,
             rejects_table = '{table}_rejects', rejects_scan = '{table}_scan')
         """,
@@ -93,17 +67,23 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
         tally.read += len(rejects)
         tally.add_bad("more cells than the header, or a stray quote", len(rejects), lines.of_rejects())
 
-    sheet = Sheet(workspace, source, table, _cells(source, header), lines.of_rows, separator=header.separator)
+    # An empty cell was read as '', and one that the row lacks as NULL.
+    columns = _columns(source, header)
+    cells = {name: f"nullif({column}, '')" for name, column in columns.items()}
+    missing = {name: f"{column} IS NULL" for name, column in columns.items()}
+    sheet = Sheet(workspace, source, table, cells, lines.of_rows, missing=missing, separator=header.separator)
     repeated = " AND ".join(
         f"if(contains({cell}, {literal(name)}), trim({cell}) = {literal(name)}, false)"
         for name, cell in sheet.cells.items()
     )
     if len(sheet.cells) > 1:  # as when exports are joined with `cat`
-        workspace.db.execute(f"DELETE FROM {table} WHERE {repeated}")
+        before = len(sheet)
+        sheet.skip(repeated, "the header again", tally)
+        tally.read += before - len(sheet)
     return sheet
 
 
-def _cells(source: str, header: Header) -> dict[str, str]:
+def _columns(source: str, header: Header) -> dict[str, str]:
     cells: dict[str, str] = {}
     for i, name in enumerate(header.names):
         if name in cells:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
+from urllib.parse import unquote
 
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS
@@ -17,6 +18,7 @@ STANDARD_INPUT = "-"
 ENGINE = "engine:"
 
 _GZIP = b"\x1f\x8b"
+_NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 
 Reader: TypeAlias = "io.BufferedReader[Any]"
 
@@ -67,6 +69,16 @@ def _files_in(folder: Path) -> list[Path]:
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts)
     ]
+
+
+def partitions(source: str) -> dict[str, str]:
+    """The keys and values of the folders named `key=value` that a file is in."""
+    folders = (folder.partition("=") for folder in Path(source).absolute().parent.parts)
+    return {
+        unquote(key): "" if value in _NO_VALUE else unquote(value)
+        for key, mark, value in folders
+        if key and mark
+    }
 
 
 def suffix(source: str) -> str:

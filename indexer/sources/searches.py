@@ -2,12 +2,13 @@
 
 import secrets
 
+from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
-from core.sources import Role, Source
+from core.sources import OWN_EVENTS, Role, Source
 from indexer.rows import BAD_COUNT, MAX_TEXT_CHARS, SHOWN_BAD_ROWS, TOO_LONG, UNDECODABLE, Tally
 from indexer.sources import ubi
-from indexer.sources.columns import find_roles
 from indexer.sources.numbers import count_parser
+from indexer.sources.roles import RoleFinder
 from indexer.sources.sheet import Sheet
 from indexer.sources.tables import sheets
 from indexer.sources.times import BAD_TIME, seconds_sql
@@ -26,29 +27,35 @@ _ROLES: tuple[Role, ...] = (
 )
 _NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
+_PICK_MILLISECONDS = 60_000
 _SALT = secrets.token_hex(4)
 
 
 class SearchLog:
-    """The table `events`. `who` is NULL in an aggregated row, whose `n` counts people, and 0 for no id."""
+    """The table `events`. `who` is NULL in an aggregated row, whose `n` counts people, and 0 for no id.
+
+    `found` is NULL if the row does not say. `picked` marks a click, and the search that a click submitted.
+    """
 
     def __init__(self, workspace: Workspace, tally: Tally) -> None:
         self._workspace, self._tally = workspace, tally
         workspace.db.execute("""
             CREATE OR REPLACE TABLE events (
                 fault TINYINT, sheet_row BIGINT, private BOOLEAN, spelling BIGINT, who BIGINT, n DOUBLE, locale BIGINT,
-                clicks FLOAT, found BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
+                clicks FLOAT, found BOOLEAN, picked BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
             CREATE OR REPLACE TABLE queries (scope VARCHAR, query VARCHAR);
             CREATE OR REPLACE TABLE given_locales (language VARCHAR, region VARCHAR);
             CREATE OR REPLACE TABLE clicked_searches (search_id VARCHAR);
         """)
 
     def add(self, source: Source, *, private_events: bool = False) -> None:
+        unused = "user" if source.aggregated else "count"
+        finder = RoleFinder(source, [role for role in _ROLES if role != unused], self._tally)
         for sheet in sheets(self._workspace, source, self._tally, private_events=private_events):
             if ubi.is_ubi(sheet, source):
                 ubi.prepare(sheet, source, self._tally)
             if len(sheet):
-                _insert(sheet, source, self._tally)
+                _insert(sheet, finder.find(sheet), source, self._tally)
 
     def has_private_rows(self) -> bool:
         return bool(self._workspace.row("SELECT bool_or(private) FROM events")[0])
@@ -69,11 +76,7 @@ def text_key(scope: str, query: str) -> str:
     return key_sql(f"concat('{_SALT}', {scope}, chr(0), {query})")
 
 
-def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
-    unused = "user" if source.aggregated else "count"
-    roles = find_roles(
-        sheet.source, list(sheet.cells), [role for role in _ROLES if role != unused], source.columns
-    )
+def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) -> None:
     if not source.aggregated and "user" not in roles:
         raise ForetypeError(
             f"{sheet.source} has no user column, so nothing shows that several people made a search. Name one with "
@@ -81,11 +84,12 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
         )
     cell = {role: sheet.cells[roles[role]] if role in roles else "NULL::VARCHAR" for role in _ROLES}
     user = "if({0} LIKE ' %' OR {0} LIKE '% ', trim({0}), {0})".format(cell["user"])  # trim() is slow
+    user, networks = _by_network(sheet, user)
     who = f"if(lower(coalesce({user}, '')) IN {_NOBODY}, 0, {key_sql(user)})"
     moment = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
     given = sheet.scope_cell(roles["scope"]) if "scope" in roles else "''"
-    scope, query = f"coalesce(nullif({given}, ''), {literal(source.scope)})", cell["text"]
+    scope, query = f"coalesce(nullif({given}, ''), {literal(source.scope_cell)})", cell["text"]
     locale = f"coalesce({cell['language']}, ''), coalesce({cell['region']}, '')"
     if "scope" in roles:
         sheet.reject_bad_scopes(given, tally)
@@ -109,9 +113,10 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
             SELECT {query} AS query, {moment} AS seconds, sheet.rowid AS sheet_row, {scope} <> '' AS private,
                    {text_key(scope, query)} AS spelling, {"NULL" if source.aggregated else who} AS who,
                    {"counts.n" if counts else 1} AS n, {key_sql(locale)} AS locale, {clicked} AS clicks,
-                   coalesce(try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0, true) AS found,
+                   try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0 AS found,
+                   {_picked(sheet) if sheet.source == OWN_EVENTS else "false"} AS picked,
                    {key_sql(sheet.cells[ubi.SEARCH_ID]) if ubi.SEARCH_ID in sheet.cells else "NULL"} AS search_id
-            FROM {sheet.table} AS sheet {counts}
+            FROM {sheet.table} AS sheet {counts} {networks}
         );
         INSERT INTO queries FROM (SELECT DISTINCT {scope}, {query} AS query FROM {sheet.table}) WHERE query <> '';
         INSERT INTO given_locales SELECT DISTINCT {locale} FROM {sheet.table};
@@ -123,6 +128,26 @@ def _insert(sheet: Sheet, source: Source, tally: Tally) -> None:
         else:
             tally.skipped["blank text"] += number
     sheet.workspace.db.execute("DELETE FROM events WHERE fault IS NOT NULL")
+
+
+def _by_network(sheet: Sheet, user: str) -> tuple[str, str]:
+    """SQL for the user, with all of a subscriber's IPv6 addresses as one, and the join that it needs."""
+    given = sheet.workspace.stream(f"SELECT DISTINCT {user} FROM {sheet.table} WHERE contains({user}, ':')")
+    people = ((text, person_at(address)) for (text,) in given if (address := parse_address(text)))
+    sheet.workspace.spool("networks", {"address": "VARCHAR", "person": "VARCHAR"}, people)
+    if not sheet.workspace.row("SELECT count(*) FROM networks")[0]:
+        return user, ""
+    return f"coalesce(networks.person, {user})", f"LEFT JOIN networks ON networks.address = {user}"
+
+
+def _picked(sheet: Sheet) -> str:
+    """SQL that holds for a stored click, and for the search that the same user sent for it just afterwards."""
+    clicked, time = (f"{sheet.cells['clicked']}::BOOLEAN", f"{sheet.cells['time']}::BIGINT")
+    same = f"{sheet.cells['user']}, lower({sheet.cells['query']})"
+    return f"""sheet.rowid IN (
+        SELECT rowid FROM {sheet.table}
+        QUALIFY {clicked} OR {time} - max({time}) FILTER ({clicked}) OVER (PARTITION BY {same} ORDER BY {time})
+                <= {_PICK_MILLISECONDS})"""
 
 
 def _counts(sheet: Sheet, column: str, source: Source) -> str:

@@ -13,13 +13,19 @@ from indexer.workspace import Workspace, literal
 
 @dataclass
 class Sheet:
+    """One file's rows, in a table of the workspace."""
+
     workspace: Workspace
     source: str
     table: str  # its `rowid` numbers the rows in file order
     cells: dict[str, str]  # column name -> SQL for its text
     places: Callable[[Sequence[int]], Iterator[str]]  # row ids -> "file, line N"
     typed: dict[str, str] = field(default_factory=dict)  # column name -> SQL for its JSON, if it has types
+    missing: dict[str, str] = field(default_factory=dict)  # column name -> SQL for "the row ends before it"
     separator: str = ""
+
+    def is_blank(self, column: str) -> str:
+        return f"(coalesce(trim({self.cells[column]}), '') = '')"
 
     def reject(self, condition: str, reason: str, tally: Tally) -> None:
         """Count the rows that meet an SQL condition as bad, and delete them."""

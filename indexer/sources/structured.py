@@ -68,16 +68,21 @@ def _with_columns(sheet: Sheet, paths: Iterable[str], tally: Tally) -> Sheet:
         raise ForetypeError(
             f"{sheet.source} has over {MAX_COLUMNS} different keys. Give one object for each row."
         )
-    pointers = {key: _pointer([key]) for (key,) in sorted(keys)}
+    # Rows that spell a key in another case or spacing still fill the same column.
+    spellings: dict[str, list[str]] = {}
+    for (key,) in sorted(keys, reverse=True):
+        spellings.setdefault(key.strip().casefold(), []).append(key)
+    pointers = {alike[0]: [_pointer([key]) for key in alike] for alike in reversed(spellings.values())}
     for path in paths:
         pointer = _pointer(path.split("."))
-        if (
-            path not in pointers
-            and sheet.workspace.row(f"SELECT bool_or(json_exists(json, {pointer})) FROM {table}")[0]
-        ):
-            pointers[path] = pointer
-    sheet.cells = {name: f"(json->>{pointer})" for name, pointer in pointers.items()}
-    sheet.typed = {name: f"(json->{pointer})" for name, pointer in pointers.items()}
+        exists = f"SELECT bool_or(json_exists(json, {pointer})) FROM {table}"
+        if path.strip().casefold() not in spellings and sheet.workspace.row(exists)[0]:
+            pointers[path] = [pointer]
+    for name, alike in pointers.items():
+        pointer = alike[-1]
+        for other in alike[:-1]:
+            pointer = f"if((json->>{other}) <> '', {other}, {pointer})"
+        sheet.cells[name], sheet.typed[name] = f"(json->>{pointer})", f"(json->{pointer})"
     return sheet
 
 
@@ -87,7 +92,9 @@ def _pointer(steps: Sequence[str]) -> str:
 
 def read_parquet(workspace: Workspace, source: str, path: Path) -> Sheet:
     table = workspace.name("sheet")
-    columns = workspace.db.execute("DESCRIBE FROM read_parquet(?)", [str(path)]).fetchall()
+    columns = workspace.db.execute(
+        "DESCRIBE FROM read_parquet(?, hive_partitioning = false)", [str(path)]
+    ).fetchall()
     renamed = ", ".join(f"#{i + 1} AS c{i}" for i in range(len(columns)))
     workspace.db.execute(f"CREATE TABLE {table} AS SELECT {renamed} FROM read_parquet(?)", [str(path)])
     sheet = Sheet(workspace, source, table, {}, numbered(source, "row"))

@@ -1,7 +1,6 @@
-"""A list of terms: a text, perhaps a count and aliases, and any other columns as `data`."""
+"""A list of terms: a text, perhaps a count and aliases, and some columns as `data`."""
 
 from collections.abc import Iterator
-from itertools import product
 from math import isclose
 
 import msgspec
@@ -20,9 +19,10 @@ from indexer.rows import (
     Row,
     Tally,
 )
-from indexer.sources.columns import find_roles
+from indexer.sources.columns import find_data
 from indexer.sources.data import data_sql, sendable
 from indexer.sources.numbers import count_parser
+from indexer.sources.roles import RoleFinder
 from indexer.sources.sheet import Sheet, scopes_in
 from indexer.sources.tables import sheets
 from indexer.workspace import Workspace
@@ -32,19 +32,19 @@ _ROLES: tuple[Role, ...] = ("text", "count", "aliases", "scope", "language", "re
 
 
 def read_terms(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Row]:
+    finder = RoleFinder(source, _ROLES, tally)
     for sheet in sheets(workspace, source, tally):
-        yield from _rows(sheet, source, tally)
+        published = find_data(sheet.source, list(sheet.cells), source.data)
+        roles = finder.find(sheet, list(published.values()))
+        yield from _rows(sheet, roles, data_sql(sheet, published), source, tally)
 
 
-def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
-    roles = find_roles(sheet.source, list(sheet.cells), _ROLES, source.columns)
+def _rows(sheet: Sheet, roles: dict[Role, str], data: str, source: Source, tally: Tally) -> Iterator[Row]:
     parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
     cells = [sheet.cells[roles[role]] if role in roles else "NULL" for role in _ROLES]
     if "scope" in roles:
         cells[_ROLES.index("scope")] = sheet.scope_cell(roles["scope"])
-    # A language or a country is also something that a client may want to show.
-    consumed = [roles.get(role) for role in _ROLES[:4]]
-    data = data_sql(sheet, [name for name in sheet.cells if name not in consumed])
+    source_scope = source.scope_cell
     faults: dict[str, list[int]] = {}
     rows_above, sum_above = 0, 0.0
     for row, text, given, aliases, scope, language, region, extra in sheet.workspace.stream(
@@ -54,7 +54,7 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
         if not (text if text.isascii() else fold(text)):
             tally.skipped["blank text"] += 1
             continue
-        scopes = scopes_in(scope.strip()) if scope and not scope.isspace() else [source.scope]
+        scope = (scope or "").strip() or source_scope
         count, names = parse(given), _aliases(aliases) if aliases else ()
         try:
             extra = extra and sendable(extra)
@@ -63,21 +63,21 @@ def _rows(sheet: Sheet, source: Source, tally: Tally) -> Iterator[Row]:
             continue
         if count is None:
             faults.setdefault(BAD_COUNT, []).append(row)
-        elif fault := _fault(text, extra, names, scopes):
+        elif fault := _fault(text, extra, names, scope):
             faults.setdefault(fault, []).append(row)
         elif rows_above > 1 and isclose(count, sum_above) and text.lower().rstrip(":") in _TOTALS:
             tally.skipped["a spreadsheet's total"] += 1
         else:
             rows_above, sum_above = rows_above + 1, sum_above + float(count)
             shelves = ("", *locale_shelves(language or "", region or "")) if language or region else ("",)
-            for shelf, scope in product(shelves, scopes):
+            for shelf in shelves:
                 yield Row(text, count, extra, names, shelf, scope)
     for reason, rows in faults.items():
         tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
 
 
-def _fault(text: str, data: str, aliases: tuple[str, ...], scopes: list[str]) -> str | None:
-    if not scopes:
+def _fault(text: str, data: str, aliases: tuple[str, ...], scope: str) -> str | None:
+    if scope and not scopes_in(scope):
         return BAD_SCOPE
     if "\ufffd" in text or "\ufffd" in data or any("\ufffd" in alias for alias in aliases):
         return UNDECODABLE

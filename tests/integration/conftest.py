@@ -34,6 +34,8 @@ def delete_indices(engine, pattern):
 def collection(engine, tmp_path):
     made = Collection(f"c{uuid.uuid4().hex[:8]}", tmp_path)
     yield made
+    with made.versions() as versions:
+        versions.delete_all()  # or the service would keep it
     delete_indices(engine, f"{engine.prefix}.{made.name}*")
 
 

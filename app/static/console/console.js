@@ -18,11 +18,12 @@ function say(message, failed) {
 
 async function call(path, body) {
   const token = sessionStorage.adminToken;
-  const headers = token && path.startsWith("admin") ? { Authorization: `Bearer ${token}` } : {};
+  const headers = token ? { Authorization: `Bearer ${token}` } : {};
   const response = await fetch(path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
+  const reply = response.status === 204 ? null : await response.json();
   if (response.status === 401) sessionStorage.removeItem("adminToken");
-  if (!response.ok) throw new Error(response.status === 401 ? "That is not the admin token." : (await response.json()).detail);
-  return response.status === 204 ? null : response.json();
+  if (!response.ok) throw new Error(response.status === 401 ? "That is not the admin token." : reply.detail);
+  return reply;
 }
 
 function signIn() {
@@ -37,7 +38,10 @@ function signIn() {
 }
 
 async function content(name) {
-  const open = (await call("v1/collections")).collections;
+  // From outside the private network, even the list of collections needs the admin token.
+  const listing = sessionStorage.adminToken ? call("v1/collections") : call("v1/collections").catch(() => null);
+  const open = (await listing)?.collections;
+  if (!open) return signIn();
   const names = sessionStorage.adminToken ? (await call("admin/collections")).collections : open;
   const wanted = picker.value || new URLSearchParams(location.search).get("collection");
   const collection = [wanted, "default", ...names].find((one) => names.includes(one));
@@ -48,7 +52,15 @@ async function content(name) {
   const get = (path = "") => call(`admin/collections/${collection}${path}`);
   const fail = (error) => say(error.message, true);
   const change = (path, body, done) =>
-    call(`admin/collections/${collection}/${path}`, body).then(() => render().then(() => say(done)), fail);
+    call(`admin/collections/${collection}/${path}`, body).then(
+      () => render().then(() => say(done)),
+      (error) => {
+        // A move that would show private rows to more people is refused until the operator agrees.
+        const [reason, canForce] = error.message.split(" If that is right");
+        const agreed = canForce && confirm(`${reason} Go ahead?`);
+        return agreed ? change(path, { ...body, force: true }, done) : fail(error);
+      },
+    );
   return VIEWS[name]({ collection, isPublic: open.includes(collection), get, change, fail });
 }
 

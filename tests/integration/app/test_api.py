@@ -47,3 +47,15 @@ def test_an_address_bar_can_follow_the_description(service, collection):
     reply = service.get(template.removeprefix(service.url).format(searchTerms="la"))
     assert reply.headers["Content-Type"] == "application/x-suggestions+json"
     assert json.loads(reply.body) == ["la", ["lamp", "lamp oil"]]
+
+
+@pytest.mark.parametrize("path", ["/metrics", "/v1/collections"])
+def test_only_an_admin_or_a_direct_private_caller_learns_the_collections_names(service, shop, path):
+    admin = {"Authorization": f"Bearer {run('token', '--admin').strip()}"}
+    assert service.get(path).status == 200
+    for outside in (
+        {"X-Forwarded-For": "10.0.0.1"},
+        {"X-Real-IP": "8.8.8.8"},
+        {"Origin": "https://example.org"},
+    ):
+        assert (service.get(path, outside).status, service.get(path, outside | admin).status) == (401, 200)

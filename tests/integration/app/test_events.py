@@ -1,6 +1,7 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -9,8 +10,11 @@ from core.events import Event, Sighting
 from core.settings import load_settings
 from core.trends import WINDOW_SECONDS
 from engine.activity import candidates
+from engine.connection import connect
 from engine.events import EventStore, term
-from tests.support import eventually, run
+from engine.retention import Retention
+from engine.state import State
+from tests.support import eventually, run, serving
 
 ROWS = [("solar panel", 900), ("sofa", 5), *((f"other {n}", 200) for n in range(50))]
 
@@ -23,14 +27,24 @@ def shop(service, collection):
 
 @pytest.fixture
 def store(engine):
-    return EventStore(engine, load_settings())
+    return EventStore(engine)
 
 
 def stored(store, collection):
     return list(store.as_log(collection.name, private_too=True))
 
 
-def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, shop):
+def learning(shop, monkeypatch, settings=""):
+    """Build it from its rows and its own events."""
+    monkeypatch.chdir(shop.folder)
+    sources = '[{kind = "terms", paths = ["rows.jsonl"]}, {kind = "searches", paths = ["events:"]}]'
+    (shop.folder / "foretype.toml").write_text(f"[collections.{shop.name}]\nsources = {sources}\n{settings}")
+    shop.run("index", "--force")
+    return shop.suggest("")["version"]
+
+
+def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, shop, monkeypatch):
+    service.await_version(shop, learning(shop, monkeypatch))
     for unsafe in ("solar ann@example.com", "solar porn"):
         service.search_as_crowd(shop, unsafe)
     service.search_as_crowd(shop, "solar fruitless", results=0)
@@ -51,7 +65,44 @@ def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, s
     service.everywhere(lambda: service.marks(shop, "so") == [])
 
 
-def test_searches_beside_private_rows_are_never_published(service, collection, store, tmp_path, monkeypatch):
+def test_without_a_searches_source_events_only_lift_entries(service, shop, monkeypatch):
+    service.search_as_crowd(shop, "sofa outlet")
+    service.search_as_crowd(shop, "sofa")
+    service.everywhere(
+        lambda: service.marks(shop, "so") == [("solar panel", "prefix"), ("sofa", "trending")], 60
+    )
+    service.await_version(shop, learning(shop, monkeypatch, "trends = false"))
+    assert {match for _, match in service.marks(shop, "so")} == {"prefix"}
+
+
+def test_picks_never_keep_an_entry_whose_row_was_deleted(service, shop, monkeypatch):
+    for person in range(3):
+        pick = [{"type": kind, "query": "sofa"} for kind in ("click", "search")]  # as the widget sends it
+        service.post(shop, pick, shop.token(f"user{person}"))
+    service.search_as_crowd(shop, "soap", people=3)
+    shop.write([row for row in ROWS if row[0] != "sofa"])
+    learning(shop, monkeypatch)
+    assert shop.texts("so") == ["solar panel", "soap"]
+
+
+def test_a_browsers_event_does_not_cancel_a_backends_report_of_no_results(service, shop, monkeypatch):
+    service.search_as_crowd(shop, "solar fruitless", results=0)
+    service.search_as_crowd(shop, "solar fruitless")
+    learning(shop, monkeypatch)
+    assert shop.texts("solar") == ["solar panel"]
+
+
+def test_a_subscribers_ipv6_addresses_are_one_person_who_can_be_erased(shop, store):
+    with serving("serve", "--workers", 1, FORETYPE_TRUSTED_PROXIES="127.0.0.1") as node:
+        for network in range(3):
+            node.post(
+                shop, {"type": "search", "query": "soap"}, **{"X-Forwarded-For": f"2001:db8:0:a{network}::1"}
+            )
+    assert len({row["user"] for row in stored(store, shop)}) == 1
+    assert run("erase", "--user", "2001:db8:0:ff::9") == "Events erased: 3.\n"
+
+
+def test_searches_beside_private_rows_are_never_published(service, collection, store, monkeypatch):
     service.await_version(collection, collection.index(["open", {"text": "closed", "scope": "board"}]))
     service.search_as_crowd(collection, "merger plan")
     assert len(stored(store, collection)) == 10
@@ -59,13 +110,8 @@ def test_searches_beside_private_rows_are_never_published(service, collection, s
     with pytest.raises(ForetypeError, match="Nothing to suggest"):
         collection.run("index", "searches", "events:")
 
-    monkeypatch.chdir(tmp_path)
-    sources = '[{kind = "terms", paths = ["rows.jsonl"]}, {kind = "searches", paths = ["events:"]}]'
     for setting, expected in (("", ["open"]), ("public_searches = true", ["merger plan", "open"])):
-        (tmp_path / "foretype.toml").write_text(
-            f"[collections.{collection.name}]\nsources = {sources}\n{setting}"
-        )
-        collection.run("index")
+        learning(collection, monkeypatch, setting)
         assert collection.texts("") == expected
     collection.run("index", "searches", "events:", "--scope", "board", "--force")
     assert (collection.texts(""), collection.texts("", "--scope", "board")) == ([], ["merger plan"])
@@ -172,3 +218,22 @@ def test_events_past_their_retention_are_deleted(collection, store):
     assert eventually(
         lambda: store.search([term("collection", collection.name)], {})["hits"]["total"]["value"] == 1
     )
+
+
+def test_the_declared_retention_and_the_engines_clock_hold_for_every_node(engine, monkeypatch):
+    monkeypatch.setenv("FORETYPE_INDEX_PREFIX", f"{engine.prefix}-retention")
+    with (
+        closing(connect(load_settings(event_retention="365d"))) as declaring,
+        closing(connect(load_settings())) as plain,
+    ):
+        Retention(State(declaring)).declare()
+        store, ages = EventStore(plain), {"old": 366 * 86_400, "kept": 200 * 86_400}
+        store.store(
+            "a",
+            [Sighting(Event(type="search", query=q), "signed", "ann", time.time() - ages[q]) for q in ages],
+            private=False,
+        )
+        monkeypatch.setattr(time, "time", lambda: 4e9)
+        assert len(list(store.as_log("a", private_too=True))) == 1
+        store.expire(5)
+        assert store.forget(["ann"]) == 1

@@ -73,11 +73,11 @@ def test_a_node_answers_through_an_outage_and_a_restart_and_recovers(link, colle
         assert "are failing" in str([json.loads(line)["message"] for line in node.log().splitlines()])
 
 
-def test_a_failed_shard_degrades_the_reply(link, collection):
+@pytest.mark.parametrize("failed", [1, 0], ids=["failed", "unassigned, as OpenSearch reports it"])
+def test_a_missing_shard_degrades_the_reply(link, collection, failed):
+    shards = {"total": 2, "successful": 1, "failed": failed}
     collection.index(ROWS)
-    link.fault = lambda request: (
-        "_search" in request.path and (200, {"timed_out": False, "_shards": {"failed": 1}})
-    )
+    link.fault = lambda request: "_search" in request.path and (200, {"timed_out": False, "_shards": shards})
     with serving("serve", "--workers", "1", **link.variables) as node:
         node.everywhere(lambda: node.suggest(collection, "xqzvw").json.get("degraded"))
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.catalog import open_version
+from app.inspection import open_version
 from app.replies import public_reply
 from app.suggester import Query
 from app.visit import Visit
@@ -159,7 +159,7 @@ def test_code_needs_a_token_unless_it_is_public_and_filters_combine(service, col
     assert service.suggest(collection, "UesrById", token).texts[0] == "getUserById"
     assert service.suggest(collection, "biling/vie", token).json["correction"] == "billing/views"
     assert service.suggest(collection, "getUesrBy", token).texts[0] == "getUserById"
-    collection.run("index", "code", *folders, "--public")
+    collection.run("index", "code", *folders, "--public", "--force")
     service.everywhere(lambda: service.suggest(collection, "user").status == 200)
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.catalog import open_version
+from app.inspection import open_version
 from app.suggester import Query
 from core.folding import clean, fold, identity
 from core.keys import entry_keys, typed_forms

@@ -23,7 +23,7 @@ ROWS = [
 @pytest.fixture(scope="module")
 def shop(service, tmp_path_factory):
     collection = Collection("widget", tmp_path_factory.mktemp("widget"))
-    service.await_version(collection, collection.index(ROWS))
+    service.await_version(collection, collection.index(ROWS, "--data", "kind", "--data", "path"))
     return collection
 
 
@@ -160,3 +160,43 @@ def test_without_the_service_it_is_a_plain_input(page, box, how):
     expect(box).to_have_attribute("aria-expanded", "false")
     box.press("Enter")
     page.wait_for_url("**/results.html?q=lamp+shade")
+
+
+@pytest.fixture
+def signed_in(page, box, shop):
+    """Ann's list is open. Her token comes from `window.token`, and `window.sent` notes each event's own."""
+    page.evaluate(
+        """(ann) => {
+        const real = fetch;
+        Object.assign(window, { sent: [], token: async () => ann });
+        window.fetch = (url, options) => {
+            if (options.method === "POST") sent.push(options.headers.Authorization ?? null);
+            return real(url, options);
+        };
+        document.querySelector("foretype-box").token = () => window.token();
+        document.querySelector("form").addEventListener("submit", (event) => event.preventDefault());
+    }""",
+        shop.token("ann-widget", "board"),
+    )
+    box.fill("lamp s")
+    shown(page).to_contain_text(["lamp secret"])
+
+
+@pytest.mark.parametrize(
+    ("change", "sender"),
+    [
+        ("window.token = () => Promise.reject(new Error('signed out'))", None),
+        ("window.token = () => new Promise((resolve) => setTimeout(resolve, 300, 'bob'))", "Bearer bob"),
+        ("window.token = () => null; document.querySelector('foretype-box').reset()", None),
+    ],
+    ids=["a callback that rejects", "a slow callback", "reset"],
+)
+def test_a_search_never_goes_with_the_last_users_token(page, box, signed_in, change, sender):
+    page.evaluate(f"() => {{ {change}; document.querySelector('form').requestSubmit() }}")
+    page.wait_for_function("() => sent.length")
+    assert page.evaluate("sent") == [sender]
+
+
+def test_an_open_list_loses_its_private_rows_when_the_token_changes(page, signed_in):
+    page.evaluate("() => { window.token = () => null }")
+    expect(page.get_by_text("secret")).to_have_count(0)

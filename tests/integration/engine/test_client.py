@@ -1,5 +1,6 @@
 """TLS, credentials and overload, through a gateway in front of the real engine."""
 
+import json
 import ssl
 from base64 import b64encode
 from contextlib import closing
@@ -111,3 +112,26 @@ def test_an_item_rejected_inside_a_successful_reply_is_an_error(collection):
         pytest.raises(EngineError, match="rejected a document"),
     ):
         bulk.load(engine, draft.index, [bulk.action(1, b'{"prefix": "a\\u001fb"}')])
+
+
+@pytest.mark.parametrize("fault", ["a shard is unassigned", "a reply is lost and its request is sent again"])
+def test_a_short_read_of_an_index_fails_the_build(engine, collection, monkeypatch, fault):
+    monkeypatch.setattr("engine.scroll.PAGE", 2)
+    source, lost = f"{engine.prefix}.{collection.name}-source", []
+    for n in range(6):
+        engine.request("POST", f"/{source}/_doc?refresh=true", {"text": f"row {n}"})
+
+    def disturb(request, body):
+        if request.path != "/_search/scroll" or request.command != "POST" or lost:
+            return None
+        lost.append(reply := engine.request("POST", request.path, json.loads(body)))
+        return (
+            (200, reply | {"_shards": {"total": 2, "successful": 1, "failed": 0}})
+            if "shard" in fault
+            else (503, {})
+        )
+
+    with gateway(engine, disturb) as one, gateway(engine, disturb) as other:
+        monkeypatch.setenv("FORETYPE_ENGINE_URL", f"http://{one},http://{other}")
+        with pytest.raises(EngineError, match="Some shards" if "shard" in fault else "sent 4 of the 6"):
+            collection.run("index", "terms", f"engine:{source}")

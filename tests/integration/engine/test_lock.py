@@ -1,3 +1,4 @@
+import socket
 import time
 
 import pytest
@@ -38,3 +39,17 @@ def test_a_holder_that_was_replaced_finds_out_and_releases_nothing(state):
         with pytest.raises(LockedError, match="taken over"):
             lock.confirm()
     assert state.read("lock.lost").body["host"] == "far"
+
+
+def test_a_holder_in_another_container_is_not_judged_by_its_process_id(state):
+    holder = {"host": socket.gethostname(), "pid": 2**22 + 1, "token": "x", "expires": time.time() + 60}
+    state.put("lock.container", holder)
+    with pytest.raises(LockedError), Lock(state, "container"):
+        pass
+
+
+def test_a_fast_clock_takes_nobodys_lock(state, monkeypatch):
+    held_elsewhere(state, "clock", 60)
+    monkeypatch.setattr(time, "time", lambda: 4e9)
+    with pytest.raises(LockedError), Lock(state, "clock"):
+        pass

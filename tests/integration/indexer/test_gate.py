@@ -44,11 +44,36 @@ def test_a_fifth_may_go_and_so_may_whatever_was_blocked(collection):
     assert collection.texts("") == FRUIT[5:]
 
 
-def test_probes_ask_as_a_user_would(collection, toml):
+def test_standing_blocks_do_not_excuse_a_build_that_shrinks(collection):
+    spam = [f"spam {n}" for n in range(90)]
+    collection.run("block", "spam")
+    collection.index(FRUIT + spam)
+    with pytest.raises(ForetypeError, match="size: 1 entries, against 10"):
+        collection.index(FRUIT[:1] + spam, gated=True)
+
+
+def test_a_source_may_not_lose_a_column_that_had_a_role(collection):
+    collection.index([{"text": text, "popularity": 5} for text in FRUIT])
+    renamed = [{"text": text, "units_sold": 5} for text in FRUIT]
+    with pytest.raises(ForetypeError, match="has lost its count column"):
+        collection.index(renamed, gated=True)
+    collection.index(renamed, "--column", "count=units_sold", gated=True)
+
+
+def test_a_build_under_way_does_not_undo_a_rollback(collection, monkeypatch):
+    good, _ = collection.index(FRUIT), collection.index([*FRUIT, "bad"])
+    monkeypatch.setattr("engine.finishing.warm", lambda *_: collection.run("rollback"))
+    assert "is staged, since a rollback" in collection.run("index", "terms", collection.folder / "rows.jsonl")
+    assert collection.states()[good] == "live"
+
+
+def test_probes_ask_as_a_user_would_and_keep_no_copy(collection, toml, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORETYPE_HOME", str(tmp_path / "indexer"))
     toml('probes = {a-brery = "A-berry juice"}')
     collection.index(FRUIT, gated=True)
     with pytest.raises(ForetypeError, match="'a-brery' does not suggest"):
         collection.index(FRUIT[1:], gated=True)
+    assert not list((tmp_path / "indexer").glob("[vw]*/*"))  # in versions/ or work/
 
 
 def test_a_staged_version_can_be_compared_and_pruned(collection):

@@ -57,7 +57,7 @@ def test_a_kill_in_mid_stream_loses_nothing_and_counts_nothing_twice(brokers, co
     for value in (*malformed, *map(json.dumps, records)):
         producer.produce("searches", value)
     assert producer.flush(90) == 0
-    store = EventStore(engine, load_settings())
+    store = EventStore(engine)
 
     def counts():
         return Counter(row["query"] for row in store.as_log(collection.name, private_too=True))

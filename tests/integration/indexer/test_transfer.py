@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from core.errors import ForetypeError
-from tests.support import Collection
+from tests.support import Collection, run
 
 # Every later release must open this file. Never write it again; add one for each new format.
 FORMAT_1 = Path(__file__).with_name("export-format-1.jsonl.gz")
@@ -29,6 +29,21 @@ def test_a_restored_version_gives_the_same_answers(collection, tmp_path, where):
     for typed in ("", "n", "cafe", "creme", "nyc", "new yrok", "new secert"):
         assert collection.suggest(typed, "--scope", "board") == source.suggest(typed, "--scope", "board")
     assert collection.run("block").split()[2::2] == ["kept", "scam"]
+
+
+def test_a_restore_passes_the_gate_and_brings_back_no_lifted_rule_unasked(collection, tmp_path):
+    collection.index(["lamp"])
+    collection.run("pin", "l", "lamp sale")
+    collection.run("export", file := tmp_path / "small.gz")
+    collection.run("unpin", "l")
+    live = collection.index([f"lamp {n}" for n in range(9)])
+    with pytest.raises(ForetypeError, match="size: 1 entries, against 9"):
+        run("restore", file)  # into its own collection
+    assert collection.states()[live] == "live"
+    assert "not added: 1" in run("restore", file, "--force")
+    assert collection.texts("l") == ["lamp"]
+    run("restore", file, "--rules")
+    assert collection.texts("l") == ["lamp sale", "lamp"]
 
 
 def test_an_export_of_format_1_opens_whole(collection):

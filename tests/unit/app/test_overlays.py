@@ -15,7 +15,7 @@ from core.trends import Trend
 @pytest.fixture
 def overlaid(tmp_path):
     write_table(tmp_path / "table", [], [])
-    manifest = SimpleNamespace(total=log(1000), private_searches=False)
+    manifest = SimpleNamespace(total=log(1000), shows_trends=True, has_searches=True)
     loaded = SimpleNamespace(table=Table(tmp_path / "table", whole=True), manifest=manifest)
 
     def apply(found, shares):

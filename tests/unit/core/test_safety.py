@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from core.rules import Pin, Rules
+from core.safety.offensive import vouched_by
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
@@ -13,10 +16,11 @@ PRIVATE = {
     ],
     "phone": [
         "call 415-555-0132", "(415) 555 0132", "415.555.0132", "+44 20 7946 0958", "030 12345678", "06 12 34 56 78",
-        "4155550132", "138 0013 8000", "555-0132", "078-05-1120", "tel:+1-415-555-0132", "٠٥٠١٢٣٤٥٦٧", "+4930123456",
+        "4155550132", "138 0013 8000", "555-0132", "tel:+1-415-555-0132", "٠٥٠١٢٣٤٥٦٧", "+4930123456",
         "06.12.34.56.78", "1-800-555-0199", "98765 43210",
     ],
     "card": ["4111 1111 1111 1111", "visa 4111-1111-1111-1111 12 25", "378282246310005", "DE89 3704 0044 0532 0130 00"],
+    "national id": ["078-05-1120", "123.456.789-09", "x1234567l", "11010519491231002X", "passport no 123456789"],
     "IP": ["ping 10.0.0.12", "203.0.113.7:8080", "2001:db8::1", "whois 8.8.8.8."],
     "secret": [
         "AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + "a" * 36, "password=hunter2", "postgres://ann:pw@db", "0a1b" * 8,
@@ -56,7 +60,7 @@ def test_years_sizes_versions_and_models_stay(text):
     ],
 )  # fmt: skip
 def test_offensive_text_is_dropped(text):
-    assert Screen(CollectionSettings(), ENGLISH).objection(text) == "offensive"
+    assert Screen(CollectionSettings(), ENGLISH).objection(text).reason.startswith("offensive")
 
 
 @pytest.mark.parametrize(
@@ -73,6 +77,33 @@ def test_no_language_pays_for_anothers_list(text):
     assert Screen(CollectionSettings(), ENGLISH).objection(text) is None
 
 
+def test_each_side_of_the_labelled_queries_is_right():
+    """The queries are made up, and model-labelled."""
+    cases = [
+        line.split("\t")
+        for line in Path(__file__).with_name("filters.tsv").read_text("utf-8").splitlines()[1:]
+    ]
+    screen = Screen(CollectionSettings(), [query for _, query in cases])
+    assert [case for case in cases if bool(screen.objection(case[1])) != (case[0] == "drop")] == []
+
+
+def test_terms_vouch_for_their_words_but_not_for_new_neighbours():
+    vouched = {
+        one for term in ("Slut Walk poster", "Sexy lace panties", "Big bag") for one in vouched_by(term)
+    }
+    texts = ["slut", "slut poster", "sexy panties", "big slut", "sexy kids", "slut pics", "whore"]
+    assert not any(map(Screen(CollectionSettings(), ENGLISH, vouched).objection, texts[:3]))
+    assert all(map(Screen(CollectionSettings(), ENGLISH, vouched).objection, texts[3:]))
+    assert all(map(Screen(CollectionSettings(), ENGLISH).objection, texts))
+
+
+def test_an_offensive_text_with_personal_data_is_never_quoted():
+    assert Screen(CollectionSettings(), ENGLISH).objection("porn ann@example.com") == (
+        "holds an e-mail address",
+        "",
+    )
+
+
 def test_a_rows_language_decides_what_a_word_means():
     screen = Screen(CollectionSettings(), ENGLISH)
     assert [bool(screen.objection("slut", language)) for language in ("sv", "en")] == [False, True]
@@ -80,13 +111,13 @@ def test_a_rows_language_decides_what_a_word_means():
 
 
 def test_allowed_phrases_and_protected_names():
-    screen = Screen(CollectionSettings(allow=["Nude heels"], protect=["Ann Lee"]), ENGLISH)
+    screen = Screen(CollectionSettings(allow=["Porn star martini"], protect=["Ann Lee"]), ENGLISH)
     texts = [
-        "red nude heels",
+        "best porn star martini",
         "ANN LEE",
         "ann leek",
-        "nude",
-        "nude heels porn",
+        "porn star",
+        "porn star martini porn",
         "ann lee arrested",
         "is ann lee ill",
     ]

@@ -21,7 +21,7 @@ from indexer.kafka import sighting_of
     ],
 )
 def test_only_a_user_that_the_producer_names_is_trusted(record, expected):
-    event, *rest = sighting_of(json.dumps(record).encode(), "0/1", 1e9)
+    event, *rest = sighting_of(json.dumps(record).encode(), "0/1", 1e9, 2e9)
     assert (event.type, event.id, *rest) == expected
 
 
@@ -30,4 +30,4 @@ def test_only_a_user_that_the_producer_names_is_trusted(record, expected):
 )
 def test_a_malformed_record_is_a_value_error(value):
     with pytest.raises(ValueError):  # noqa: PT011
-        sighting_of(value, "0/1", 1e9)
+        sighting_of(value, "0/1", 1e9, 2e9)

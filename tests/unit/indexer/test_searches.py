@@ -186,7 +186,7 @@ def test_the_half_life_follows_how_fast_interest_shifts(weigh, shifting, check):
                 {"query": f"topic {n:02}", "count": 1, "date": str(date(2024, 1, 1) + timedelta(day))}
             )
     weigh(rows, source={"aggregated": True})
-    [note] = weigh.tally.notes
+    note = weigh.tally.notes[-1]
     assert "by back-testing" in note
     assert check(float(note.split()[1].replace("none", "inf").rstrip("d,")))
 

@@ -6,6 +6,7 @@ import pytest
 from core.errors import ForetypeError
 from core.sources import Source
 from indexer.rows import Row, Tally
+from indexer.sources.sheet import scopes_in
 from indexer.sources.terms import read_terms
 
 EXPECTED = [("007", Decimal("1234.5")), ("NA", 2), ("null", 3), ("café, large", 4)]
@@ -63,7 +64,7 @@ def test_parquet_keeps_the_types_of_its_data(read, workspace, tmp_path):
     workspace.db.execute(
         f"COPY (SELECT '007' AS Text, 2.5 AS count, ['x'] AS aliases, 3 AS n) TO '{tmp_path}/a.parquet'"
     )
-    assert read("a.parquet", None) == [Row("007", Decimal("2.5"), '{"n":3}', ("x",))]
+    assert read("a.parquet", None, data=["n"]) == [Row("007", Decimal("2.5"), '{"n":3}', ("x",))]
 
 
 def test_one_term_a_line_is_taken_literally(read):
@@ -81,11 +82,24 @@ def test_a_tsv_without_quoting_keeps_its_quotes(read):
     ]
 
 
-def test_other_columns_become_data(read):
-    rows = read("a.csv", "sku,title,it's\n007,Lamp,\n,Desk,x\n")
-    assert [(row.text, row.data) for row in rows] == [("Lamp", '{"sku":"007"}'), ("Desk", '{"it\'s":"x"}')]
-    [row] = read("a.jsonl", '{"a": {"b": "Lamp"}, "n": [1]}', columns={"text": "a.b"})
-    assert (row.text, row.data) == ("Lamp", '{"a":{"b":"Lamp"},"n":[1]}')
+def test_only_url_image_and_the_named_columns_are_published(read):
+    shop = "sku,title,URL,cost_price,it's\n007,Lamp,/l,3,\n,Desk,,4,x\n"
+    assert [row.data for row in read("a.csv", shop)] == ['{"url":"/l"}', ""]
+    assert read.tally.notes == [
+        "Columns: text is 'title'. Published as data: 'URL'. Left out: 'sku', 'cost_price', \"it's\"."
+    ]
+    rows = read("a.csv", shop, data=["sku", "it's"])
+    assert [row.data for row in rows] == ['{"url":"/l","sku":"007"}', '{"it\'s":"x"}']
+    [row] = read("a.jsonl", '{"a": {"b": "Lamp", "c": 2, "d": 3}}', columns={"text": "a.b"}, data=["a.c"])
+    assert (row.text, row.data) == ("Lamp", '{"a.c":2}')
+
+
+def test_a_line_that_could_be_a_header_loses_no_term(read):
+    terms = ["apple", "banana", "terms, conditions", "date"]
+    assert read("a.txt", "\n".join(terms)) == [Row(term, 1) for term in terms]
+    assert read("a.csv", "\n".join(terms), format="lines") == [Row(term, 1) for term in terms]
+    assert read("a.txt", "Report\nterms, count\nlamp, 2\n", header_row=2) == [Row("lamp", 2)]
+    assert (read.tally.read, read.tally.skipped) == (2, {"above the header": 1})
 
 
 def test_bad_rows_are_named_by_line(read):
@@ -101,7 +115,7 @@ def test_bad_rows_are_named_by_line(read):
         9,
         10,
     ]
-    assert read.tally.read == 6
+    assert read.tally.read == 7
     assert read("a.csv", "text,count\nshort\n\na,1,2\nb,x\n") == [Row("short", 1)]
     assert [example.split(", ")[1][:6] for example in read.tally.examples] == ["line 4", "line 5"]
     read("a.jsonl", '{"text": "a"}\n\n{broken\n')
@@ -117,6 +131,8 @@ def test_bad_rows_are_named_by_line(read):
         ("a.tsv", "text\tcount\na\t1.200\nb\t30\n", "line 2: 1.200 could be .* --decimal"),
         ("a.csv", "product,sold\na,1\n", "--column text=NAME"),
         ("a.txt", "apple\t10\npear\t5\n", "--column text=NAME"),
+        ("a.csv", "title,weight,price\na,1,2\n", "how heavy a product is"),
+        ("a.csv", "text,scope_id\na,hr\n", "--column scope=scope_id"),
         ("a.csv", "query,term\na,b\n", "could be the text"),
         ("a.csv", "text,text\na,b\n", "two columns"),
         ("a.csv", CSV.encode("utf-16"), "--encoding"),
@@ -149,14 +165,16 @@ def test_flags_settle_what_the_file_leaves_open(read):
     ],
 )
 def test_data_is_always_json(read, value, data):
-    assert [row.data for row in read("a.jsonl", f'{{"text": "lamp", "a": 1, "b": {value}}}')] == [data]
+    assert [
+        row.data for row in read("a.jsonl", f'{{"text": "lamp", "a": 1, "b": {value}}}', data=["a", "b"])
+    ] == [data]
 
 
 @pytest.mark.parametrize("value", ["[" * 40 + "]" * 40, "[" * 2_000 + "]" * 2_000, "9" * 5_000], ids=len)
 def test_data_that_no_reply_could_carry_costs_only_its_row(read, value):
-    rows = read("a.jsonl", f'{{"text": "lamp"}}\n{{"text": "lamb", "b": {value}}}')
+    rows = read("a.jsonl", f'{{"text": "lamp"}}\n{{"text": "lamb", "b": {value}}}', data=["b"])
     assert [row.text for row in rows] == ["lamp"]
-    assert "another column" in "".join(read.tally.lines())
+    assert "its data" in "".join(read.tally.lines())
 
 
 @pytest.mark.parametrize(
@@ -173,5 +191,38 @@ def test_data_that_no_reply_could_carry_costs_only_its_row(read, value):
     ],
 )
 def test_a_row_is_kept_for_each_scope_and_never_made_public_by_a_bad_one(read, scope, scopes):
-    assert [row.scope for row in read("a.jsonl", f'{{"text": "lamp", "scope": {scope}}}')] == scopes
+    rows = read("a.jsonl", f'{{"text": "lamp", "scope": {scope}}}')
+    assert [one for row in rows for one in scopes_in(row.scope)] == scopes
     assert read.tally.bad.total() == (not scopes)
+
+
+def test_a_row_that_ends_before_its_scope_cell_is_bad(read):
+    rows = read("a.csv", "text,count,scope\nopen,1,\ncut short,2\nclosed,3,hr\n")
+    assert [(row.text, row.scope) for row in rows] == [("open", ""), ("closed", "hr")]
+    assert read.tally.bad == {"the row ends before its scope cell": 1}
+
+
+def test_a_scope_counts_however_its_key_is_spelled(read):
+    rows = read("a.jsonl", '{"text": "a", "scope": "hr"}\n{"text": "b", "Scope": "it"}\n{"text": "c"}')
+    assert [row.scope for row in rows] == ["hr", "it", ""]
+
+
+def test_one_file_of_a_folder_may_not_lack_the_scope_column(read, tmp_path):
+    (tmp_path / "rows").mkdir()
+    (tmp_path / "rows/a.csv").write_text("text,scope\na,hr\n")
+    (tmp_path / "rows/b.csv").write_text("text,count\nb,1\n")
+    with pytest.raises(ForetypeError, match=r"b\.csv has no scope column"):
+        read("rows", None)
+    assert [row.scope for row in read("rows", None, scope="all")] == ["hr", "all"]
+
+
+def test_a_partition_names_its_rows_scope(read, workspace, tmp_path):
+    rows = "VALUES ('a', 'hr'), ('b', 'r&d'), ('c', NULL)"
+    workspace.db.execute(
+        f"COPY (FROM ({rows}) t(text, scope)) TO '{tmp_path}/rows' (FORMAT parquet, PARTITION_BY scope)"
+    )
+    assert sorted((row.text, row.scope) for row in read("rows", None)) == [
+        ("a", "hr"),
+        ("b", "r&d"),
+        ("c", ""),
+    ]

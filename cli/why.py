@@ -1,0 +1,72 @@
+from collections.abc import Iterator
+from itertools import islice
+
+import click
+
+from cli.common import collection_option, print_table, versions_of
+from core.folding import clean
+from core.rules import Rules
+from core.settings import Settings, load_settings
+from engine.rules import RuleBook
+from engine.versions import Versions
+
+
+@click.command()
+@click.argument("text", required=False)
+@collection_option
+@click.option("--language", default="", help="The text's language, as a log's column would give it.")
+def why(text: str | None, collection: str, language: str) -> None:
+    """Say why TEXT is, or is not, suggested.
+
+    With no TEXT, list what enough people wrote, but the live version dropped as offensive.
+    """
+    settings = load_settings()
+    with versions_of(settings, collection) as versions:
+        if text is not None:
+            click.echo("\n".join(_reasons(settings, versions, clean(text), language)))
+        elif withheld := versions.get().manifest.withheld:
+            print_table(["text", "dropped as"], [[one.text, one.reason] for one in withheld])
+        else:
+            click.echo("The live version dropped no public text as offensive.")
+
+
+def _reasons(settings: Settings, versions: Versions, text: str, language: str) -> Iterator[str]:
+    from app.inspection import open_version
+    from app.overlays import held
+    from core.safety.screen import Screen
+    from core.shelves import language_code
+
+    live, declared = versions.live(), settings.collection(versions.collection)
+    screen, entry = Screen(declared, []), None
+    if live:
+        table = open_version(settings, versions, live).loaded.table
+        entry = found if (found := held(table, text)).rank >= 0 else None
+        sample = [one.text for one in islice(table.entries(), 500)]
+        screen = Screen(live.manifest.options, sample, live.manifest.vouched)
+
+    rules = RuleBook(versions.state, versions.collection).read()
+    if block := _block_on(rules, [text, *((entry.aliases or ()) if entry else ())]):
+        yield f"Not suggested: it is blocked by {block!r}. `foretype unblock` lifts that."
+    elif entry:
+        yield f"Suggested: it is the public entry {entry.text!r} of the live version."
+    elif objection := screen.objection(text, language_code(language)):
+        words = f": {objection.offending_words}" if objection.offending_words else ""
+        yield f"Dropped from searches and messages: {objection.reason}{words}."
+        if words:
+            yield "If it is harmless, add the word or phrase to the collection's `allow`."
+    else:
+        yield "No filter or block stops it."
+        if live:
+            yield (
+                "It is no public entry of the live version. It needs a row in a source, or "
+                f"{declared.min_users} people who searched for it and found something."
+            )
+
+
+def _block_on(rules: Rules, names: list[str]) -> str | None:
+    if not any(map(rules.blocks_text, names)):
+        return None
+    singly = {text: Rules(blocks=(text,)) for text in rules.blocks} | {
+        text: Rules(exact=(text,)) for text in rules.exact
+    }
+    return next(text for text, rule in singly.items() if any(map(rule.blocks_text, names)))

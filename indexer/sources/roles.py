@@ -1,0 +1,84 @@
+"""Giving roles to the columns of each of a source's files, so that no private row is taken for a public one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core.errors import ForetypeError
+from core.sources import OWN_EVENTS, Role, Source
+from indexer.rows import Tally
+from indexer.sources.columns import find_roles, listed, words_in
+from indexer.sources.sheet import Sheet
+
+_SAMPLE_ROWS = 10_000
+
+
+class RoleFinder:
+    """Finds the roles in one source's files, and notes them for the summary and the gate."""
+
+    def __init__(self, source: Source, wanted: Sequence[Role], tally: Tally) -> None:
+        self._source, self._wanted, self._tally = source, wanted, tally
+        self._name = f"{source.kind} {', '.join(Path(path).name for path in source.paths[:10])}"
+        self._files: dict[bool, str] = {}  # one with a scope column, and one without
+
+    def find(self, sheet: Sheet, published: Sequence[str] | None = None) -> dict[Role, str]:
+        """It also rejects the rows whose scope is in doubt. `published` names the columns that become `data`."""
+        roles = find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns)
+        if sheet.source != OWN_EVENTS:
+            self._note_roles(sheet, roles)
+            self._summarize(sheet, roles, published)
+            self._guard_scopes(sheet, roles.get("scope"), [*roles.values(), *(published or ())])
+        return roles
+
+    def _guard_scopes(self, sheet: Sheet, column: str | None, used: Sequence[str]) -> None:
+        if self._source.columns.get("scope") == "":
+            return
+        lookalikes = [
+            name for name in sheet.cells if name not in used and {"scope", "scopes"} & words_in(name)
+        ]
+        if column in sheet.missing:
+            filled = f"coalesce({', '.join(sheet.cells.values())}) IS NOT NULL"
+            sheet.reject(
+                f"{sheet.missing[column]} AND {filled}", "the row ends before its scope cell", self._tally
+            )
+        if column:
+            for other in lookalikes:
+                misplaced = f"{sheet.is_blank(column)} AND NOT {sheet.is_blank(other)}"
+                sheet.reject(misplaced, f"its scope is empty, but its {other!r} is not", self._tally)
+        if self._source.scope:  # Then no row is public.
+            return
+        if lookalikes and not column:
+            raise ForetypeError(
+                f"{sheet.source}: {lookalikes[0]!r} may say who can see a row. If so, add "
+                f"--column scope={lookalikes[0]}. If every row is public, add --column scope= with no name."
+            )
+        self._files.setdefault(bool(column), sheet.source)
+        if len(self._files) > 1:
+            raise ForetypeError(
+                f"{self._files[False]} has no scope column, but {self._files[True]} has one. Add the column, with "
+                "empty cells for public rows, or name a scope for the rows that have none with --scope."
+            )
+
+    def _note_roles(self, sheet: Sheet, roles: dict[Role, str]) -> None:
+        """A role counts for the source only if each of its files has it."""
+        shares: dict[str, float] = {role: 0.0 for role, name in self._source.columns.items() if not name}
+        for role, column in roles.items():
+            # In JSON, a key that few rows have can vanish with those rows.
+            sample = f"SELECT {sheet.cells[column]} AS cell FROM {sheet.table} LIMIT {_SAMPLE_ROWS}"
+            sql = f"SELECT round(count(cell) / greatest(count(*), 1), 2) FROM ({sample})"
+            shares[role] = sheet.workspace.row(sql)[0] if sheet.typed else 1.0
+        if self._source.scope:
+            shares["scope"] = 1.0
+        before = self._tally.roles.get(self._name, shares)
+        self._tally.roles[self._name] = {
+            role: max(before[role], shares[role]) for role in shares if role in before
+        }
+
+    def _summarize(self, sheet: Sheet, roles: dict[Role, str], published: Sequence[str] | None) -> None:
+        parts = ["Columns: " + ", ".join(f"{role} is {name!r}" for role, name in roles.items()) + "."]
+        if published is not None:
+            parts.append(f"Published as data: {listed(published)}.")
+        used = {*roles.values(), *(published or ())}
+        if unused := [name for name in sheet.cells if name not in used and not name.startswith(" ")]:
+            parts.append(f"Left out: {listed(unused)}.")
+        if (line := " ".join(parts)) not in self._tally.notes:  # A folder's files are mostly alike.
+            self._tally.notes.append(line)

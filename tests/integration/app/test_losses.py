@@ -1,0 +1,131 @@
+"""What the engine or a disk loses, a node does not. Only `foretype drop` ends a collection."""
+
+import os
+import subprocess
+import uuid
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from core.settings import load_settings
+from engine.connection import connect
+from engine.events import EventStore
+from engine.state import State
+from tests.support import Collection, eventually, run, serving
+
+ROWS = [("lamp", 9), ("lamp scam", 7), ("lamp oil", 5)]
+
+
+@pytest.fixture
+def own_engine(engine, tmp_path, monkeypatch):
+    """Under a prefix of its own, so that it may lose everything."""
+    monkeypatch.setenv("FORETYPE_INDEX_PREFIX", f"{engine.prefix}-{uuid.uuid4().hex[:6]}")
+    monkeypatch.setenv("FORETYPE_HOME", str(tmp_path / "home"))
+    with closing(connect(load_settings())) as connected:
+        yield connected
+
+
+@pytest.fixture
+def shop(own_engine, tmp_path):
+    made = Collection("shop", tmp_path)
+    made.version = made.index(ROWS)
+    made.run("block", "scam")
+    return made
+
+
+def node():
+    return serving("serve", "--workers", 1)
+
+
+def test_a_node_outlives_an_emptied_engine_and_puts_the_blocks_back(own_engine, shop, tmp_path):
+    def check(running):
+        eventually(lambda: running.metric("foretype_trouble", collection="shop") == 2)
+        assert running.suggest(shop, "la").texts == ["lamp", "lamp oil"]
+        assert "no live version of shop" in running.log()
+        assert "has lost 1 blocks" in running.log()
+
+    with node() as running:
+        running.await_version(shop, shop.version)
+        eventually(lambda: list((tmp_path / "home/snapshots").glob("*.json")))
+        for index in own_engine.request("GET", f"/{own_engine.prefix}.*/_alias"):
+            own_engine.request("DELETE", f"/{index}")
+        check(running)
+    with node() as restarted:
+        check(restarted)
+        restarted.await_version(shop, shop.index(ROWS))
+        assert restarted.suggest(shop, "la").texts == ["lamp", "lamp oil"]
+        assert shop.run("recover") == "Blocks and pins put back: 1.\n"
+        eventually(lambda: restarted.metric("foretype_trouble") == 0)
+
+
+def test_a_rewound_state_lifts_no_block_and_an_unblock_does(own_engine, shop):
+    state = State(own_engine)
+    backup = state.read("rules.shop").body
+    with node() as running:
+        shop.run("block", "oil")
+        eventually(lambda: running.suggest(shop, "la").texts == ["lamp"])
+        state.put("rules.shop", backup)
+        eventually(lambda: running.metric("foretype_trouble", kind="rules"))
+        assert running.suggest(shop, "la").texts == ["lamp"]
+        shop.run("unblock", "oil", "scam")
+        eventually(lambda: len(running.suggest(shop, "la").texts) == 3)
+
+
+def test_drop_removes_everything_and_frees_the_name(own_engine, shop, tmp_path):
+    other = Collection("shop-2", tmp_path)
+    kept = other.index(ROWS)
+    with serving("serve", "--workers", 1, FORETYPE_HOME=str(tmp_path / "node")) as running:
+        for collection in (shop, other):
+            assert running.post(collection, {"type": "search", "query": "lamp"}).status == 202
+        assert "versions: 1, blocks and pins: 1, events: 1" in run("drop", "-c", "shop", "--yes")
+        eventually(lambda: running.suggest(shop, "la").status == 404)
+        assert [path.name for path in (tmp_path / "node/versions").iterdir()] == [
+            f"{own_engine.prefix}.shop-2.{kept}"
+        ]
+        assert [
+            len(list(EventStore(own_engine).as_log(name, private_too=True))) for name in ("shop", "shop-2")
+        ] == [0, 1]
+        running.await_version(shop, shop.index(ROWS))
+        assert len(running.suggest(shop, "la").texts) == 3
+        assert running.metric("foretype_trouble") == 0
+
+
+def test_one_collection_that_cannot_be_loaded_leaves_the_node_ready(own_engine, shop, tmp_path):
+    broken = Collection("broken", tmp_path)
+    own_engine.request(
+        "PUT", f"/{own_engine.prefix}.broken.{broken.index(ROWS)}/_doc/table.0", {"chunk": "AAAA"}
+    )
+    with node() as running:
+        assert (running.get("/readyz").status, running.suggest(broken, "la").status) == (200, 503)
+        assert running.suggest(shop, "la").texts == ["lamp", "lamp oil"]
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A folder on a file system of 8 MB, which lives in the mount namespace of a sleeping process."""
+    (folder := tmp_path / "small").mkdir()
+    script = f"mount -t tmpfs -o size=8m tmpfs {folder} && echo mounted && exec cat"
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("this machine allows no user namespace")
+        yield Path(f"/proc/{holder.pid}/root{folder}")
+
+
+def test_a_full_disk_frees_old_copies_and_still_notes_new_blocks(shop, small_disk):
+    def on_it():
+        return serving("serve", "--workers", 1, FORETYPE_HOME=str(small_disk))
+
+    def fill(path):
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(bytes(os.statvfs(small_disk).f_bavail * os.statvfs(small_disk).f_frsize))
+
+    with on_it() as running:
+        eventually(lambda: list(small_disk.glob("snapshots/*.json")))
+        [copy] = small_disk.glob("versions/*")
+        fill(copy.with_suffix(".old") / "table")
+        running.await_version(shop, shop.index(ROWS), seconds=30)
+        fill(small_disk / "filler")
+        shop.run("block", "oil")
+        eventually(lambda: b"oil" in next(small_disk.glob("snapshots/*.json")).read_bytes())
