@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from app.breaker import Breaker
-from app.calls import Calls
-from app.histories import Histories
-from app.tail import Shared, Tail
+from app.activity.histories import Histories
+from app.fallback.breaker import Breaker
+from app.fallback.calls import Calls
+from app.fallback.tail import Shared, Tail
 from core.settings import Settings
 from engine.client import Engine
-from engine.events import EventStore
+from engine.stores.events import EventStore
 
 EVENT_SECONDS = 3.0
 

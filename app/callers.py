@@ -6,9 +6,9 @@ import re
 import time
 from collections.abc import Iterable
 
-from app.cache import Cache
 from app.http import Problem
 from core.addresses import parse_address, person_at
+from core.cache import Cache
 from core.settings import Settings
 from core.tokens import Caller, TokenError, verify
 

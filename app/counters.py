@@ -14,7 +14,7 @@ from time import perf_counter
 
 import psutil
 
-from app.visit import Visit
+from app.fallback.visit import Visit
 from core.claims import Claim, sweep
 from core.settings import Settings
 

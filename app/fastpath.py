@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from app.fallback.visit import Visit
 from app.http import STATUS_LINES, Reply
 from app.node import Node
-from app.visit import Visit
 
 _SUGGEST = re.compile(r"/v1/([^/]+)/suggest").fullmatch
 

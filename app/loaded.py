@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from core import scopes
-from core.manifest import Manifest
+from core.index.manifest import Manifest
+from core.index.store import read_store
 from core.scopes import ScopedTable, ScopeIndex
-from core.store import read_store
 from core.table import Table
 from typo import vocabulary
 from typo.readings import Speller

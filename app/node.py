@@ -4,16 +4,16 @@ import os
 import threading
 from functools import partial
 
-from app import trendwatch
+from app.activity import trendwatch
+from app.activity.intake import Intake
 from app.backend import Backend
 from app.callers import Callers
-from app.catalog import Catalog
-from app.collection import Collection
 from app.counters import NODE, Counters
+from app.fallback.visit import Visit
 from app.http import Problem, Reply
-from app.intake import Intake
+from app.live.catalog import Catalog
+from app.live.collection import Collection
 from app.replies import member_reply, public_reply
-from app.visit import Visit
 from core.settings import Settings
 from engine.connection import connect
 

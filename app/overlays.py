@@ -5,17 +5,17 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from app.histories import History
+from app.activity.histories import History
 from app.loaded import Loaded
 from app.suggester import Query
-from core.entries import Entry
-from core.folding import fold, identity
-from core.keys import make_key
-from core.manifest import Manifest
+from core.index.entries import Entry
+from core.index.keys import make_key
+from core.index.manifest import Manifest
 from core.ranking import Allowed, Suggestion
 from core.rules import Rules
 from core.shortlist import Shortlist
 from core.table import Table
+from core.text.folding import fold, identity
 from core.trends import PLACES, Trend
 
 HISTORY_PLACES = 3

@@ -4,7 +4,7 @@ from urllib.parse import unquote_to_bytes
 
 from app.http import Problem
 from app.suggester import Query
-from core.manifest import Manifest
+from core.index.manifest import Manifest
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.shelves import filter_shelves, locale_shelves
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from core.entries import Entry, Found, Listed, Run, interleaved
-from core.keys import MAX_INNER_KEYS, entry_keys, make_key
+from core.index.entries import Entry, Found, Listed, Run, interleaved
+from core.index.keys import MAX_INNER_KEYS, entry_keys, make_key
 from core.policy import GUESSING
 from engine.completion import Option, Question
 

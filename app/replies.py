@@ -5,11 +5,11 @@ from typing import Any
 
 import msgspec
 
-from app.collection import Collection
+from app.fallback.visit import Visit
 from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
+from app.live.collection import Collection
 from app.parameters import parse, query_of, wants_opensearch
 from app.suggester import Answer, Query
-from app.visit import Visit
 from core.ranking import correction
 from core.tokens import Caller
 

@@ -9,12 +9,12 @@ from msgspec import Struct
 from app.loaded import Loaded
 from app.questions import Ask, Round
 from core import ranking
-from core.entries import Entry, Found, interleaved
-from core.folding import fold
-from core.keys import make_key, typed_forms
+from core.index.entries import Entry, Found, interleaved
+from core.index.keys import make_key, typed_forms
 from core.ranking import Allowed, Suggestion
 from core.scopes import ScopedTable
 from core.table import Table
+from core.text.folding import fold
 from engine.client import EngineError
 from typo.readings import Reading, Speller, reading_within
 

@@ -8,7 +8,7 @@ import sys
 from types import SimpleNamespace
 
 from app.http import CORS, JSON, VARY, with_body
-from app.server import Server
+from app.server.application import Server
 
 _CACHING = b'etag: W/"constant"\r\ncache-control: public, max-age=30\r\n'
 _REPLY = with_body(200, _CACHING + CORS + VARY + JSON, b" " * 600)

@@ -17,9 +17,9 @@ from pathlib import Path
 import duckdb
 
 from bench.workload import workload
-from core.folding import identity
 from core.settings import CollectionSettings, load_settings
 from core.sources import Source
+from core.text.folding import identity
 from indexer.reading import read_rows
 from indexer.rows import Tally
 from indexer.workspace import open_workspace

@@ -21,7 +21,7 @@ from bench.workload import workload
 from core.settings import load_settings
 from engine import finishing
 from engine.connection import connect
-from engine.versions import Versions
+from engine.stores.versions import Versions
 
 
 def write_terms(phrases: Path, target: Path, millions: int) -> None:

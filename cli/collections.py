@@ -8,9 +8,9 @@ from rich.console import Console
 from cli.common import versions_of
 from core.errors import ForetypeError
 from core.settings import checked_name, load_settings
-from engine import drop as dropping
 from engine.connection import connect
-from engine.versions import Versions, collection_names
+from engine.stores import drop as dropping
+from engine.stores.versions import Versions, collection_names
 
 
 @click.command()
@@ -43,8 +43,8 @@ def upgrade(context: click.Context) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def drop(collection: str, yes: bool) -> None:
     """End a collection, and delete its versions, blocks, pins, events and copies on disk."""
-    from app.loading import remove_copies
-    from app.snapshot import Snapshot
+    from app.live.loading import remove_copies
+    from app.live.snapshot import Snapshot
 
     if not yes:
         click.confirm(f"Delete {collection}, with all its versions, blocks, pins and events?", abort=True)

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from core.settings import Settings, checked_name
 from engine.connection import connect
-from engine.versions import Versions
+from engine.stores.versions import Versions
 
 collection_option = click.option(
     "-c", "--collection", default="default", show_default=True, type=checked_name, metavar="NAME"

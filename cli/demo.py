@@ -11,7 +11,7 @@ from cli import index
 from cli.serve import bind_option, default_workers
 from core.settings import CollectionSettings, Settings, load_settings
 from core.sources import Source
-from engine.local import LocalNode
+from engine.local.node import LocalNode
 
 _PHRASE_FILES = ("frequency_dictionary_en_82_765.txt", "frequency_bigramdictionary_en_243_342.txt")
 _WORDS, _BIGRAMS = 30_000, 70_000
@@ -23,7 +23,7 @@ _EXAMPLES = {"demo": "recieve+th", "demo-code": "gfm", "demo-messages": "release
 @bind_option
 def demo(bind: str) -> None:
     """Index English phrases, some code and a chat, and serve them. Ctrl-C stops all that it started."""
-    from app.server import Server, worker_app
+    from app.server.application import Server, worker_app
 
     logging.getLogger("foretype").setLevel(logging.WARNING)
     settings = load_settings()

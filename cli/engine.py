@@ -4,7 +4,7 @@ import click
 
 from core.settings import load_settings
 from engine.connection import connect
-from engine.local import LocalNode
+from engine.local.node import LocalNode
 
 
 @click.group()

@@ -11,7 +11,7 @@ from core.policy import DEFAULT_SIZE
 from core.settings import load_settings
 
 if TYPE_CHECKING:
-    from app.collection import Collection
+    from app.live.collection import Collection
     from indexer.evaluation.replay import Score
 
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 @with_options(LOG)
 def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path | None, **flags: Any) -> None:
     """Replay a held-out search log, and report MRR, success@k and keystrokes saved."""
-    from app.inspection import open_version
+    from app.live.inspection import open_version
     from indexer.evaluation.replay import held_out
     from indexer.evaluation.report import html_report
     from indexer.workspace import open_workspace

@@ -6,7 +6,7 @@ from cli.common import collection_option, versions_of
 from core.addresses import people_named
 from core.settings import load_settings
 from engine.connection import connect
-from engine.events import EventStore
+from engine.stores.events import EventStore
 
 
 @click.command()

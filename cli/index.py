@@ -144,9 +144,9 @@ def run(
     repeating: bool = False,
 ) -> None:
     from indexer.build import build
+    from indexer.formats import inputs
     from indexer.progress import Steps
     from indexer.release import Plan
-    from indexer.sources import inputs
 
     for source in collection.sources:
         inputs.check(source.paths)  # A mistyped name should not wait for the engine to start.

@@ -10,8 +10,8 @@ from cli.options import Option
 from core.errors import ForetypeError
 from core.policy import DEFAULT_SIZE
 from core.settings import Settings
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 
 RELEASE: list[Option] = [
     click.option("--force", is_flag=True, help="Go live even if the gate refuses."),
@@ -29,7 +29,7 @@ def suggester(
     settings: Settings, versions: Versions, version: Version, folder: Path
 ) -> Callable[[str], list[str]]:
     """How the gate's probes ask a version. It is opened only if there is a probe."""
-    from app.inspection import open_version
+    from app.live.inspection import open_version
     from app.suggester import Query
 
     opened = cache(lambda: open_version(settings, versions, version, folder))

@@ -7,7 +7,7 @@ import click
 from cli.common import collection_option, print_table, versions_of
 from core.lists import read_list
 from core.settings import load_settings
-from engine.rules import RuleBook
+from engine.stores.rules import RuleBook
 
 texts_argument = click.argument("texts", metavar="[TEXT]...", nargs=-1)
 exact_option = click.option("--exact", is_flag=True, help="One whole suggestion, not all that hold the text.")
@@ -83,7 +83,7 @@ def unpin(prefix: str, text: str | None, collection: str) -> None:
 @collection_option
 def recover(collection: str) -> None:
     """Put back the blocks and pins that this node remembers, and the engine has lost."""
-    from app.snapshot import Snapshot
+    from app.live.snapshot import Snapshot
 
     with versions_of(load_settings(), collection) as versions:
         if not (known := Snapshot(versions.engine).read().get(collection)):

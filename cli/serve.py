@@ -24,7 +24,7 @@ def default_workers() -> int:
 )  # fmt: skip
 def serve(bind: str, workers: int) -> None:
     """Answer keystrokes over HTTP, for every collection."""
-    from app.server import Server, worker_app
+    from app.server.application import Server, worker_app
 
     settings = load_settings()
     connect(settings).close()  # so that the local node starts here, not within a worker's time limit

@@ -7,7 +7,7 @@ from cli.common import collection_option, print_table, versions_of
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.settings import load_settings
 from core.shelves import scope_tag
-from engine.activity import read_trends
+from engine.stores.activity import read_trends
 
 
 @click.command()
@@ -34,7 +34,7 @@ def suggest(
 ) -> None:
     """Print the suggestions for TEXT."""
     from app import replies
-    from app.inspection import open_version
+    from app.live.inspection import open_version
     from app.parameters import query_of
 
     if len(text) > MAX_QUERY_CHARS or any("\ud800" <= char <= "\udfff" for char in text):

@@ -2,11 +2,11 @@ import click
 import msgspec
 
 from cli.common import collection_option, print_table, versions_of
-from core.diff import compare
 from core.errors import ForetypeError
+from core.index.diff import compare
 from core.settings import Settings, load_settings
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 
 SHOWN_CHANGES = 20
 
@@ -55,7 +55,7 @@ def list_versions(collection: str, as_json: bool, diff: tuple[str, str] | None) 
 
 
 def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) -> None:
-    from app.inspection import open_version
+    from app.live.inspection import open_version
 
     before, after = (open_version(settings, versions, versions.get(name)).loaded.table for name in names)
     for kind, changes in compare(before, after).items():

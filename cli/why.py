@@ -4,11 +4,11 @@ from itertools import islice
 import click
 
 from cli.common import collection_option, print_table, versions_of
-from core.folding import clean
 from core.rules import Rules
 from core.settings import Settings, load_settings
-from engine.rules import RuleBook
-from engine.versions import Versions
+from core.text.folding import clean
+from engine.stores.rules import RuleBook
+from engine.stores.versions import Versions
 
 
 @click.command()
@@ -31,7 +31,7 @@ def why(text: str | None, collection: str, language: str) -> None:
 
 
 def _reasons(settings: Settings, versions: Versions, text: str, language: str) -> Iterator[str]:
-    from app.inspection import open_version
+    from app.live.inspection import open_version
     from app.overlays import held
     from core.safety.screen import Screen
     from core.shelves import language_code

@@ -10,7 +10,7 @@ tops in memory.
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, groupby, islice
 
-from core.store import Pair, Section, StoreWriter
+from core.index.store import Pair, Section, StoreWriter
 
 SECTIONS = ("keys", "tops")
 SCAN_LIMIT = 16

@@ -8,10 +8,10 @@ from typing import Any
 import regex
 from msgspec import Struct
 
-from core.entries import Entry, Found
-from core.folding import fold
-from core.highlights import highlights, initials
+from core.index.entries import Entry, Found
 from core.policy import COSTS, GUESSING
+from core.text.folding import fold
+from core.text.highlights import highlights, initials
 
 _COST = attrgetter("cost")
 _REST_OF_WORD = regex.compile(r"(?:['’]?[\p{L}\p{M}])+")  # no digit, which would make another number

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
-from core.folding import fold
-from core.phrases import Phrases
+from core.text.folding import fold
+from core.text.phrases import Phrases
 
 MAX_BLOCKS = 100_000
 MAX_PINS = 1_000

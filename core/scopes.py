@@ -16,9 +16,9 @@ from operator import itemgetter
 from msgspec import Struct
 
 from core import prefixes
-from core.entries import Entry, Found
+from core.index.entries import Entry, Found
+from core.index.store import Section, StoreWriter
 from core.prefixes import Prefixes, write_prefixes
-from core.store import Section, StoreWriter
 from core.table import INNER, TOP_K, Table
 
 SECTIONS = ("numbers", *prefixes.SECTIONS)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pycountry
 
-from core.folding import fold
+from core.text.folding import fold
 
 MAX_SCOPE_BYTES = 128
 _MAX_VALUE_CHARS = 40

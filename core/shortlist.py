@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from core.keys import entry_keys, make_key
+from core.index.keys import entry_keys, make_key
 
 
 class Shortlist:

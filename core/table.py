@@ -16,9 +16,9 @@ from pathlib import Path
 from struct import Struct
 
 from core import prefixes
-from core.entries import Entry, Found, Listed, parse_entry
+from core.index.entries import Entry, Found, Listed, parse_entry
+from core.index.store import Section, read_store, write_store
 from core.prefixes import Prefixes, write_prefixes
-from core.store import Section, read_store, write_store
 
 TOP_K = 64  # the largest `size`, and spares for blocks
 INNER = 1 << 31

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from core.folding import identity
+from core.text.folding import identity
 
 WINDOW_SECONDS = 15 * 60
 BASELINE_SECONDS = 24 * 3600

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from core.entries import Entry, parse_entry
+from core.index.entries import Entry, parse_entry
 from engine.client import Engine, require_complete
 
 

@@ -1,6 +1,6 @@
 from core.settings import Settings
 from engine.client import PATIENT, Engine
-from engine.local import LocalNode
+from engine.local.node import LocalNode
 
 
 def connect(settings: Settings, timeout: float = PATIENT) -> Engine:

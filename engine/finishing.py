@@ -3,7 +3,7 @@
 import time
 
 from core.errors import ForetypeError
-from core.manifest import Manifest
+from core.index.manifest import Manifest
 from engine.client import Engine, EngineError
 from engine.completion import Question, complete
 

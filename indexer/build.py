@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import ForetypeError
-from core.manifest import Manifest
+from core.index.manifest import Manifest
 from core.settings import CollectionSettings, LiveOptions, Settings
-from engine.rules import RuleBook
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.rules import RuleBook
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 from indexer.gate import Gate
 from indexer.merge import merge
 from indexer.progress import Steps, counted

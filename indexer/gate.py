@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from core.entries import parse_entry
-from core.folding import fold
-from core.keys import make_key
-from core.manifest import FORMAT, Check
+from core.index.entries import parse_entry
+from core.index.keys import make_key
+from core.index.manifest import FORMAT, Check
 from core.rules import Rules
+from core.text.folding import fold
 from engine import finishing
 from engine.client import PATIENT, Engine
 from engine.completion import Question, complete
-from engine.version import Version, stored_entries
-from engine.visibility import widenings
+from engine.stores.version import Version, stored_entries
+from engine.stores.visibility import widenings
 from indexer.workspace import Workspace
 
 VISIBILITY = "visibility"

@@ -13,9 +13,9 @@ from core.errors import ForetypeError, missing_extra
 from core.events import Event, Sighting
 from core.settings import Settings
 from engine.client import EngineError
-from engine.events import EventStore
-from engine.retention import Retention
-from engine.versions import Versions
+from engine.stores.events import EventStore
+from engine.stores.retention import Retention
+from engine.stores.versions import Versions
 from indexer.sources.ubi import CLICKS, SEARCHES
 
 with missing_extra("kafka"):

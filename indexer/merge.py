@@ -14,9 +14,9 @@ from typing import Any
 
 import msgspec
 
-from core.folding import identity
-from core.keys import entry_keys
+from core.index.keys import entry_keys
 from core.shelves import scope_tag
+from core.text.folding import identity
 from indexer.rows import MAX_ALIASES, Row, Tally
 from indexer.synonyms import Synonyms
 from indexer.workspace import Workspace

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from core.manifest import Part
+from core.index.manifest import Part
 from core.table import INNER, TOP_K, write_table
 from engine import bulk
 from indexer.merge import SUM_OF_POPULARITY

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from core.folding import identity
 from core.rules import Rules
 from core.safety.offensive import vouched_by
 from core.settings import CollectionSettings
 from core.sources import OWN_EVENTS, Source
+from core.text.folding import identity
 from indexer.code.weights import read_code
+from indexer.formats.sheet import scopes_in
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
 from indexer.sources.searches import SearchLog
-from indexer.sources.sheet import scopes_in
 from indexer.sources.terms import read_terms
 from indexer.workspace import Workspace
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from core.settings import CollectionSettings
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 from indexer.gate import VISIBILITY, Suggest
 
 # `held` waits since an earlier rollback. `overtaken` waits since the alias moved during this very build.

@@ -7,9 +7,9 @@ import msgspec
 
 from core.settings import CollectionSettings, Settings
 from engine import bulk, finishing
-from engine.rules import RuleBook
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.rules import RuleBook
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 from indexer.gate import Gate
 from indexer.progress import Steps
 from indexer.release import Outcome, Plan, release

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from core.errors import ForetypeError
-from core.manifest import Withheld
+from core.index.manifest import Withheld
 from core.policy import MAX_QUERY_CHARS
 from core.safety.screen import Objection
 from core.shelves import MAX_SCOPE_BYTES

@@ -5,8 +5,8 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
+from core.index.store import Pair, StoreWriter, write_store
 from core.scopes import write_scope_index
-from core.store import Pair, StoreWriter, write_store
 from indexer.outputs import stream_hits
 from indexer.vocabulary import words_sql
 from indexer.workspace import Workspace

@@ -6,9 +6,9 @@ from pathlib import Path
 import regex
 
 from core.errors import ForetypeError
-from core.folding import fold
-from core.keys import UNSPACED
+from core.index.keys import UNSPACED
 from core.lists import read_list
+from core.text.folding import fold
 
 MAX_VARIANTS = 8
 

@@ -17,14 +17,14 @@ import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
 from core.errors import ForetypeError
-from core.manifest import Manifest
+from core.index.manifest import Manifest
 from core.rules import Rules
 from core.settings import NAME
 from engine.client import Engine
-from engine.rules import RuleBook
 from engine.scroll import hits
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores.rules import RuleBook
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 
 FORMAT = 1
 MAX_LINE_BYTES = 128 << 20

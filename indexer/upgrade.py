@@ -13,12 +13,12 @@ from typing import Any
 import msgspec
 
 from core.errors import ForetypeError
-from core.folding import FOLD_VERSION
-from core.manifest import FORMAT, Manifest
+from core.index.manifest import FORMAT, Manifest
 from core.settings import CollectionSettings, Settings
+from core.text.folding import FOLD_VERSION
 from engine.scroll import scroll
-from engine.version import Version, stored_entry
-from engine.versions import Versions
+from engine.stores.version import Version, stored_entry
+from engine.stores.versions import Versions
 from indexer.merge import NEVER, merge
 from indexer.progress import Steps, counted
 from indexer.rows import Row, Tally

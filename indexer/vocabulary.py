@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from core.keys import WORD
+from core.index.keys import WORD
+from core.index.store import write_store
 from core.policy import GUESSING
-from core.store import write_store
 from indexer.merge import SUM_OF_POPULARITY
 from indexer.workspace import Workspace, literal
 from typo.vocabulary import sections

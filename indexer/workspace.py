@@ -15,9 +15,9 @@ from core.claims import Claim, sweep
 from core.errors import ForetypeError
 from core.settings import Settings
 from core.sources import OWN_EVENTS
-from engine.events import EventStore
 from engine.scroll import scroll
-from engine.versions import Versions
+from engine.stores.events import EventStore
+from engine.stores.versions import Versions
 
 _FETCH_ROWS = 10_000
 

@@ -6,12 +6,13 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
-from core.manifest import FILES
+from core.index.manifest import FILES
 from core.settings import CollectionSettings
-from engine import bulk, files, finishing
+from engine import bulk, finishing
 from engine.client import Engine
-from engine.version import Version
-from engine.versions import Versions
+from engine.stores import files
+from engine.stores.version import Version
+from engine.stores.versions import Versions
 from indexer import outputs
 from indexer.progress import Steps
 from indexer.scopes import write_scopes

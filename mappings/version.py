@@ -4,8 +4,8 @@ from typing import Any
 
 from elasticsearch.dsl import Binary, Boolean, Completion, Index, Keyword, Mapping
 
-from core.keys import MAX_KEY_BYTES
-from core.manifest import Manifest
+from core.index.keys import MAX_KEY_BYTES
+from core.index.manifest import Manifest
 
 
 def version_index(manifest: Manifest, shards: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import psutil
 
 from core.settings import load_settings
 from engine.client import Engine, EngineError
-from engine.local import LocalNode
+from engine.local.node import LocalNode
 from tests.support import eventually, free_port
 
 

@@ -16,9 +16,9 @@ import pytest
 import trustme
 
 from core.settings import load_settings
-from engine import packages
 from engine.client import Engine, EngineError
-from engine.local import AS_ANOTHER_USER, LocalNode
+from engine.local import packages
+from engine.local.node import AS_ANOTHER_USER, LocalNode
 from tests import maven
 from tests.support import ROOT, eventually, free_port
 

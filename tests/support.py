@@ -19,7 +19,7 @@ from bench import harness
 from cli.main import foretype
 from core.settings import load_settings
 from engine.connection import connect
-from engine.versions import Versions
+from engine.stores.versions import Versions
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent

@@ -18,7 +18,7 @@ import pytest
 
 from core.settings import load_settings
 from engine.connection import connect
-from engine.events import EventStore
+from engine.stores.events import EventStore
 from tests.cluster import Cluster, typing
 from tests.support import BIN, Collection, eventually, serving, spawn
 

@@ -11,9 +11,9 @@ import regex
 from msgspec import Struct
 from rapidfuzz.distance import OSA
 
-from core.folding import fold
-from core.keys import WORD
+from core.index.keys import WORD
 from core.policy import COSTS, GUESSING
+from core.text.folding import fold
 from typo.choices import Choice, Choices, is_correctable
 from typo.costs import slip_cost, word_budget
 from typo.layouts import in_other_layouts

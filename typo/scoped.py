@@ -8,7 +8,7 @@ other scopes hold changes no answer.
 from array import array
 from collections.abc import Container, Iterable, Sequence
 
-from core.store import Section
+from core.index.store import Section
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
 

@@ -17,8 +17,8 @@ from struct import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from core.index.store import Section
 from core.policy import GUESSING
-from core.store import Section
 from typo.costs import slip_cost, word_budget
 
 SECTIONS = ("words", "starts", "near_words", "near_starts")

@@ -7,18 +7,19 @@ from typing import Any
 from flask import Blueprint, Response, request
 from pydantic import TypeAdapter
 
-from app import loading, replies
+from app import replies
 from app.counters import BUCKETS, LAYERS
 from app.http import Problem
+from app.live import loading
 from app.parameters import parse, query_of
 from app.routes import shapes
 from app.routes.common import authorization, body_as, node
 from app.routes.openapi import described
-from core.diff import compare
+from core.index.diff import compare
 from core.rules import Pin
-from engine.activity import by_hour
-from engine.rules import RuleBook
-from engine.versions import Versions
+from engine.stores.activity import by_hour
+from engine.stores.rules import RuleBook
+from engine.stores.versions import Versions
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin/collections")
 log = logging.getLogger("foretype")

@@ -11,10 +11,10 @@ from prometheus_client.utils import floatToGoString
 
 from app.counters import BUCKETS, LAYERS, NODE
 from app.http import Problem
+from app.live.troubles import COLLECTION_TROUBLES, NODE_TROUBLES
 from app.routes import shapes
 from app.routes.common import node, require_insider
 from app.routes.openapi import described
-from app.troubles import COLLECTION_TROUBLES, NODE_TROUBLES
 
 blueprint = Blueprint("health", __name__)
 

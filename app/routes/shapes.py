@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from app.parameters import LIMITS
-from core.manifest import Check
+from core.index.manifest import Check
 from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.rules import Pin
 

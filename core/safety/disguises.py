@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from core.phrases import Words
-from core.safety.languages import LATIN, frequencies
 from core.safety.wordlists import word_lists
+from core.text.languages import LATIN, frequencies
+from core.text.phrases import Words
 
 _LOOKALIKES = str.maketrans("013457@$!", "oieastasi")
 _MASKED = re.compile(r"[a-z0-9@$!*]*(?:[013457@$!*]|([a-z])\1\1)[a-z0-9@$!*]*")

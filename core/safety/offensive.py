@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 import regex
 
-from core.folding import fold, identity
-from core.keys import spaced
-from core.phrases import Phrases, Words, words_of
+from core.index.keys import spaced
 from core.safety.disguises import masked_words, unjoined
-from core.safety.languages import LATIN, Languages, frequencies
 from core.safety.statements import find_statement
 from core.safety.wordlists import Hit, word_lists
+from core.text.folding import fold, identity
+from core.text.languages import LATIN, Languages, frequencies
+from core.text.phrases import Phrases, Words, words_of
 
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
 _IN_LATIN = regex.compile(r"\p{Latin}").match

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from core.folding import fold
-from core.phrases import Phrases
 from core.safety.offensive import Offensive
 from core.safety.personal import personal_data
 from core.settings import LiveOptions
+from core.text.folding import fold
+from core.text.phrases import Phrases
 
 _ENDINGS = "com|org|gov|edu|info|biz|io|co|ly|me|gg|to|tk|ru|cn|de|fr|uk|xyz|top|site|shop|online|example"
 _HOST = rf"[a-z0-9](?:\.(?:{_ENDINGS})|(?<!asp)(?<!vb)\.net)"

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from core.phrases import Words
 from core.safety.wordlists import read_toml
+from core.text.phrases import Words
 
 
 def find_statement(words: Words) -> tuple[str, str] | None:

@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import regex
 
-from core.folding import identity
-from core.phrases import Phrases, Words, words_of
+from core.text.folding import identity
+from core.text.phrases import Phrases, Words, words_of
 
 HowOften = Literal["always", "usually", "sometimes", "rarely"]
 

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import msgspec
 
 from core.errors import ForetypeError
-from core.folding import clean
 from core.shelves import filter_shelves
 from core.sources import Source
+from core.text.folding import clean
 from indexer.code.files import files_in
 from indexer.code.symbols import Parsed, Symbol, parse
+from indexer.formats import inputs
 from indexer.rows import MAX_TEXT_CHARS, Row, Tally
-from indexer.sources import inputs
 
 _KIND_WEIGHTS = {"class": 1.0, "type": 1.0, "function": 1.0, "constant": 0.5, "method": 0.4, "file": 0.5}
 _UNSURE = 0.05  # Any higher, and a method named `get` or a function named like a built-in leads every list.

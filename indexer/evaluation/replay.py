@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from core.errors import ForetypeError
-from core.folding import identity
 from core.policy import MAX_QUERY_CHARS
 from core.sources import Source
+from core.text.folding import identity
 from indexer.rows import Tally
 from indexer.sources.searches import SearchLog, text_key
 from indexer.workspace import Workspace

@@ -12,11 +12,14 @@ from pathlib import Path
 import msgspec
 
 from core.errors import ForetypeError
-from core.folding import clean, identity
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
 from core.sources import Role, Source
+from core.text.folding import clean, identity
+from indexer.formats import inputs
+from indexer.formats.sheet import Sheet
+from indexer.formats.tables import sheets
 from indexer.messages import slack
 from indexer.messages.phrases import Candidate, chosen
 from indexer.messages.slack import Message
@@ -24,10 +27,7 @@ from indexer.messages.words import filler_words, phrases_in, without_addresses, 
 from indexer.popularity.period import period_of
 from indexer.popularity.steps import DAY
 from indexer.rows import UNDECODABLE, Row, Tally
-from indexer.sources import inputs
 from indexer.sources.roles import RoleFinder
-from indexer.sources.sheet import Sheet
-from indexer.sources.tables import sheets
 from indexer.sources.times import BAD_TIME, seconds_sql
 from indexer.workspace import Workspace
 

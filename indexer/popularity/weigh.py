@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from core.folding import clean, fold, identity
 from core.safety.screen import Objection, Screen
 from core.settings import CollectionSettings
 from core.shelves import locale_shelves
+from core.text.folding import clean, fold, identity
 from indexer.popularity import half_life, steps
 from indexer.popularity.aggregators import Aggregator, aggregator
 from indexer.popularity.keystrokes import finished_shares

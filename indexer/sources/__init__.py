@@ -1,1 +1,1 @@
-"""Readers that turn what users have into weighted rows."""
+"""From the cells of a table to weighted rows."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from indexer.sources.sheet import Sheet
+from indexer.formats.sheet import Sheet
 from indexer.workspace import literal
 
 MAX_BYTES = 16_384

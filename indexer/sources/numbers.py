@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from core.errors import ForetypeError
 from core.sources import Source
+from indexer.formats.sheet import Sheet
 from indexer.rows import Count
-from indexer.sources.sheet import Sheet
 
 MAX_EXPONENT = 300
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS, Role, Source
+from indexer.formats.columns import find_roles, listed, words_in
+from indexer.formats.sheet import Sheet
 from indexer.rows import Tally
-from indexer.sources.columns import find_roles, listed, words_in
-from indexer.sources.sheet import Sheet
 
 _SAMPLE_ROWS = 10_000
 

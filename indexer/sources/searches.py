@@ -5,12 +5,12 @@ import secrets
 from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS, Role, Source
+from indexer.formats.sheet import Sheet
+from indexer.formats.tables import sheets
 from indexer.rows import BAD_COUNT, MAX_TEXT_CHARS, SHOWN_BAD_ROWS, TOO_LONG, UNDECODABLE, Tally
 from indexer.sources import ubi
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
-from indexer.sources.sheet import Sheet
-from indexer.sources.tables import sheets
 from indexer.sources.times import BAD_TIME, seconds_sql
 from indexer.workspace import Workspace, literal
 

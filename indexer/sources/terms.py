@@ -5,9 +5,12 @@ from math import isclose
 
 import msgspec
 
-from core.folding import clean, fold
 from core.shelves import locale_shelves
 from core.sources import Role, Source
+from core.text.folding import clean, fold
+from indexer.formats.columns import find_data
+from indexer.formats.sheet import Sheet, scopes_in
+from indexer.formats.tables import sheets
 from indexer.rows import (
     BAD_COUNT,
     BAD_SCOPE,
@@ -19,12 +22,9 @@ from indexer.rows import (
     Row,
     Tally,
 )
-from indexer.sources.columns import find_data
 from indexer.sources.data import data_sql, sendable
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
-from indexer.sources.sheet import Sheet, scopes_in
-from indexer.sources.tables import sheets
 from indexer.workspace import Workspace
 
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")

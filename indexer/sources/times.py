@@ -2,7 +2,7 @@
 
 from core.errors import ForetypeError
 from core.sources import Source
-from indexer.sources.sheet import Sheet
+from indexer.formats.sheet import Sheet
 from indexer.workspace import literal
 
 BAD_TIME = "the time is missing, or in no known form"

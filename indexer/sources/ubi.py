@@ -1,8 +1,8 @@
 """User Behavior Insights: queries and events, together or apart, plain or in the engine's bulk format."""
 
 from core.sources import Source
+from indexer.formats.sheet import Sheet
 from indexer.rows import Tally
-from indexer.sources.sheet import Sheet
 
 SEARCH_ID = " search id"  # with a space, so that no column of the user's can have the name
 

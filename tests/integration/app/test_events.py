@@ -9,11 +9,11 @@ from core.errors import ForetypeError
 from core.events import Event, Sighting
 from core.settings import load_settings
 from core.trends import WINDOW_SECONDS
-from engine.activity import candidates
 from engine.connection import connect
-from engine.events import EventStore, term
-from engine.retention import Retention
-from engine.state import State
+from engine.stores.activity import candidates
+from engine.stores.events import EventStore, term
+from engine.stores.retention import Retention
+from engine.stores.state import State
 from tests.support import eventually, run, serving
 
 ROWS = [("solar panel", 900), ("sofa", 5), *((f"other {n}", 200) for n in range(50))]

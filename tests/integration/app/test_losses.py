@@ -10,8 +10,8 @@ import pytest
 
 from core.settings import load_settings
 from engine.connection import connect
-from engine.events import EventStore
-from engine.state import State
+from engine.stores.events import EventStore
+from engine.stores.state import State
 from tests.support import Collection, eventually, run, serving
 
 ROWS = [("lamp", 9), ("lamp scam", 7), ("lamp oil", 5)]

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.inspection import open_version
+from app.fallback.visit import Visit
+from app.live.inspection import open_version
 from app.replies import public_reply
 from app.suggester import Query
-from app.visit import Visit
 from core.errors import ForetypeError
 from core.settings import load_settings
 from core.shelves import scope_tag

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.inspection import open_version
+from app.live.inspection import open_version
 from app.suggester import Query
-from core.folding import clean, fold, identity
-from core.keys import entry_keys, typed_forms
+from core.index.keys import entry_keys, typed_forms
 from core.settings import load_settings
+from core.text.folding import clean, fold, identity
 from engine.connection import connect
 from tests.support import Collection
 

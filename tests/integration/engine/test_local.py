@@ -8,7 +8,7 @@ import pytest
 import urllib3
 
 from core.settings import load_settings
-from engine.local import LocalNode
+from engine.local.node import LocalNode
 from tests.support import Collection, eventually, run, serving, spawn
 
 

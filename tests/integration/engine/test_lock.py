@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from engine.lock import Lock, LockedError
-from engine.state import State
+from engine.stores.lock import Lock, LockedError
+from engine.stores.state import State
 from tests.support import eventually
 
 

@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from core.errors import ForetypeError
-from engine.lock import LockedError
+from engine.stores.lock import LockedError
 from tests.support import eventually, spawn
 
 

@@ -7,8 +7,8 @@ import pytest
 from confluent_kafka import Consumer, Producer
 
 from core.settings import load_settings
-from engine import packages
-from engine.events import EventStore
+from engine.local import packages
+from engine.stores.events import EventStore
 from tests import maven
 from tests.support import eventually, free_port, spawn
 

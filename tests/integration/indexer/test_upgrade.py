@@ -12,7 +12,7 @@ from core.errors import ForetypeError
 from core.settings import load_settings
 from engine import bulk
 from engine.connection import connect
-from engine.events import EventStore
+from engine.stores.events import EventStore
 from tests.support import Collection, eventually, run, serving
 
 # Every index that commit 407c219 wrote under the prefix `released`. Never write it again; add one for each format.

@@ -3,7 +3,7 @@
 import pytest
 
 from core.errors import ForetypeError
-from engine.versions import WideningError
+from engine.stores.versions import WideningError
 from tests.support import eventually, spawn
 
 OPEN = [{"text": f"{n} open", "scope": ""} for n in range(9)]

@@ -6,8 +6,8 @@ from weakref import WeakSet
 import pytest
 from gunicorn.config import Config
 
-from app.connection import Connection, install
 from app.http import with_body
+from app.server.connection import Connection, install
 
 
 @pytest.mark.parametrize("header", [b"", b"Connection: close\r\n"])

@@ -1,6 +1,6 @@
 import os
 
-from app.loading import remove_old_copies
+from app.live.loading import remove_old_copies
 from core.settings import load_settings
 
 

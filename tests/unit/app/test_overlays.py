@@ -5,7 +5,7 @@ import pytest
 
 from app.overlays import Overlays
 from app.suggester import Query
-from core.entries import Entry
+from core.index.entries import Entry
 from core.ranking import Suggestion
 from core.rules import Rules
 from core.table import Table, write_table

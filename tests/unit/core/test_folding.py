@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.folding import clean, fold, identity
-from core.highlights import highlights
-from core.keys import MAX_INNER_KEYS, MAX_KEY_BYTES, entry_keys, word_starts
+from core.index.keys import MAX_INNER_KEYS, MAX_KEY_BYTES, entry_keys, word_starts
+from core.text.folding import clean, fold, identity
+from core.text.highlights import highlights
 
 SCRIPTS = st.text("aB İıßéŁœﬁ①йЁςΣאָبَ사과각ㅅパぱﾊﾟ预กำकि़🎉\u200d\u00ad\u0301_-’1", max_size=20)
 

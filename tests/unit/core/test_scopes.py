@@ -5,8 +5,8 @@ import uuid
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.index.store import read_store, write_store
 from core.scopes import SECTIONS, ScopedTable, ScopeIndex, write_scope_index
-from core.store import read_store, write_store
 from core.table import INNER, TOP_K, Table, write_table
 
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.keys import MAX_KEY_BYTES
+from core.index.keys import MAX_KEY_BYTES
 from core.shelves import scope_tag
 from core.table import INNER, TOP_K, Table, write_table
 

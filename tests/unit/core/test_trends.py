@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.keys import entry_keys
+from core.index.keys import entry_keys
 from core.shortlist import Shortlist
 from core.trends import Candidate, Traffic, spikes
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.history import History
+from engine.stores.history import History
 
 
 @given(st.lists(st.sampled_from(["build", "rollback"]), max_size=20))

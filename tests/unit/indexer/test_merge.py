@@ -5,7 +5,7 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.entries import parse_entry
+from core.index.entries import parse_entry
 from indexer.merge import merge
 from indexer.rows import Row, Tally
 from indexer.synonyms import Synonyms

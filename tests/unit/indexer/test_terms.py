@@ -5,8 +5,8 @@ import pytest
 
 from core.errors import ForetypeError
 from core.sources import Source
+from indexer.formats.sheet import scopes_in
 from indexer.rows import Row, Tally
-from indexer.sources.sheet import scopes_in
 from indexer.sources.terms import read_terms
 
 EXPECTED = [("007", Decimal("1234.5")), ("NA", 2), ("null", 3), ("café, large", 4)]

@@ -3,11 +3,11 @@ import uuid
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from core.index.store import read_store
 from core.scopes import SECTIONS as SCOPE_SECTIONS
 from core.scopes import ScopeIndex
 from core.settings import load_settings
 from core.shelves import scope_tag
-from core.store import read_store
 from indexer.merge import merge
 from indexer.rows import Row, Tally
 from indexer.scopes import write_scopes

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from core.store import read_store, write_store
+from core.index.store import read_store, write_store
 from typo.costs import slip_cost
 from typo.layouts import LAYOUTS, in_other_layouts
 from typo.vocabulary import SECTIONS, Vocabulary, sections

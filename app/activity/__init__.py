@@ -1,0 +1,1 @@
+"""What people do: events, each user's history, and the job that finds trends."""

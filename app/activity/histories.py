@@ -1,0 +1,73 @@
+"""Each signed user's recent searches, kept for a moment so that a burst of keystrokes costs one call."""
+
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from app.fallback.calls import Calls
+from core.cache import Cache
+from core.shortlist import Shortlist
+from engine.client import EngineError
+from engine.stores.events import EventStore
+
+CACHE_BYTES = 16 << 20
+REFRESH_SECONDS = 1.5  # From this age, a user who is still typing gets the next copy fetched ahead.
+EXPIRY_SECONDS = 3.0  # So a deletion reaches every worker within this time.
+_BYTES_PER_CHAR = 50
+_FUTURE_BYTES = 2_500
+
+
+class History(NamedTuple):
+    texts: list[str]  # latest first
+    shortlist: Shortlist
+
+
+@dataclass
+class _Copy:
+    future: Future[History]
+    asked: float
+    successor: "_Copy | None" = None
+
+
+class Histories:
+    def __init__(self, calls: Calls, events: EventStore) -> None:
+        self._calls, self._events = calls, events
+        self._cache: Cache[_Copy | None] = Cache(CACHE_BYTES)
+
+    def fetch(self, collection: str, user: str) -> Future[History]:
+        key, now = _key(collection, user), time.monotonic()
+        copy = self._cache.get(key)
+        if copy and copy.successor and (copy.successor.future.done() or now - copy.asked > EXPIRY_SECONDS):
+            copy = self._keep(key, copy.successor)
+        if not copy or now - copy.asked > EXPIRY_SECONDS or (copy.future.done() and copy.future.exception()):
+            return self._keep(key, self._ask(collection, user)).future
+        if not copy.successor and now - copy.asked > REFRESH_SECONDS:
+            with suppress(EngineError):
+                copy.successor = self._ask(collection, user)
+        return copy.future
+
+    def drop(self, collection: str, user: str) -> None:
+        self._cache.put(_key(collection, user), None, 0)
+
+    def _keep(self, key: bytes, copy: _Copy) -> _Copy:
+        self._cache.put(key, copy, _FUTURE_BYTES)
+        copy.future.add_done_callback(self._weigh)
+        return copy
+
+    def _weigh(self, future: Future[History]) -> None:
+        if not future.exception():
+            self._cache.charge(_BYTES_PER_CHAR * sum(map(len, future.result().texts)))
+
+    def _ask(self, collection: str, user: str) -> _Copy:
+        return _Copy(self._calls.submit(partial(self._read, collection, user)), time.monotonic())
+
+    def _read(self, collection: str, user: str) -> History:
+        texts = self._events.history(collection, user)
+        return History(texts, Shortlist(texts))
+
+
+def _key(collection: str, user: str) -> bytes:
+    return f"{collection} {user}".encode(errors="replace")

@@ -1,0 +1,67 @@
+"""Taking events in, and deleting history. Either is done when it returns, or it raises."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from app.backend import Backend
+from app.counters import NODE, Counters
+from app.http import Problem
+from app.live.catalog import Catalog
+from core.events import Event, Sighting
+from core.tokens import Caller
+from engine.client import EngineError
+
+
+class Intake:
+    """One worker's door for events, with its rate limit."""
+
+    def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
+        self._backend, self._catalog, self._counters = backend, catalog, counters
+        self._minute, self._sent = 0, Counter[tuple[str, str]]()
+
+    def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
+        private, user = self._is_private(name, caller), caller.user if caller else address
+        with self._writing(name, user, len(events)):
+            now = self._backend.events.now()
+            # A millisecond apart, so that a batch keeps its order.
+            sightings = [
+                Sighting(event, "signed" if caller else "address", user, now + place / 1000)
+                for place, event in enumerate(events)
+            ]
+            stored = self._backend.events.store(name, sightings, private=private)
+        for sighting in stored:
+            self._counters.add(name, sighting.event.type)
+
+    def forget(self, name: str, caller: Caller, query: str | None) -> None:
+        self._catalog.get(name)
+        with self._writing(name, caller.user, 1):
+            self._backend.events.forget([caller.user], name, query)
+        self._backend.histories.drop(name, caller.user)
+
+    def _is_private(self, name: str, caller: Caller | None) -> bool:
+        """A collection that is declared here takes events before its first build, which may need them."""
+        declared = self._backend.settings.collections.get(name)
+        if declared and name not in self._catalog.collections and declared.learns_alone:
+            return False
+        collection = self._catalog.get(name)
+        if not caller:
+            collection.require_public()
+        return collection.loaded.manifest.private_searches
+
+    @contextmanager
+    def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._sent = minute, Counter()
+        self._sent[name, who] += cost
+        if self._sent[name, who] > (limit := self._backend.settings.events_per_minute):
+            self._counters.add(NODE, "refused", cost)
+            raise Problem(429, f"Over {limit:,} events in a minute from one caller.", retry_after=60)
+        try:
+            self._backend.writes.admit()
+            with self._backend.writes.watching(EngineError):
+                yield
+        except EngineError:
+            self._counters.add(NODE, "refused", cost)
+            raise Problem(503, "The engine did not confirm it. Try again.", retry_after=2) from None

@@ -1,0 +1,1 @@
+"""Calls to the engine for keystrokes: their threads, deadline, circuit breaker and cache."""

@@ -1,0 +1,1 @@
+"""Following the aliases: which version of each collection a node serves, and its copy on disk."""

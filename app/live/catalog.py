@@ -1,0 +1,207 @@
+"""The collections that a worker serves, kept in step with the engine by a thread.
+
+Whatever goes wrong, a collection keeps the version and the rules that it last had. Only `foretype drop` ends one.
+"""
+
+import logging
+import threading
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import NoReturn
+
+from app.backend import Backend
+from app.http import Problem
+from app.live import loading
+from app.live.collection import Collection
+from app.live.snapshot import Served, Snapshot
+from app.live.standings import Standings
+from app.live.troubles import COLLECTION_TROUBLES, Troubles
+from app.loaded import Loaded
+from core.errors import ForetypeError
+from core.index.manifest import Manifest
+from engine.client import EngineError
+from engine.stores.state import State
+from engine.stores.versions import live_indices, read_manifest
+
+POLL_SECONDS = 1.0
+POLL_TIMEOUT = 2.0
+RETRY_SECONDS = 5.0
+
+log = logging.getLogger("foretype")
+
+
+class Catalog:
+    """Maps each collection's name to the version that answers for it."""
+
+    def __init__(self, backend: Backend, inherited: dict[str, Collection]) -> None:
+        self._backend, self._settings, self._engine = backend, backend.settings, backend.engine
+        self.collections = {
+            name: Collection(backend, name, one.index, one.loaded, one.rules)
+            for name, one in inherited.items()
+        }
+        # Once ready, always ready: a new collection must not take every node out of service at once.
+        self.ready = bool(inherited)
+        self.settled = threading.Event()  # set once each collection is loaded, or has failed to load
+        self.troubles = Troubles()
+        self.aliases: dict[str, str] | None = None  # None until the engine has answered once
+        self._snapshot = Snapshot(self._engine)
+        remembered = self._snapshot.read()
+        self._on_disk: dict[str, tuple[str, Manifest]] = {
+            name: (one.index, one.manifest) for name, one in remembered.items()
+        }
+        self._not_recalled = set(remembered)
+        self._saved: object = None
+        self._standings = Standings(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
+        self._loader = ThreadPoolExecutor(2, "foretype-load")
+        self._loads: dict[tuple[str, str], Future[Loaded]] = {}  # by collection and index
+        self._retry_at: dict[tuple[str, str], float] = {}
+
+    def get(self, name: str) -> Collection:
+        return self.collections.get(name) or self._missing(name)
+
+    def names(self) -> set[str]:
+        """The collections that are served, or should be."""
+        return {*self.collections, *(self.aliases or ())}
+
+    def follow(self) -> NoReturn:
+        while True:
+            try:
+                self._refresh()
+                self.troubles.clear("engine")
+            except Exception as error:  # Whatever it was, the loaded versions go on serving.
+                if self.aliases is None:
+                    for name in list(self._not_recalled):
+                        self._recall(name)
+                    self.ready |= bool(self.collections)
+                self.troubles.report("engine", error)
+                self.settled.set()
+            self.collections = {name: self._overlaid(one) for name, one in self.collections.items()}
+            self._save()
+            if running := [load for load in self._loads.values() if not load.done()]:
+                wait(running, POLL_SECONDS, FIRST_COMPLETED)
+            else:
+                time.sleep(0.05 if self._loads else POLL_SECONDS)
+
+    def _missing(self, name: str) -> NoReturn:
+        if not self.ready if self.aliases is None else name in self.aliases:
+            outdated = "foretype upgrade" in self.troubles.message("version", name)
+            remedy = "Run `foretype upgrade`." if outdated else "If that lasts, see its log."
+            raise Problem(503, f"This node has not loaded the collection yet. {remedy}")
+        raise Problem(404, "There is no such collection. Build one with `foretype index`.")
+
+    def _refresh(self) -> None:
+        aliases = live_indices(self._engine, POLL_TIMEOUT)
+        for name in self._standings.follow({*aliases, *self._standings.known}):
+            self._drop(name)
+            aliases.pop(name, None)  # The alias may have been read just before the drop.
+        self.aliases = aliases
+        self._loads = {key: load for key, load in self._loads.items() if key in aliases.items()}
+        for name in list(self._standings.known):
+            if name in aliases:
+                self._follow_alias(name, aliases[name])
+            else:
+                self._keep_without_alias(name)
+        # A node that can serve nothing is not ready, so a rollout stops before it replaces those that can.
+        if all(self._is_settled(name) for name in aliases):
+            self.ready |= bool(self.collections or not aliases)
+            self.settled.set()
+        self._remove_old_copies(at_once=False)
+        with suppress(EngineError):  # Here, so that no keystroke has to wait for the engine's clock.
+            self._engine.now(POLL_TIMEOUT)
+
+    def _is_settled(self, name: str) -> bool:
+        return name in self.collections or any(
+            self.troubles.message(kind, name) for kind in COLLECTION_TROUBLES
+        )
+
+    def _follow_alias(self, name: str, index: str) -> None:
+        """A download may take minutes, so it runs aside while the polls go on."""
+        self.troubles.clear("alias", name)
+        key = name, index
+        if name in self.collections and self.collections[name].index == index:
+            self.troubles.clear("version", name)
+        elif key not in self._loads:
+            if time.monotonic() >= self._retry_at.get(key, 0):
+                self._loads[key] = self._loader.submit(self._fetch, index)
+        elif self._loads[key].done():
+            try:
+                self._serve(name, index, self._loads.pop(key).result())
+                self.troubles.clear("version", name)
+            except Exception as error:
+                self._retry_at[key] = time.monotonic() + RETRY_SECONDS
+                if isinstance(error, OSError):  # most likely a full disk
+                    self._remove_old_copies(at_once=True)
+                self._recall(name)
+                self.troubles.report("version", error, name)
+
+    def _keep_without_alias(self, name: str) -> None:
+        self._recall(name)
+        if name in self.collections:
+            self.troubles.report(
+                "alias",
+                f"The engine has no live version of {name} any more. This node goes on serving "
+                f"{self.collections[name].version}. Build or restore it, or end it with `foretype drop`.",
+                name,
+            )
+
+    def _fetch(self, index: str) -> Loaded:
+        pace = loading.giving_way if self.ready else iter
+        manifest = read_manifest(self._engine, index)
+        return loading.load(self._settings.folder("versions", index), self._engine, index, manifest, pace)
+
+    def _recall(self, name: str) -> None:
+        """Serve the copy that was on disk when this worker started, if it has nothing newer."""
+        if name in self._not_recalled and name not in self.collections:
+            index, manifest = self._on_disk[name]
+            try:
+                self._serve(
+                    name, index, loading.load(self._settings.folder("versions", index), None, index, manifest)
+                )
+            except (ForetypeError, OSError) as error:
+                log.warning("%s", error)
+        self._not_recalled.discard(name)
+
+    def _serve(self, name: str, index: str, loaded: Loaded) -> None:
+        collection = Collection(self._backend, name, index, loaded, self._standings.known[name].rules)
+        self.collections = self.collections | {name: self._overlaid(collection)}
+        log.info("Serving a version", extra={"fields": {"collection": name, "version": collection.version}})
+
+    def _overlaid(self, collection: Collection) -> Collection:
+        standing = self._standings.known.get(collection.name)
+        rules = standing.rules if standing else collection.rules
+        return collection.under(rules, self._standings.trends(collection.name))
+
+    def _drop(self, name: str) -> None:
+        self.collections = {other: one for other, one in self.collections.items() if other != name}
+        self._on_disk.pop(name, None)
+        self._not_recalled.discard(name)
+        self._standings.forget(name)
+        for kind in COLLECTION_TROUBLES:
+            self.troubles.clear(kind, name)
+        loading.remove_copies(self._settings, name)
+        log.info("Dropped a collection", extra={"fields": {"collection": name}})
+
+    def _remove_old_copies(self, *, at_once: bool) -> None:
+        needed = {*(self.aliases or {}).values(), *(index for index, _ in self._on_disk.values())}
+        loading.remove_old_copies(self._settings, needed, at_once=at_once)
+
+    def _save(self) -> None:
+        standings = self._standings.known
+        for name in self.collections.keys() & standings.keys():
+            self._on_disk[name] = self.collections[name].index, self.collections[name].loaded.manifest
+        current = [(name, index, standings[name]) for name, (index, _) in self._on_disk.items()]
+        if self.aliases is None or current == self._saved:
+            return
+        try:
+            self._snapshot.write(
+                {
+                    name: Served(**dict(standings[name]) | {"index": index, "manifest": manifest})
+                    for name, (index, manifest) in self._on_disk.items()
+                }
+            )
+            self._saved = current
+            self.troubles.clear("disk")
+        except OSError as error:
+            self.troubles.report("disk", f"This node cannot note what it serves: {error.strerror}.")
+            self._remove_old_copies(at_once=True)

@@ -1,0 +1,28 @@
+"""Any version as the service would serve it, for the commands that ask one."""
+
+from pathlib import Path
+
+from app.backend import Backend
+from app.live import loading
+from app.live.collection import Collection
+from app.live.snapshot import Snapshot
+from core.settings import Settings
+from engine.stores.rules import RuleBook
+from engine.stores.version import Version
+from engine.stores.versions import Versions
+
+
+def open_version(
+    settings: Settings, versions: Versions, version: Version, folder: Path | None = None
+) -> Collection:
+    """Its files are looked for in `folder`, or else among the home's copies, and downloaded if need be."""
+    if not folder:
+        # On a machine with no node, nothing else would ever remove the copies.
+        served = {one.index for one in Snapshot(versions.engine).read().values()}
+        loading.remove_old_copies(settings, {version.index, *served})
+        folder = settings.folder("versions", version.index)
+    loaded = loading.load(folder, versions.engine, version.index, version.manifest)
+    rules = RuleBook(versions.state, versions.collection).read()
+    # The engine may be cold.
+    patient = settings.model_copy(update={"deadline_seconds": 30, "redis_url": None})
+    return Collection(Backend(patient, versions.engine), versions.collection, version.index, loaded, rules)

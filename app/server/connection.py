@@ -1,0 +1,106 @@
+"""Keystrokes are answered as soon as gunicorn has parsed them.
+
+Its way to an ASGI app, with a task and a scope for each request, costs more than the answer does.
+Any other request takes that way, on the same connection and in its turn: the parser holds back what
+follows a request until it is reset. The hooks are gunicorn's private ones, so its version is pinned.
+"""
+
+import asyncio
+import logging
+import re
+import time
+from email.utils import formatdate
+from functools import lru_cache
+from typing import Any
+
+from gunicorn.asgi.protocol import ASGIProtocol
+from gunicorn.workers import gasgi
+
+from app.fallback.visit import Pending, Visit
+from app.http import STATUS_LINES, Problem, Reply
+from app.server.bridge import Bridge
+from core.settings import NAME
+
+_SUGGEST = re.compile(rb"/v1/(%s)/suggest\?([!-~]*)" % NAME.pattern.encode()).fullmatch
+_FIRST_LINES = {status: f"HTTP/1.1 {line}\r\n".encode() for status, line in STATUS_LINES.items()}
+
+log = logging.getLogger("foretype")
+
+
+class Connection(ASGIProtocol):  # type: ignore[misc]
+    app: Bridge
+    _task: Any  # gunicorn's, which serves this connection's other requests
+    _callback_parser: Any
+    _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
+    _waiting: asyncio.Task[None]  # The event loop alone would not keep the task alive.
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        """gunicorn would keep it for seconds, and then leave it in a cycle for the rare full collection."""
+        self._task.add_done_callback(self._let_go)
+        if self._current_request is None:
+            self._task = None
+            self._request_ready.set()
+        super().connection_lost(exc)
+
+    def _let_go(self, _: object) -> None:
+        self._callback_parser = self._body_receiver = None
+
+    def _on_headers_complete(self) -> bool:
+        parser = self._callback_parser
+        plain = parser.method == b"GET" and not (parser.content_length or parser.is_chunked)
+        # A client that does not read its replies is left to gunicorn, which waits for it.
+        if plain and not self.transport.get_write_buffer_size():
+            self._route = _SUGGEST(parser.path)
+        return False if self._route else bool(super()._on_headers_complete())
+
+    def _feed_callback_parser(self, data: bytes) -> bool:
+        while data:
+            ASGIProtocol._feed_callback_parser(self, data)  # which answers a malformed request, and closes
+            route, self._route = self._route, None
+            data = self._answer(route, Visit(blocking=False)) if route and not self._closed else b""
+        return not self._closed
+
+    def _answer(self, route: re.Match[bytes], visit: Visit) -> bytes:
+        """Return what the client sent after this request, or nothing while this one waits."""
+        header = self._callback_parser.get_header
+        known, token = header(b"if-none-match") or b"", header(b"authorization") or b""
+        try:
+            reply = self.app.node.suggest(route[1].decode(), route[2], known, token, visit)
+        except Pending as pending:
+            self._cancel_keepalive_timer()
+            self._waiting = self.worker.loop.create_task(self._resume(pending, route, visit))
+            return b""
+        except Exception:
+            log.exception("A keystroke failed")
+            reply = Problem(500, "The node's log says what went wrong.").reply()
+        return self._send(reply)
+
+    async def _resume(self, pending: Pending, route: re.Match[bytes], visit: Visit) -> None:
+        await pending.wait()
+        if not self._closed:
+            self._feed_callback_parser(self._answer(route, visit))
+
+    def _send(self, reply: Reply) -> bytes:
+        parser = self._callback_parser
+        stays = parser.should_keep_alive and self.worker.alive and not parser.remaining_truncated
+        ending = _last_headers(int(time.time()), stays)
+        self._safe_write(b"".join((_FIRST_LINES[reply.status], reply.headers, ending, reply.body)))
+        if not stays:
+            self._close_transport()
+            return b""
+        following: bytes = parser.remaining()
+        parser.reset()
+        self._arm_keepalive_timer()
+        return following
+
+
+def install() -> None:
+    """gunicorn has no setting for the class of its connections."""
+    ASGIProtocol._check_h1c_protocol_available()  # A subclass would keep the result where gunicorn does not look.
+    gasgi.ASGIProtocol = Connection
+
+
+@lru_cache(maxsize=4)
+def _last_headers(now: int, stays: bool) -> bytes:
+    connection = "keep-alive" if stays else "close"
+    return f"date: {formatdate(now, usegmt=True)}\r\nconnection: {connection}\r\n\r\n".encode()

@@ -1,0 +1,114 @@
+"""What a version says about itself. It is stored in the `_meta` of the version's index.
+
+A manifest of any format can be read, so that any version can be listed, exported and deleted.
+So a new format may add and drop fields, but never changes what one means.
+"""
+
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from core.errors import ForetypeError
+from core.settings import LiveOptions
+from core.text.folding import FOLD_VERSION
+
+FORMAT = 1
+FILES = ("table", "private", "vocabulary", "scopes")  # the last only for a private table that is whole
+
+
+class StoredFile(BaseModel):
+    """A file that nodes download from the version's index."""
+
+    sha256: str
+    size: int
+    chunks: int
+
+
+class Part(BaseModel):
+    """The public entries of a version, or the private ones. Each has a table of its own."""
+
+    entries: int = 0
+    in_table: int = 0
+    floor: float = 0.0  # the popularity of the last entry in the table
+
+    @property
+    def whole(self) -> bool:
+        return self.in_table == self.entries
+
+
+class Check(BaseModel):
+    """The outcome of one of the gate's checks."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+class Withheld(BaseModel):
+    """A public text that enough people wrote, and that was dropped as offensive."""
+
+    text: str
+    reason: str
+
+
+class Manifest(BaseModel):
+    """A version's format, origin, sizes and files."""
+
+    model_config = ConfigDict(extra="allow")  # An export keeps the fields of another format.
+
+    format: int = FORMAT
+    fold_version: int = FOLD_VERSION
+    created: datetime
+    finished: bool = False  # an unfinished version is being built, or its build died
+    sources: list[str] = []
+    roles: dict[str, dict[str, float]] = {}  # each source's roles, with the share of rows that have that cell
+    has_searches: bool = False  # whether it has a `searches` source. If not, events add no new text.
+    needs_token: bool = False
+    private_searches: bool = False  # whether its events may never become public suggestions or trends
+    options: LiveOptions = LiveOptions()
+    vouched: list[str] = []  # the listed words, alone and with neighbours, that its own public terms hold
+    withheld: list[Withheld] = []  # the heaviest first
+    entries: int = 0  # not counting their copies on other shelves, as the parts do
+    total: float = 0.0  # the popularity of all public entries together
+    public: Part = Part()
+    private: Part = Part()
+    locales: set[str] = set()  # the shelves of languages and regions
+    top_word: float = 0.0  # the popularity of the first word in the vocabulary
+    every_word: bool = False  # whether the vocabulary is within its cap
+    checks: list[Check] = []
+    files: dict[str, StoredFile] = {}
+
+    @property
+    def documents(self) -> int:
+        """How many its index holds."""
+        return self.public.entries + self.private.entries + sum(file.chunks for file in self.files.values())
+
+    @property
+    def shows_trends(self) -> bool:
+        return self.options.trends and not self.private_searches
+
+    @property
+    def is_current(self) -> bool:
+        return (self.format, self.fold_version) == (FORMAT, FOLD_VERSION)
+
+    @property
+    def is_newer(self) -> bool:
+        return self.format > FORMAT or self.fold_version > FOLD_VERSION
+
+    def require_current(self, name: str) -> None:
+        """Raise unless this release can answer from the version."""
+        if not self.is_current:
+            remedy = "Upgrade Foretype." if self.is_newer else "Run `foretype upgrade`."
+            raise ForetypeError(
+                f"{name} has format {self.format} and fold version {self.fold_version}, but this Foretype "
+                f"reads format {FORMAT} and fold version {FOLD_VERSION}. {remedy}"
+            )
+
+    @classmethod
+    def read(cls, stored: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(stored)
+        except ValidationError:
+            # Nothing else is known of it. As a version of a newer format, it is kept and never served.
+            return cls(format=FORMAT + 1, created=datetime.fromtimestamp(0, UTC), finished=True)

@@ -1,0 +1,46 @@
+"""Which language a few words in Latin letters are in, going by word frequencies."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import wordfreq
+
+from core.text.folding import identity
+from core.text.phrases import Words, words_of
+
+# The languages that share an alphabet, and so can be mistaken for each other.
+LATIN = "en cs da de es fi fr hu id it nb nl pl pt ro sv tr".split()
+_UNSEEN = 1e-8
+_SAMPLE = 500
+
+
+class Languages:
+    """Guesses a text's language, given the languages of the source that it is from."""
+
+    def __init__(self, sample: Sequence[str]) -> None:
+        self._sample = sample[:_SAMPLE]
+
+    def likeliest(self, words: Words) -> str:
+        return _likeliest(words, self._priors)
+
+    @cached_property
+    def _priors(self) -> dict[str, float]:
+        """The logarithm of each language's share of the source."""
+        even = dict.fromkeys(LATIN, 0.0) | {"en": 2.0}
+        seen = Counter(_likeliest(words_of(identity(text)), even) for text in self._sample)
+        return {language: math.log(seen[language] + (3 if language == "en" else 0.1)) for language in LATIN}
+
+
+def frequencies(language: str) -> dict[str, float]:
+    """Of the words that occur at least once in a million."""
+    return wordfreq.get_frequency_dict(language, "small")
+
+
+def _likeliest(words: Words, priors: dict[str, float]) -> str:
+    def likelihood(language: str) -> float:
+        known = frequencies(language)
+        return priors[language] + sum(math.log(known.get(word, _UNSEEN)) for word in words)
+
+    return max(LATIN, key=likelihood)

@@ -1,0 +1,68 @@
+"""Finding listed words and phrases in a text, by whole words.
+
+Chinese, Japanese and Thai have no spaces, so there each letter counts as a word.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+import regex
+
+from core.index.keys import UNSPACED, spaced
+from core.text.folding import fold
+
+Words = tuple[str, ...]
+
+# Symbols count as words, so that `c++` is not `c`. Other punctuation only separates.
+_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|[\p{{S}}#@*&]")
+
+_PLAIN = re.compile("[a-z0-9 ]*").fullmatch  # most texts, which need neither folding nor that pattern
+
+
+def words_of(text: str) -> Words:
+    return tuple(text.split() if _PLAIN(text) else _WORD.findall(text))
+
+
+def readings_of(text: str) -> list[Words]:
+    """A text's folded words, and again with camelCase split, if it has any."""
+    if _PLAIN(text):
+        return [tuple(text.split())]
+    words = words_of(fold(text))
+    return [words] if text.islower() or text.istitle() else [words, words_of(fold(spaced(text)))]
+
+
+class Phrases:
+    def __init__(self, phrases: Iterable[Words]) -> None:
+        self._phrases = frozenset(filter(None, phrases))
+        self._lengths: dict[str, set[int]] = {}
+        for phrase in self._phrases:
+            self._lengths.setdefault(phrase[0], set()).add(len(phrase))
+        self._single = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
+        self._pairs = {phrase for phrase in self._phrases if len(phrase) == 2}
+        self._openings = {phrase[:3] for phrase in self._phrases if len(phrase) > 2}
+
+    @classmethod
+    def folded(cls, texts: Iterable[str]) -> "Phrases":
+        return cls(words_of(fold(text)) for text in texts)
+
+    def __bool__(self) -> bool:
+        return bool(self._phrases)
+
+    def spans(self, words: Words) -> Iterator[tuple[int, int]]:
+        for start, word in enumerate(words):
+            for length in self._lengths.get(word, ()):
+                if start + length <= len(words) and words[start : start + length] in self._phrases:
+                    yield start, start + length
+
+    def within(self, text: str) -> bool:
+        for words in readings_of(text):
+            # Most texts do not hold even the first three words of a listed phrase.
+            cleared = (
+                self._single.isdisjoint(words)
+                and self._pairs.isdisjoint(pairwise(words))
+                and self._openings.isdisjoint(zip(words, words[1:], words[2:], strict=False))
+            )
+            if not cleared and any(self.spans(words)):
+                return True
+        return False

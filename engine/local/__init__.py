@@ -1,0 +1,1 @@
+"""The OpenSearch node that Foretype runs when no engine is named."""

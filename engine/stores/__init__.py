@@ -1,0 +1,1 @@
+"""What Foretype keeps in the engine: versions, rules, events and locks."""

@@ -1,0 +1,104 @@
+"""Blocks and pins, stored as one document for each collection.
+
+The document also says which rules were lifted, and when. So a node can tell a rule that the operator
+lifted from one that the engine lost.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from pydantic import BaseModel
+
+from core.errors import ForetypeError
+from core.policy import MAX_QUERY_CHARS
+from core.rules import MAX_BLOCKS, MAX_PINS, Pin, Rules, rule_key
+from core.text.folding import clean, fold
+from core.text.phrases import words_of
+from engine.stores.state import State, Stored
+
+MAX_CHARS = 1_000
+
+
+def rules_id(collection: str) -> str:
+    return f"rules.{collection}"
+
+
+class Revision(BaseModel):
+    """The rules as the engine holds them at one moment."""
+
+    rules: Rules = Rules()
+    changed: float = 0.0  # the engine's time. Each revision's is later than the one before.
+    lifted: list[tuple[str, float]] = []  # rules' keys, each with the time that it was lifted, latest first
+
+    def lost(self, known: Rules, since: float) -> Rules:
+        """Of the rules that held at the time `since`, those that are gone though nobody lifted them."""
+        lifted = {key for key, at in self.lifted if at > since}
+        return known.without(self.rules.rule_keys() | lifted)
+
+
+class RuleBook:
+    """Reads and changes one collection's rules. Each change returns how many it added or removed."""
+
+    def __init__(self, state: State, collection: str) -> None:
+        self._state, self._id = state, rules_id(collection)
+
+    def read(self) -> Rules:
+        return self.revision().rules
+
+    def revision(self) -> Revision:
+        return _revision(self._state.read(self._id))
+
+    def block(self, texts: Iterable[str], *, exact: bool) -> int:
+        new = tuple({fold(text): text for text in map(_checked, texts)}.values())
+        if not exact and (wordless := [text for text in new if not words_of(fold(text))]):
+            raise ForetypeError(f"{wordless[0]!r} holds no word. To block that very suggestion, add --exact.")
+        return self.add(Rules(exact=new) if exact else Rules(blocks=new))
+
+    def unblock(self, texts: Iterable[str], *, exact: bool) -> int:
+        """Without `exact`, this lifts a block of either kind."""
+        kinds = ["exact"] if exact else ["exact", "blocks"]
+        return self._lift({rule_key(kind, text) for text in texts for kind in kinds})
+
+    def pin(self, prefix: str, text: str) -> int:
+        pin = Pin(prefix=fold(prefix), text=_checked(text))
+        if len(pin.prefix) > MAX_QUERY_CHARS:
+            raise ForetypeError(f"Nobody can type a prefix of over {MAX_QUERY_CHARS} characters.")
+        if self.read().blocks_text(pin.text):
+            raise ForetypeError("That text is blocked, and a block overrides a pin. Unblock it first.")
+        return self.add(Rules(pins=(pin,)))
+
+    def unpin(self, prefix: str, text: str | None) -> int:
+        pinned = [pin.text for pin in self.read().pins if fold(pin.prefix) == fold(prefix)]
+        return self._lift({rule_key("pins", one, prefix) for one in (pinned if text is None else [text])})
+
+    def add(self, other: Rules) -> int:
+        return self._change(lambda rules: rules.plus(other), lifting=set())
+
+    def _lift(self, keys: set[str]) -> int:
+        """Even a rule that the engine does not hold is noted as lifted, since nodes may remember it."""
+        return self._change(lambda rules: rules.without(keys), lifting=keys)
+
+    def _change(self, change: Callable[[Rules], Rules], lifting: set[str]) -> int:
+        while True:
+            stored = self._state.read(self._id)
+            before = _revision(stored)
+            after = change(before.rules)
+            if len(after.blocks) + len(after.exact) > MAX_BLOCKS or len(after.pins) > MAX_PINS:
+                raise ForetypeError(f"A collection may have {MAX_BLOCKS:,} blocks and {MAX_PINS:,} pins.")
+            if after == before.rules and not lifting:
+                return 0
+            now = max(self._state.now(), before.changed + 0.001)
+            earlier = ((key, at) for key, at in before.lifted if key not in lifting)
+            lifted = [*((key, now) for key in sorted(lifting)), *islice(earlier, MAX_BLOCKS)]
+            if self._state.write(self._id, {**after.model_dump(), "changed": now, "lifted": lifted}, stored):
+                return abs(len(after) - len(before.rules))
+
+
+def _revision(stored: Stored | None) -> Revision:
+    return Revision.model_validate({**stored.body, "rules": stored.body}) if stored else Revision()
+
+
+def _checked(text: str) -> str:
+    if not fold(text) or len(text) > MAX_CHARS:
+        raise ForetypeError(f"A block or pin needs a text of 1 to {MAX_CHARS:,} characters.")
+    return clean(text)

@@ -1,0 +1,59 @@
+"""One version of a collection, and the entries in its index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from core.index.entries import Entry, parse_entry
+from core.index.manifest import Manifest
+from engine.client import Engine
+from engine.scroll import hits
+from engine.stores.history import History
+
+
+@dataclass(frozen=True)
+class Version:
+    """An index that one build made. It never changes once it is finished."""
+
+    name: str
+    index: str
+    manifest: Manifest
+    live: bool = False
+    aliases: tuple[str, ...] = ()  # its own collection's, and any other that was pointed at it by hand
+
+    def state(self, history: History) -> str:
+        if self.live:
+            return "live"
+        if self.name in history.superseded:
+            return "superseded"
+        if self.name in history.retired:
+            return "retired"
+        if not self.manifest.finished:
+            return "unfinished"
+        return "staged" if all(check.passed for check in self.manifest.checks) else "refused"
+
+
+class StoredEntry(NamedTuple):
+    """An entry, with the place that it has in its version."""
+
+    entry: Entry
+    shelf: str
+    scope: str  # the scope's tag, or empty for a public entry
+    counted: bool  # True if it comes from what people in that scope wrote, and is in no list
+
+
+def stored_entries(engine: Engine, version: Version) -> Iterator[StoredEntry]:
+    """In no particular order."""
+    for hit in hits(engine, version.index, fields=["entry", "prefix", "private_prefix", "counted"]):
+        if "entry" in (document := hit.get("_source", {})):
+            yield stored_entry(document)
+
+
+def stored_entry(document: dict[str, Any]) -> StoredEntry:
+    completion = document.get("prefix") or document["private_prefix"]
+    return StoredEntry(
+        parse_entry(document["entry"]),
+        shelf=completion["input"][0].partition("|")[0],
+        scope=completion["contexts"]["scope"][0] if "contexts" in completion else "",
+        counted=document.get("counted", False),
+    )

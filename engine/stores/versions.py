@@ -1,0 +1,246 @@
+"""The versions of a collection, and the alias that names the live one.
+
+Version V of collection C is the index `PREFIX.C.V`, and the alias is `PREFIX.C`. An index counts as
+Foretype's only if it also carries a manifest; no other index is ever changed or deleted.
+"""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from core.errors import ForetypeError
+from core.index.manifest import Manifest
+from core.settings import NAME
+from engine.client import Engine
+from engine.stores.history import KEEP, History
+from engine.stores.lock import LEASE_SECONDS, Lock
+from engine.stores.state import State
+from engine.stores.version import Version
+from engine.stores.visibility import widenings
+
+
+def live_indices(engine: Engine, timeout: float) -> dict[str, str]:
+    """The index behind each collection's alias."""
+    reply = engine.request("GET", f"/{engine.prefix}.*/_alias", timeout=timeout)
+    return {
+        collection: index
+        for index, found in sorted(reply.items())
+        for alias in found["aliases"]
+        if NAME.fullmatch(collection := alias.removeprefix(f"{engine.prefix}.")) and collection != alias
+    }
+
+
+def collection_names(engine: Engine) -> list[str]:
+    """Every collection that has a version, live or not."""
+    reply = engine.request("GET", f"/{engine.prefix}.*/_mapping?filter_path=*.mappings._meta.foretype.format")
+    return sorted({index.split(".")[1] for index in reply})
+
+
+def dropped_id(collection: str) -> str:
+    """The document that says when the collection was last dropped."""
+    return f"dropped.{collection}"
+
+
+def read_manifest(engine: Engine, index: str) -> Manifest:
+    mapping = engine.request("GET", f"/{index}/_mapping")[index]["mappings"]
+    if "foretype" not in mapping.get("_meta", {}):
+        raise ForetypeError(f"Foretype did not make the index {index}. Promote one of its versions.")
+    return Manifest.read(mapping["_meta"]["foretype"])
+
+
+class WideningError(ForetypeError):
+    """A promotion or rollback would show private rows to more people."""
+
+
+class Versions:
+    """The versions of one collection, whatever their formats."""
+
+    def __init__(self, engine: Engine, collection: str) -> None:
+        self.engine, self.collection = engine, collection
+        self.state = State(engine)
+        self._alias = f"{engine.prefix}.{collection}"
+
+    def all(self) -> list[Version]:
+        """Oldest first."""
+        reply = self.engine.request(
+            "GET", f"/{self._alias}.*?filter_path=*.mappings._meta.foretype,*.aliases"
+        )
+        found = [
+            Version(
+                index.removeprefix(f"{self._alias}."),
+                index,
+                Manifest.read(about["mappings"]["_meta"]["foretype"]),
+                live=self._alias in about.get("aliases", {}),
+                aliases=tuple(about.get("aliases", ())),
+            )
+            for index, about in reply.items()
+            if "mappings" in about
+        ]
+        return sorted(found, key=lambda version: (version.manifest.created, version.name))
+
+    def live(self) -> Version | None:
+        return next((version for version in reversed(self.all()) if version.live), None)
+
+    def last_live(self) -> Version | None:
+        """What nodes serve: the live version, or the one that was live when the alias was deleted."""
+        name = self.history().live
+        return self.find(name) if name else None
+
+    def find(self, name: str) -> Version | None:
+        return next((one for one in self.all() if one.name == name and one.manifest.finished), None)
+
+    def get(self, name: str | None = None) -> Version:
+        """The finished version of that name, or the live one."""
+        for version in reversed(self.all()):
+            if version.manifest.finished and (version.name == name if name else version.live):
+                return version
+        if name:
+            raise ForetypeError(f"{self.collection} has no finished version {name}. See `foretype versions`.")
+        raise ForetypeError(
+            f"The collection {self.collection} has no live version. Build one with `foretype index`, "
+            "or name another collection with -c."
+        )
+
+    def history(self) -> History:
+        stored = self.state.read(f"history.{self.collection}")
+        versions = self.all()
+        live = next((version.name for version in reversed(versions) if version.live), None)
+        history = History.model_validate(stored.body if stored else {})
+        return history.following(live, {version.name for version in versions}, self.state.now())
+
+    def build_lock(self) -> Lock:
+        return Lock(self.state, f"build.{self.collection}")
+
+    @contextmanager
+    def drafting(self, shards: int = 1, name: str | None = None) -> Iterator[Version]:
+        """Create an empty version, and delete it if the block fails. Hold the build lock."""
+        # Imported here because the mapping classes take a second to load, which serving need not pay.
+        from mappings.version import version_index
+
+        self._alias_holders()
+        for version in self.all():
+            if not version.manifest.finished and not version.live:
+                self._delete(version)
+        now = datetime.fromtimestamp(self.state.now(), UTC)
+        name = name or f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+        draft = Version(name, f"{self._alias}.{name}", Manifest(created=now))
+        if self.engine.request("GET", f"/{draft.index}/_alias", allow=[404]):
+            raise ForetypeError(f"The engine already has an index named {draft.index}.")
+        try:
+            self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest, shards))
+            yield draft
+        except BaseException:
+            self._delete(draft)
+            raise
+
+    def save(self, version: Version) -> None:
+        meta = {"foretype": version.manifest.model_dump(mode="json")}
+        self.engine.request("PUT", f"/{version.index}/_mapping", {"_meta": meta})
+
+    def promote(self, name: str, *, force: bool = False) -> Version:
+        """`force` allows it even if it shows private rows to more people."""
+        with self._alias_lock():
+            version = self._checked(name, force)
+            self._move(version, self.history().promoted(name, self.state.now()))
+            return version
+
+    def promote_over(self, version: Version, expected: Version | None) -> bool:
+        """Promote a version that the gate compared with `expected`, unless the alias has moved since."""
+        with self._alias_lock():
+            live = self.last_live()
+            if (live and live.name) != (expected and expected.name):
+                return False
+            self._move(version, self.history().promoted(version.name, self.state.now()))
+            return True
+
+    def rollback(self, *, force: bool = False) -> Version:
+        with self._alias_lock():
+            history = self.history()
+            if not history.trail:
+                raise ForetypeError(f"{self.collection} has no earlier version to roll back to.")
+            version = self._checked(history.trail[-1], force)
+            self._move(version, history.rolled_back(version.name, self.state.now()))
+            return version
+
+    def supersede(self, old: Version, new: Version) -> None:
+        """Put a rewritten version in the place of the old one. Hold the build lock."""
+        with self._alias_lock():
+            history = self.history().upgraded(old.name, new.name, self.state.now())
+            aliases = self.get(old.name).aliases
+            actions = [
+                {action: {"index": index, "alias": alias}}
+                for alias in aliases
+                for action, index in (("remove", old.index), ("add", new.index))
+            ]
+            if actions:
+                self.engine.request("POST", "/_aliases", {"actions": actions})
+            self._remember(history)
+            # Nodes of the earlier release go on asking an index that was live, so `prune` deletes that later.
+            if not aliases:
+                self._delete(old)
+
+    def prune(self, grace: float, *, keep_staged: bool = False) -> list[str]:
+        """Delete what no rollback and no slow serving node needs. Hold the build lock."""
+        with self._alias_lock():
+            history = self.history()
+            self._remember(history)  # so that the grace period of a move by hand starts only once
+            keep = history.worth_keeping(self.state.now(), grace)
+            versions = [version for version in self.all() if not version.aliases]
+            if keep_staged:
+                replaced = history.retired | history.superseded
+                keep.update([version.name for version in versions if version.name not in replaced][-KEEP:])
+            doomed = [version for version in versions if version.name not in keep]
+            for version in doomed:
+                self._delete(version)
+            return [version.name for version in doomed]
+
+    def delete_all(self) -> int:
+        """End the collection on every node, and return how many versions it had. Hold the build lock."""
+        with self._alias_lock():
+            holders = self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {}
+            aliased = [index for index in holders if index != self._alias]  # not a stranger's index
+            if actions := [{"remove": {"index": index, "alias": self._alias}} for index in aliased]:
+                self.engine.request("POST", "/_aliases", {"actions": actions})
+            # Without this, nodes take a missing alias for a fault, and keep serving.
+            self.state.put(dropped_id(self.collection), {"at": self.state.now()})
+            versions = self.all()
+            for version in versions:
+                self._delete(version)
+            self.state.delete(f"history.{self.collection}")
+            return len(versions)
+
+    def _checked(self, name: str, force: bool) -> Version:
+        version, live = self.get(name), self.last_live()
+        if live and not force and (reasons := widenings(self.engine, live, version)):
+            raise WideningError(
+                f"Version {name} is not live, since {'; '.join(reasons)}. If that is right, add --force."
+            )
+        return version
+
+    def _alias_lock(self) -> Lock:
+        return Lock(self.state, f"alias.{self.collection}", wait=LEASE_SECONDS + 5)
+
+    def _move(self, version: Version, history: History) -> None:
+        holders = self._alias_holders()
+        actions = [
+            {"remove": {"index": index, "alias": self._alias}} for index in holders if index != version.index
+        ]
+        actions.append({"add": {"index": version.index, "alias": self._alias}})
+        self.engine.request("POST", "/_aliases", {"actions": actions})
+        self._remember(history)
+
+    def _alias_holders(self) -> list[str]:
+        holders = list(self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {})
+        if not all(index.startswith(f"{self._alias}.") for index in holders):
+            raise ForetypeError(
+                f"The name {self._alias} belongs to an index that Foretype did not make. "
+                "Choose another collection name, or set FORETYPE_INDEX_PREFIX."
+            )
+        return holders
+
+    def _remember(self, history: History) -> None:
+        self.state.put(f"history.{self.collection}", history.model_dump())
+
+    def _delete(self, version: Version) -> None:
+        self.engine.request("DELETE", f"/{version.index}", allow=[404])

@@ -1,0 +1,81 @@
+"""Whether a version would show a live version's private rows to more people.
+
+A row is known by its text. Memory grows with the live version's private rows, and no further.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from core.index.manifest import FORMAT
+from engine.client import Engine
+from engine.stores.version import StoredEntry, Version, stored_entries
+
+
+class Holder(NamedTuple):
+    """A scope that has a row with some text. The public is the scope ""."""
+
+    scope: str
+    data: int  # a hash
+    counted: bool
+
+
+def widenings(engine: Engine, live: Version, candidate: Version) -> list[str]:
+    """Each way in which the candidate is more open than the live version, as a clause. No row is quoted."""
+    before, after = live.manifest, candidate.manifest
+    reasons = []
+    if before.needs_token and not after.needs_token:
+        reasons.append("the collection would no longer need a token")
+    if not before.private.entries or live.name == candidate.name:
+        return reasons
+    if not (before.public.entries or after.private.entries):
+        reasons.append("every live row is private, and every new one would be public")
+    elif before.format != FORMAT or after.format != FORMAT:
+        reasons.append("private rows cannot be compared across formats before `foretype upgrade`")
+    elif widened := _count_widened(engine, live, candidate):
+        reasons.append(f"{widened:,} private rows would become public, or visible in another scope")
+    return reasons
+
+
+def is_widened(before: list[Holder], after: list[Holder]) -> bool:
+    """Whether a private text has reached a new scope, other than as a different row that is spelled alike."""
+    scopes = {holder.scope for holder in before}
+    stayers = [holder for holder in after if holder.scope in scopes]
+    known_data = {holder.data for holder in before + stayers}
+    return any(
+        not stayers or (not holder.counted and holder.data in known_data)
+        for holder in after
+        if holder.scope not in scopes
+    )
+
+
+def _count_widened(engine: Engine, live: Version, candidate: Version) -> int:
+    before = _by_name(one for one in _rows(engine, live) if one.scope)
+    after = _by_name(one for one in _rows(engine, candidate) if one.entry.name in before)
+    widened = {name for name, holders in after.items() if is_widened(before[name], holders)}
+    if widened:
+        # Where the text was public already, only the private row's data can leak.
+        public = _by_name(one for one in _rows(engine, live) if not one.scope and one.entry.name in widened)
+        for name, holders in public.items():
+            secret = {one.data for one in before[name]} - {one.data for one in holders} - {_hash(None)}
+            if not is_widened(before[name], [one for one in after[name] if one.data in secret]):
+                widened.remove(name)
+    return len(widened)
+
+
+def _rows(engine: Engine, version: Version) -> Iterator[StoredEntry]:
+    """Each row once, without its copies on other shelves."""
+    return (one for one in stored_entries(engine, version) if not one.shelf)
+
+
+def _by_name(rows: Iterable[StoredEntry]) -> dict[str, list[Holder]]:
+    holders = defaultdict(list)
+    for entry, _, scope, counted in rows:
+        holders[entry.name].append(Holder(scope, _hash(entry.data), counted))
+    return dict(holders)
+
+
+def _hash(data: object) -> int:
+    return hash(msgspec.json.encode(data))

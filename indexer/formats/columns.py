@@ -1,0 +1,131 @@
+"""Which column plays which role."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from core.errors import ForetypeError
+from core.index.keys import spaced
+from core.sources import Role
+
+# The usual names for each role, in tiers. A name in an earlier tier wins; two in one tier are ambiguous.
+USUAL_NAMES: dict[Role, Sequence[str]] = {
+    "text": (
+        "text",
+        "query userquery searchquery searchterm searchterms searchphrase term keyword phrase suggestion message",
+        "q search queries topqueries terms keywords word",
+        "name title label",
+    ),
+    # Visits before impressions: they are nearer to the number of people, which the threshold is about.
+    "count": (
+        "count",
+        "weight frequency freq popularity searches searchcount",
+        "visits",
+        "impressions score",
+    ),
+    "aliases": ("aliases alias",),
+    "time": ("time timestamp datetime ts", "date createdat eventtime", "day", "week", "month"),
+    "user": (
+        "user userid",
+        "uid username author",
+        "clientid visitorid visitor",
+        "sessionid session",
+        "ip clientip",
+    ),
+    "scope": ("scope scopes",),
+    "language": ("language lang", "locale"),
+    "region": ("region", "country countrycode"),
+    "clicked": ("clicked", "click clicks"),
+    "results": ("results resultcount resultscount numresults nbhits", "hits"),
+    "channel": ("channel",),
+}
+ALWAYS_PUBLISHED = ("url", "image")
+_OF_A_PRODUCT = {"price", "sku"}
+
+
+def words_in(name: str) -> set[str]:
+    """`Cost price`, `cost_price` and `costPrice` all hold `price`."""
+    return set(re.findall(r"[^\W_]+", spaced(name).casefold()))
+
+
+def is_usual_name(name: str) -> bool:
+    usual = (tier.split() for tiers in USUAL_NAMES.values() for tier in tiers)
+    return plain(name) in ALWAYS_PUBLISHED or any(plain(name) in names for names in usual)
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def could_hold_text(name: str, named: Mapping[Role, str]) -> bool:
+    if "text" in named:
+        return name.strip().casefold() == named["text"].strip().casefold()
+    return any(plain(name) in tier.split() for tier in USUAL_NAMES["text"])
+
+
+def find_roles(
+    source: str, header: Sequence[str], wanted: Iterable[Role], named: Mapping[Role, str]
+) -> dict[Role, str]:
+    """`named` holds the user's --column choices. An empty name says that no column has the role."""
+    found: dict[Role, str] = {}
+    free = [name for name in header if name.casefold() not in {other.casefold() for other in named.values()}]
+    for role in wanted:
+        column = (
+            _named(source, header, f"--column {role}=", named[role])
+            if role in named
+            else _usual(source, free, role)
+        )
+        if column:
+            found[role] = column
+    if "text" not in found:
+        raise no_text_column(source, header)
+    if "count" not in named and plain(found.get("count", "")) == "weight":
+        _refuse_a_products_weight(source, header, found["count"])
+    return found
+
+
+def find_data(source: str, header: Sequence[str], named: Sequence[str]) -> dict[str, str]:
+    """The columns that replies carry, by their keys in `data`. `named` holds the user's --data choices."""
+    chosen = {name: _named(source, header, "--data ", name) for name in named if name}
+    usual = {plain(name): name for name in header if plain(name) in ALWAYS_PUBLISHED}
+    return {key: name for key, name in usual.items() if name not in chosen.values()} | chosen
+
+
+def _refuse_a_products_weight(source: str, header: Sequence[str], weight: str) -> None:
+    if product := next((name for name in header if words_in(name) & _OF_A_PRODUCT), None):
+        raise ForetypeError(
+            f"{source}: beside {product!r}, {weight!r} could be a popularity or how heavy a product is. To rank "
+            f"by it, add --column count={weight}. Otherwise name another column, or none with --column count=."
+        )
+
+
+def no_text_column(source: str, header: Sequence[str]) -> ForetypeError:
+    return ForetypeError(
+        f"{source}: no column is named `text` or `query`; the first row has {listed(header)}. "
+        "Add a header row, or name the column with --column text=NAME. "
+        "If each line is one term, add --format lines."
+    )
+
+
+def _named(source: str, header: Sequence[str], flag: str, name: str) -> str:
+    if not name or name in header:
+        return name
+    for column in header:
+        if column.casefold() == name.strip().casefold():
+            return column
+    raise ForetypeError(f"{source}: {flag}{name} names no column. There are {listed(header)}.")
+
+
+def _usual(source: str, header: Sequence[str], role: Role) -> str | None:
+    for tier in USUAL_NAMES[role]:
+        matching = [name for name in header if plain(name) in tier.split()]
+        if len(matching) > 1:
+            raise ForetypeError(
+                f"{source}: each of {listed(matching)} could be the {role}. Choose with --column {role}=NAME."
+            )
+        if matching:
+            return matching[0]
+    return None
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in names[:20]) or "none"

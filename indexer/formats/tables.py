@@ -1,0 +1,174 @@
+"""Tell what kind of table a source is, and read it into a `Sheet`."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from core.errors import ForetypeError
+from core.sources import OWN_EVENTS, Format, Source
+from indexer.formats import inputs
+from indexer.formats.access_logs import is_access_log, read_access_log
+from indexer.formats.columns import no_text_column, plain
+from indexer.formats.delimited import MAX_LINE_BYTES, read_delimited
+from indexer.formats.headers import SEPARATORS, find_header, split
+from indexer.formats.sheet import Sheet, numbered
+from indexer.formats.structured import read_json, read_json_lines, read_parquet
+from indexer.rows import Tally
+from indexer.workspace import Workspace, literal
+
+_HEAD_BYTES = 1 << 18
+_HEAD_LINES = 60  # the header must be among these
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_PARTS_OF_A_TIME = ("year", "month", "week", "day", "date", "hour", "time")
+
+
+def sheets(
+    workspace: Workspace, source: Source, tally: Tally, *, private_events: bool = False
+) -> Iterator[Sheet]:
+    """Each of the source's files in turn. A sheet is dropped when the next is asked for."""
+    for name in inputs.expand(source.paths):
+        copy = workspace.folder / workspace.name("input")
+        try:
+            if inputs.is_in_engine(name):
+                documents = workspace.documents(name, private_events=private_events)
+                sheet = _read_documents(workspace, name, documents, copy, source, tally)
+            else:
+                sheet = _read_file(workspace, name, copy, source, tally)
+                if sheet is not None:
+                    _add_partitions(sheet, source)
+        except (duckdb.InvalidInputException, duckdb.IOException) as error:
+            cause = str(error).splitlines()[0].replace(str(copy), name)
+            raise ForetypeError(f"Cannot read {name}: {cause}") from None
+        if sheet is not None:
+            if rows := len(sheet):
+                tally.read += rows
+                yield sheet
+            workspace.db.execute(f"DROP TABLE {sheet.table}")
+        copy.unlink(missing_ok=True)
+
+
+def _read_documents(
+    workspace: Workspace, name: str, documents: Iterator[object], copy: Path, source: Source, tally: Tally
+) -> Sheet | None:
+    if name == OWN_EVENTS and source.kind != "searches":
+        raise ForetypeError(f"{OWN_EVENTS} is a search log, so it can only be a source of `searches`.")
+    with copy.open("wb") as file:
+        file.writelines(msgspec.json.encode(document) + b"\n" for document in documents)
+    return read_json_lines(workspace, name, copy, source.named_columns, tally)
+
+
+def _add_partitions(sheet: Sheet, source: Source) -> None:
+    """Hive, Spark and pandas move a column into the names of folders, as in `scope=hr/part-0.parquet`."""
+    for key, value in inputs.partitions(sheet.source).items():
+        name = next((name for name in sheet.cells if plain(name) == plain(key)), key)
+        # A folder such as `month=05` holds only a part of a time.
+        if plain(key) not in _PARTS_OF_A_TIME or key in source.named_columns:
+            sheet.cells[name] = f"coalesce(nullif({sheet.cells.get(name, 'NULL')}, ''), {literal(value)})"
+            sheet.typed.pop(name, None)
+
+
+def _read_file(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
+    with inputs.opened(name) as reader:
+        if source.format == "parquet" or (not source.format and reader.peek(4).startswith(b"PAR1")):
+            with copy.open("wb") as file:
+                shutil.copyfileobj(reader, file)
+            return read_parquet(workspace, name, copy)
+        inputs.copy_as_text(reader, source.encoding, copy)
+    with copy.open(encoding="utf-8") as file:
+        lines = file.read(_HEAD_BYTES).split("\n")[: _HEAD_LINES + (source.header_row or 0)]
+    filled = [line.strip() for line in lines if line.strip()]
+    if not filled and copy.stat().st_size < _HEAD_BYTES and len(lines) < _HEAD_LINES:
+        return None
+    if filled and ("\0" in filled[0] or filled[0].startswith(("\ufffd\ufffd", "PK\x03\x04"))):
+        raise ForetypeError(
+            f"{name} is not {source.encoding} text. Name its encoding with --encoding (Excel's "
+            "Unicode text is utf-16), or save a workbook as CSV."
+        )
+    match source.format or _format_of(name, filled, source):
+        case "access-log":
+            return read_access_log(_by_line(workspace, name, copy), source.query_param, tally)
+        case "jsonl":
+            return read_json_lines(workspace, name, copy, source.named_columns, tally)
+        case "json":
+            return read_json(workspace, name, copy, source.named_columns, tally)
+        case "lines":
+            return _by_line(workspace, name, copy)
+        case known:
+            return _read_text(workspace, name, copy, lines, source, tally, is_table=bool(known))
+
+
+def _format_of(name: str, filled: Sequence[str], source: Source) -> Format | None:
+    """None for text that may be a table or a list."""
+    if source.header_row:
+        return "csv"
+    if source.kind == "searches" and is_access_log(filled):
+        return "access-log"
+    suffix = inputs.suffix(name)
+    is_array = "".join(filled[:2]).replace(" ", "").startswith("[{")
+    if (suffix in (".jsonl", ".ndjson") and not is_array) or (
+        len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
+    ):
+        return "jsonl"
+    if suffix == ".json" or (suffix not in _TABLE_SUFFIXES and _opens_json(filled)):
+        return "json"
+    return "csv" if suffix in _TABLE_SUFFIXES or source.named_columns else None
+
+
+def _read_text(
+    workspace: Workspace,
+    name: str,
+    copy: Path,
+    lines: Sequence[str],
+    source: Source,
+    tally: Tally,
+    *,
+    is_table: bool,
+) -> Sheet:
+    if header := find_header(name, lines, source, is_table=is_table):
+        if titles := sum(bool(line.strip()) for line in lines[: header.line]):
+            tally.read += titles
+            tally.skipped["above the header"] += titles
+        # With one column, a comma is part of the text.
+        header = header._replace(separator="\t") if len(header.names) == 1 else header
+        return read_delimited(workspace, name, copy, header, tally)
+    filled = [line for line in lines[(source.header_row or 1) - 1 :] if line.strip()]
+    if is_table:
+        raise no_text_column(name, max((split("".join(filled[:1]), mark) for mark in SEPARATORS), key=len))
+    for mark in "\t;,":
+        # Lines that all end in a number after a separator are a table, and would be misread as terms.
+        if len(filled) > 1 and all(
+            line.rpartition(mark)[2].replace(".", "").strip().isdigit() and mark in line
+            for line in filled[1:-1] or filled[1:]
+        ):
+            raise no_text_column(name, split(filled[0], mark))
+    return _by_line(workspace, name, copy)
+
+
+def _by_line(workspace: Workspace, name: str, copy: Path) -> Sheet:
+    table = workspace.name("sheet")
+    workspace.spool(table, {"c0": "VARCHAR"}, ((line,) for line in _lines(name, copy)))
+    return Sheet(workspace, name, table, {"text": "c0"}, numbered(name, "line"))
+
+
+def _lines(name: str, path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), ""), 1):
+            if len(line) == MAX_LINE_BYTES:
+                raise ForetypeError(
+                    f"{name}, line {number}: a line may hold at most {MAX_LINE_BYTES:,} characters."
+                )
+            yield line.rstrip("\n")
+
+
+def _is_json_object(line: str) -> bool:
+    try:
+        return isinstance(msgspec.json.decode(line), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _opens_json(lines: Sequence[str]) -> bool:
+    return "".join("".join(lines[:2]).split()).startswith(("[{", '["', '{"'))
