@@ -3,10 +3,9 @@
 from urllib.parse import unquote_to_bytes
 
 from app.http import Problem
-from app.suggester import Query
-from core.index.manifest import Manifest
-from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
-from core.shelves import filter_shelves, locale_shelves
+from core.index.names import facet_value, locales_of
+from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
+from suggest.query import Query
 
 # The most characters of each. Percent-encoded, they all fit in one request line.
 LIMITS = {"q": MAX_QUERY_CHARS, "language": 64, "region": 64, "kind": 64, "repo": 200}
@@ -32,23 +31,21 @@ def wants_opensearch(parameters: dict[str, str]) -> bool:
     return wanted == "opensearch"
 
 
-def query_of(parameters: dict[str, str], manifest: Manifest, scopes: tuple[str, ...] = ()) -> Query:
+def query_of(parameters: dict[str, str], scopes: tuple[str, ...] = ()) -> Query:
     for name, value in parameters.items():
         if len(value) > LIMITS.get(name, len(value)):
             raise Problem(400, f"{name} may hold at most {LIMITS[name]} characters, and holds {len(value)}.")
     text, size = parameters.get("q", ""), parameters.get("size")
     if size is None:
         if len(parameters) == 1 and text:  # most keystrokes
-            return Query(text, DEFAULT_SIZE, ("",), scopes)
+            return Query(text, DEFAULT_SIZE, (), scopes)
         size = str(DEFAULT_SIZE)
     if not (size.isascii() and size.isdigit() and len(size) < 5 and 1 <= int(size) <= MAX_SIZE):
         raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
-    language, region, kind, repo = [
-        parameters.get(name, "") for name in ("language", "region", "kind", "repo")
+    locales = locales_of(parameters.get("language", ""), parameters.get("region", ""))
+    filters = [
+        (facet_value(name, parameters[name]),)
+        for name in ("kind", "repo")
+        if parameters.get(name, "").strip()
     ]
-    shelves = [""]
-    if kind or repo:
-        shelves = filter_shelves(kind, repo)[:1] or shelves
-    elif language or region:
-        shelves[:0] = (shelf for shelf in locale_shelves(language, region) if shelf in manifest.locales)
-    return Query(text, int(size), tuple(shelves), scopes)
+    return Query(text, int(size), tuple(locales), scopes, tuple(filters))

@@ -9,9 +9,10 @@ from app.fallback.visit import Visit
 from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
 from app.live.collection import Collection
 from app.parameters import parse, query_of, wants_opensearch
-from app.suggester import Answer, Query
-from core.ranking import correction
 from core.tokens import Caller
+from suggest import reply as shown
+from suggest.query import Query
+from suggest.score import Candidate
 
 _REPLY_BYTES = 450  # a cached reply, less its body
 
@@ -35,18 +36,20 @@ def member_reply(collection: Collection, query_string: bytes, caller: Caller, vi
     return with_body(200, kind + CORS + PRIVATE, content)
 
 
-def body(collection: Collection, query: Query, answer: Answer, *, explain: bool = False) -> dict[str, Any]:
-    meant = correction(answer.suggestions)
+def body(
+    collection: Collection, query: Query, suggestions: list[Candidate], visit: Visit, *, explain: bool = False
+) -> dict[str, Any]:
+    meant = shown.correction(query.text, suggestions)
     whole = {
         "query": query.text,
         "correction": None if meant is None or collection.rules.blocks_text(meant) else meant,
         "version": collection.version,
         "suggestions": [
-            one.public() | {"explain": one.explain()} if explain else one.public()
-            for one in answer.suggestions
+            shown.public(one) | {"explain": shown.explain(one)} if explain else shown.public(one)
+            for one in suggestions
         ],
     }
-    return {**whole, "degraded": True} if answer.degraded else whole
+    return {**whole, "degraded": True} if visit.degraded else whole
 
 
 def _content(
@@ -54,12 +57,12 @@ def _content(
 ) -> tuple[bytes, bytes]:
     """The headers that name its type, and the body."""
     parameters = parse(query_string)
-    query = query_of(parameters, collection.loaded.manifest, caller.scopes if caller else ())
+    query = query_of(parameters, caller.scopes if caller else ())
     for_browser = wants_opensearch(parameters)
-    answer = collection.answer(query, visit, caller)
+    suggestions = collection.answer(query, visit, caller)
     if for_browser:
-        return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in answer.suggestions]])
-    return JSON, msgspec.json.encode(body(collection, query, answer))
+        return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in suggestions]])
+    return JSON, msgspec.json.encode(body(collection, query, suggestions, visit))
 
 
 def _caching(collection: Collection, tag: bytes) -> bytes:

@@ -37,7 +37,7 @@ def weights(home: Path, collection: CollectionSettings) -> tuple[dict[str, float
     tally = Tally()
     with open_workspace(load_settings(home=home)) as workspace:
         rows = read_rows(workspace, collection, tally)
-        return {identity(row.text): float(row.count_) for row in rows if not row.shelf}, tally
+        return {identity(row.text): float(row.count_) for row in rows if not row.locale}, tally
 
 
 def mrr(weight: dict[str, float], later: Counter[str]) -> float:

@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,11 +8,9 @@ import msgspec
 
 from cli.common import collection_option, print_table, versions_of
 from cli.options import LOG, source_of, with_options
-from core.policy import DEFAULT_SIZE
 from core.settings import load_settings
 
 if TYPE_CHECKING:
-    from app.live.collection import Collection
     from indexer.evaluation.replay import Score
 
 
@@ -32,8 +31,8 @@ if TYPE_CHECKING:
 @with_options(LOG)
 def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path | None, **flags: Any) -> None:
     """Replay a held-out search log, and report MRR, success@k and keystrokes saved."""
-    from app.live.inspection import open_version
-    from indexer.evaluation.replay import held_out
+    from app.live.inspection import open_version, suggested_texts
+    from indexer.evaluation.replay import held_out, replay
     from indexer.evaluation.report import html_report
     from indexer.workspace import open_workspace
 
@@ -46,7 +45,7 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
     ):
         served = [open_version(settings, versions, versions.get(name)) for name in names or [None]]
         searches = held_out(workspace, source)
-        scores = {one.version: _scores(one, searches) for one in served}
+        scores = {one.version: replay(searches, partial(suggested_texts, one)) for one in served}
     if html:
         html.write_text(html_report(collection, scores), encoding="utf-8")
     if as_json:
@@ -54,19 +53,6 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
         click.echo(msgspec.json.encode(plain))
     else:
         _print(scores)
-
-
-def _scores(served: "Collection", searches: dict[str, float]) -> list["Score"]:
-    from app.suggester import Query
-    from indexer.evaluation.replay import replay
-
-    def suggest(typed: str) -> list[str]:
-        answer = served.answer(Query(typed, DEFAULT_SIZE))
-        if answer.degraded:
-            raise click.ClickException("The engine stopped answering, so the scores would be wrong.")
-        return [suggestion.entry.text for suggestion in answer.suggestions]
-
-    return replay(searches, suggest)
 
 
 def _print(scores: dict[str, list["Score"]]) -> None:

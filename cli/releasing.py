@@ -8,7 +8,6 @@ import click
 
 from cli.options import Option
 from core.errors import ForetypeError
-from core.policy import DEFAULT_SIZE
 from core.settings import Settings
 from engine.stores.version import Version
 from engine.stores.versions import Versions
@@ -29,11 +28,10 @@ def suggester(
     settings: Settings, versions: Versions, version: Version, folder: Path
 ) -> Callable[[str], list[str]]:
     """How the gate's probes ask a version. It is opened only if there is a probe."""
-    from app.live.inspection import open_version
-    from app.suggester import Query
+    from app.live.inspection import open_version, suggested_texts
 
     opened = cache(lambda: open_version(settings, versions, version, folder))
-    return lambda typed: [one.entry.text for one in opened().answer(Query(typed, DEFAULT_SIZE)).suggestions]
+    return lambda typed: suggested_texts(opened(), typed)
 
 
 def report(collection: str, version: Version, outcome: str, aside: str = "") -> None:

@@ -49,7 +49,9 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
     """Lift blocks. What a build has left out since comes back with the next one."""
     with _book(collection) as book:
         if not (lifted := book.unblock([*texts, *(read_list(file) if file else [])], exact=exact)):
-            raise click.ClickException("There is no such block. `foretype block` lists them.")
+            raise click.ClickException(
+                "The engine has no such block; `foretype block` lists them. If it lost one, nodes now lift it too."
+            )
     click.echo(f"Blocks lifted: {lifted:,}.")
 
 

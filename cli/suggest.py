@@ -4,9 +4,9 @@ import click
 import msgspec
 
 from cli.common import collection_option, print_table, versions_of
-from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
+from core.index.names import scope_tag
+from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.settings import load_settings
-from core.shelves import scope_tag
 from engine.stores.activity import read_trends
 
 
@@ -34,6 +34,7 @@ def suggest(
 ) -> None:
     """Print the suggestions for TEXT."""
     from app import replies
+    from app.fallback.visit import Visit
     from app.live.inspection import open_version
     from app.parameters import query_of
 
@@ -45,11 +46,9 @@ def suggest(
         served = served.under(
             served.rules, read_trends(versions.state, collection).current(versions.state.now())
         )
-        query = query_of(
-            {"q": text, "size": str(size), **narrowing}, served.loaded.manifest, tuple(map(scope_tag, scopes))
-        )
-        answer = served.answer(query)
-    body = replies.body(served, query, answer, explain=explain)
+        query = query_of({"q": text, "size": str(size), **narrowing}, tuple(sorted(map(scope_tag, scopes))))
+        suggestions = served.answer(query, visit := Visit())
+    body = replies.body(served, query, suggestions, visit, explain=explain)
     if as_json:
         click.echo(msgspec.json.encode(body))
     else:
@@ -65,7 +64,11 @@ def _print(body: dict[str, Any], explain: bool) -> None:
     if not suggestions:
         click.echo("No suggestions.", err=True)
     elif explain:
-        header = ["text", "match", *(part.replace("_", " ") for part in suggestions[0]["explain"])]
-        print_table(header, [[one["text"], one["match"], *one["explain"].values()] for one in suggestions])
+        header = ["text", "match", "slot", "origin", "read as", "popularity", "costs", "score"]
+        rows = []
+        for one in suggestions:
+            costs = ", ".join(f"{name} {cost:g}" for name, cost in one["explain"]["costs"].items())
+            rows.append([one["text"], one["match"], *(one["explain"] | {"costs": costs}).values()])
+        print_table(header, rows)
     else:
         click.echo("\n".join(one["text"] for one in suggestions))

@@ -57,7 +57,7 @@ def list_versions(collection: str, as_json: bool, diff: tuple[str, str] | None) 
 def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) -> None:
     from app.live.inspection import open_version
 
-    before, after = (open_version(settings, versions, versions.get(name)).loaded.table for name in names)
+    before, after = (open_version(settings, versions, versions.get(name)).reader.public for name in names)
     for kind, changes in compare(before, after).items():
         click.echo(f"{len(changes):,} {kind}")
         for text, was, now in changes[:SHOWN_CHANGES]:

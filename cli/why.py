@@ -27,21 +27,20 @@ def why(text: str | None, collection: str, language: str) -> None:
         elif withheld := versions.get().manifest.withheld:
             print_table(["text", "dropped as"], [[one.text, one.reason] for one in withheld])
         else:
-            click.echo("The live version dropped no public text as offensive.")
+            click.echo("The live version lists no text that was dropped as offensive.")
 
 
 def _reasons(settings: Settings, versions: Versions, text: str, language: str) -> Iterator[str]:
     from app.live.inspection import open_version
-    from app.overlays import held
+    from core.index.names import language_code
     from core.safety.screen import Screen
-    from core.shelves import language_code
 
     live, declared = versions.live(), settings.collection(versions.collection)
     screen, entry = Screen(declared, []), None
     if live:
-        table = open_version(settings, versions, live).loaded.table
-        entry = found if (found := held(table, text)).rank >= 0 else None
-        sample = [one.text for one in islice(table.entries(), 500)]
+        reader = open_version(settings, versions, live).reader
+        entry = reader.find(text)
+        sample = [one.text for one in islice(reader.public.entries(), 500)]
         screen = Screen(live.manifest.options, sample, live.manifest.vouched)
 
     rules = RuleBook(versions.state, versions.collection).read()
@@ -56,7 +55,9 @@ def _reasons(settings: Settings, versions: Versions, text: str, language: str) -
             yield "If it is harmless, add the word or phrase to the collection's `allow`."
     else:
         yield "No filter or block stops it."
-        if live:
+        if live and live.manifest.private_searches:
+            yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
+        elif live:
             yield (
                 "It is no public entry of the live version. It needs a row in a source, or "
                 f"{declared.min_users} people who searched for it and found something."

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from core.shelves import MAX_SCOPE_BYTES, is_scope
+from core.index.names import MAX_SCOPE_BYTES, is_scope
 
 OWN_EVENTS = "events:"  # as a path, the events that the service stored for the collection
 

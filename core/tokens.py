@@ -7,7 +7,7 @@ from typing import NamedTuple
 import jwt
 
 from core.errors import ForetypeError
-from core.shelves import MAX_SCOPE_BYTES, is_scope, scope_tag
+from core.index.names import MAX_SCOPE_BYTES, is_scope, scope_tag
 
 ALGORITHM = "HS256"
 MAX_SCOPES = 500

@@ -13,7 +13,6 @@ WINDOW_SECONDS = 15 * 60
 BASELINE_SECONDS = 24 * 3600
 SPIKE = 3.0  # how many times the usual number of people make a trend
 MAX_TRENDS = 1_000
-PLACES = 0.3  # the most of a list that trends may take
 _WENT_ON = 0.8
 _STEADY = 10  # added to both sides of a ratio of traffic, so that a quiet site's noise means nothing
 

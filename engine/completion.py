@@ -1,24 +1,11 @@
 """Asking the completion suggester: any number of questions in one call."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from core.index.entries import Entry, parse_entry
+from core.index.entries import parse_entry
 from engine.client import Engine, require_complete
-
-
-class Question(NamedTuple):
-    field: Literal["prefix", "inner"]
-    key: str
-    size: int
-    edits: int = 0
-    fixed: int = 0  # how many leading characters no edit may touch
-    scopes: Sequence[str] = ()  # to ask the private rows of these scopes, and not the public ones
-
-
-class Option(NamedTuple):
-    entry: Entry
-    key: str  # the key that matched
+from suggest.questions import Option, Question
 
 
 def complete(engine: Engine, index: str, questions: Sequence[Question], timeout: float) -> list[list[Option]]:

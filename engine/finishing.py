@@ -5,7 +5,8 @@ import time
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from engine.client import Engine, EngineError
-from engine.completion import Question, complete
+from engine.completion import complete
+from suggest.questions import Question
 
 _MERGE_SECONDS = 6 * 3600.0
 _WARM_SECONDS = 600.0

@@ -45,7 +45,7 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         with written_version(versions, workspace, plan.collection, steps) as version:
             _describe(version.manifest, plan.collection, tally)
             with steps.step("Checking"):
-                gate = Gate(versions.engine, version, live, book.read())
+                gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
                 version.manifest.checks = [
                     *gate.checks(plan.collection.probes, plan.suggester(version, workspace.folder)),
                     *gate.blocks(workspace),

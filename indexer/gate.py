@@ -1,19 +1,22 @@
 """The checks that a new version must pass before the alias moves."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from core.index.entries import parse_entry
-from core.index.keys import make_key
-from core.index.manifest import FORMAT, Check
+from core.index.keys import text_key
+from core.index.manifest import Check
 from core.rules import Rules
 from core.text.folding import fold
 from engine import finishing
 from engine.client import PATIENT, Engine
-from engine.completion import Question, complete
+from engine.completion import complete
+from engine.stores.history import Guarded
 from engine.stores.version import Version, stored_entries
-from engine.stores.visibility import widenings
+from engine.stores.visibility import NO_TOKEN, widenings
 from indexer.workspace import Workspace
+from suggest.questions import Question
 
 VISIBILITY = "visibility"
 MAX_SHRINK = 0.2
@@ -32,14 +35,15 @@ class Gate(NamedTuple):
     candidate: Version
     live: Version | None
     rules: Rules
+    guarded: Guarded  # of the live version, even if its index is gone
 
     def checks(self, probes: Mapping[str, str], suggest: Suggest) -> Iterator[Check]:
         yield self._count()
+        yield self._visibility()
         if self.live:
-            yield self._visibility(self.live)
             yield self._columns(self.live)
             yield self._size(self.live)
-        if self.live and self.live.manifest.format == FORMAT:
+        if self.live and not self.live.manifest.is_newer:
             yield self._top_prefixes(self.live)
         if probes:
             yield self._probes(probes, suggest)
@@ -47,23 +51,35 @@ class Gate(NamedTuple):
     def blocks(self, workspace: Workspace) -> Iterator[Check]:
         """The rules are read again for the gate, so this catches a block made during a build."""
         if self.rules.blocks or self.rules.exact:
-            entries = workspace.stream("SELECT entry FROM entries WHERE shelf = ''")
+            entries = workspace.stream("SELECT entry FROM entries WHERE locale = ''")
             present = sum(self.rules.blocks_text(parse_entry(entry).text) for (entry,) in entries)
             yield Check(name="blocks", passed=not present, detail=f"{present:,} blocked entries are present")
 
-    def _visibility(self, live: Version) -> Check:
-        reasons = widenings(self.engine, live, self.candidate)
+    def _visibility(self) -> Check:
+        manifest = self.candidate.manifest
+        reasons = widenings(self.engine, self.live, self.candidate) if self.live else []
+        if not self.live and self.guarded.needs_token and not manifest.needs_token:
+            reasons.append(NO_TOKEN)
+        # Private rows that are new or renamed have nothing to be compared with.
+        has_scopes = manifest.private.entries or any("scope" in roles for roles in manifest.roles.values())
+        if self.guarded.has_private_rows and not has_scopes and not reasons:
+            reasons.append(
+                "the live version has private rows, and now no source has a scope column or --scope"
+            )
         detail = "; ".join(reasons) or "nobody sees a private row who did not before"
         return Check(name=VISIBILITY, passed=not reasons, detail=detail)
 
     def _columns(self, live: Version) -> Check:
-        roles = self.candidate.manifest.roles
-        lost = [
-            f"{source} has lost its {role} column; name it with --column {role}=NAME"
-            for source, before in live.manifest.roles.items()
-            for role, share in before.items()
-            if source in roles and role not in roles[source] and share > _MOST_ROWS
-        ]
+        now = {_undated(source): (source, roles) for source, roles in self.candidate.manifest.roles.items()}
+        lost: list[str] = []
+        for name, before in live.manifest.roles.items():
+            source, roles = now.get(_undated(name), (name, before))
+            lost += (
+                f"{source} has lost its {role} column; name it with --column {role}=NAME"
+                + (", or give --scope" if role == "scope" else "")
+                for role, share in before.items()
+                if role not in roles and share > _MOST_ROWS
+            )
         return Check(name="columns", passed=not lost, detail="; ".join(lost) or "no source has lost a role")
 
     def _count(self) -> Check:
@@ -75,19 +91,19 @@ class Gate(NamedTuple):
 
     def _size(self, live: Version) -> Check:
         before, after = live.manifest.entries, self.candidate.manifest.entries
-        if self.rules and before - after > MAX_SHRINK * before and live.manifest.format == FORMAT:
+        if self.rules and before - after > MAX_SHRINK * before and not live.manifest.is_newer:
             # Live entries that the operator has blocked are meant to go.
             before, after = self._unblocked(live), self._unblocked(self.candidate)
         detail = f"{after:,} entries, against {before:,} live; it may shrink by {MAX_SHRINK:.0%}"
         return Check(name="size", passed=before - after <= MAX_SHRINK * before, detail=detail)
 
     def _unblocked(self, version: Version) -> int:
-        entries = (one.entry for one in stored_entries(self.engine, version) if not one.shelf)
+        entries = (one.entry for one in stored_entries(self.engine, version) if not one.locale)
         return sum(not self.rules.blocks_entry(entry.text, entry.aliases) for entry in entries)
 
     def _top_prefixes(self, live: Version) -> Check:
         [top] = complete(
-            self.engine, live.index, [Question("prefix", make_key("", ""), TOP_ENTRIES)], PATIENT
+            self.engine, live.index, [Question("prefix", text_key("", ""), TOP_ENTRIES)], PATIENT
         )
         prefixes = sorted(
             {
@@ -96,9 +112,13 @@ class Gate(NamedTuple):
                 if not self.rules.blocks_entry(entry.text, entry.aliases)
             }
         )
-        questions = [Question("prefix", make_key("", prefix), 1) for prefix in prefixes]
+        questions = [Question("prefix", text_key("", prefix), 1) for prefix in prefixes]
         answers = complete(self.engine, self.candidate.index, questions, PATIENT) if questions else []
         lost = [prefix for prefix, options in zip(prefixes, answers, strict=True) if not options]
+        if len(lost) > MAX_LOST_PREFIXES * len(prefixes) and self.candidate.manifest.private.entries:
+            # Rows that were made private must not stay public for the sake of this check.
+            private = (one.entry for one in stored_entries(self.engine, self.candidate) if one.scopes)
+            lost = sorted(set(lost) - {fold(entry.text)[:PREFIX_CHARS] for entry in private})
         detail = f"{len(lost)} of the live version's {len(prefixes)} top prefixes have no answer"
         detail += f", such as {', '.join(map(repr, lost[:5]))}" if lost else ""
         return Check(
@@ -112,3 +132,8 @@ class Gate(NamedTuple):
             if fold(wanted) not in map(fold, suggest(typed))
         ]
         return Check(name="probes", passed=not failed, detail="; ".join(failed) or f"all {len(probes)} hold")
+
+
+def _undated(source: str) -> str:
+    """Today's export has the name of yesterday's, but for its digits."""
+    return re.sub(r"\d+", "", source)

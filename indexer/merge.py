@@ -14,19 +14,23 @@ from typing import Any
 
 import msgspec
 
-from core.index.keys import entry_keys
-from core.shelves import scope_tag
+from core.index.entries import searchable
+from core.index.keys import facet_key, text_keys, word_keys
+from core.index.names import scope_tag
+from core.index.segment import LOCALE, SCOPE
 from core.text.folding import identity
+from core.text.forms import other_forms, own_words
+from core.text.words import is_plain
 from indexer.rows import MAX_ALIASES, Row, Tally
 from indexer.synonyms import Synonyms
 from indexer.workspace import Workspace
 
-SUM_OF_POPULARITY = "round(ln(sum(exp(least(popularity, 600)))), 3)"  # in SQL, for these logarithms
-
+SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
+# Popularities are held within these, so that the profile can name a cost that outweighs them. Ranks stay exact.
+NEVER, LARGEST = -30.0, 60.0
 
 _EXACT = decimal.Context(prec=1_000)
-NEVER = -700.0  # the popularity of a count of zero, below that of the smallest count
 
 
 def merge(
@@ -34,22 +38,24 @@ def merge(
 ) -> int:
     """Return the number of entries. With `tagged`, the rows' scopes are tags already, and not names."""
     text, texts = "VARCHAR", "VARCHAR[]"
-    place = {"name": text, "variant": text, "scope": text, "shelf": text}
+    place = {"name": text, "variant": text, "scope": text, "locale": text}
     tag = str if tagged else scope_tag
     workspace.spool(
         "given",
-        place | {"origin": text, "text": text, "count": text, "data": text, "aliases": texts},
+        place
+        | {"origin": text, "text": text, "count": text, "data": text, "aliases": texts, "facets": texts},
         (
             (
                 identity(r.text),
                 r.variant,
                 r.scope and tag(r.scope),
-                r.shelf,
+                r.locale,
                 r.origin,
                 r.text,
                 str(r.count_),
                 r.data,
                 r.aliases,
+                r.facets,
             )
             for r in rows
         ),
@@ -64,27 +70,35 @@ def merge(
             "size": text,
             "popularity": "DOUBLE",
             "fields": text,
-            "prefix_keys": texts,
-            "inner_keys": texts,
             "words": text,
+            "text_keys": texts,
+            "word_keys": texts,
+            "facet_keys": texts,
         },
         _entries(
-            workspace.stream("FROM given ORDER BY name, variant, scope, shelf, origin DESC"), synonyms, tally
+            workspace.stream("FROM given ORDER BY name, variant, scope, locale, origin DESC"), synonyms, tally
         ),
     )
     # Public entries rank first, so that their ranks do not depend on the private ones.
-    workspace.db.execute("""
+    # A private row that is the same in several scopes becomes one entry.
+    workspace.db.execute(f"""
         DROP TABLE given;
         CREATE TABLE entries AS
-        SELECT rank, scope, shelf, popularity, '[' || rank || ',' || fields[2:] AS entry,
-               prefix_keys, inner_keys, words, counted
+        SELECT rank, locale, scopes, is_private, counted, popularity, '[' || rank || ',' || fields[2:] AS entry, words,
+               text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
         FROM (
-            SELECT *, row_number() OVER (ORDER BY scope <> '', size DESC, name, variant, scope, shelf) - 1 AS rank
-            FROM merged
-        );
+            SELECT *, row_number() OVER (
+                ORDER BY is_private, size DESC, name, variant, locale, fields, counted
+            ) - 1 AS rank
+            FROM (
+                SELECT * EXCLUDE (scope), false AS is_private, []::VARCHAR[] AS scopes FROM merged WHERE scope = ''
+                UNION ALL
+                SELECT * EXCLUDE (scope), true, list(scope ORDER BY scope) FROM merged WHERE scope <> '' GROUP BY ALL
+            )
+        ) ORDER BY rank;
         DROP TABLE merged;
     """)
-    return int(workspace.row("SELECT count(*) FROM entries WHERE shelf = ''")[0])
+    return int(workspace.row("SELECT count(*) FROM entries WHERE locale = ''")[0])
 
 
 def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
@@ -93,53 +107,67 @@ def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
     made = "SELECT 1 FROM given other WHERE other.origin <> 'lift' AND "
     made += "other.name = given.name AND other.scope = given.scope"
     lone = f"given WHERE origin = 'lift' AND NOT EXISTS ({made})"
-    if number := workspace.row(f"SELECT count(*) FROM {lone} AND shelf = ''")[0]:
+    if number := workspace.row(f"SELECT count(*) FROM {lone} AND locale = ''")[0]:
         tally.dropped[NO_SUCH_ENTRY] += number
     workspace.db.execute(f"DELETE FROM {lone}")
 
 
 def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[tuple[Any, ...]]:
-    for (name, variant, scope, shelf), group in groupby(rows, key=itemgetter(0, 1, 2, 3)):
+    for (name, variant, scope, locale), group in groupby(rows, key=itemgetter(0, 1, 2, 3)):
         first, second = next(group), next(group, None)  # noqa: B031
-        origin, text, given, data, aliases = first[4:]  # A listed row comes first.
+        origin, text, given, data, aliases, facets = first[4:]  # A listed row comes first.
         count, number = Decimal(given), 1
         if second:
-            text, count, data, aliases, number = _combined([first, second], group)  # noqa: B031
-        if not shelf:
+            text, count, data, aliases, facets, number = _combined([first, second], group)  # noqa: B031
+        if not locale:
             tally.merged += number - 1
             tally.scoped[bool(scope)] += number
         aliases = [*aliases, *synonyms.variants(text)][:MAX_ALIASES]
-        popularity = round(math.log(count), 3) if count else NEVER
-        fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None]
-        stored = msgspec.json.encode([*fields, variant] if variant else fields).decode()
+        popularity = min(max(round(math.log(count), 3), NEVER), LARGEST) if count else NEVER
+        fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None, variant, facets]
         yield (
-            name,
-            variant,
-            scope,
-            shelf,
-            origin != "listed",
-            sort_key(count),
-            popularity,
-            stored,
-            *entry_keys(shelf, text, aliases, initials=bool(variant)),
+            *(name, variant, scope, locale, origin != "listed", sort_key(count), popularity),
+            msgspec.json.encode(fields).decode(),
+            *_words_and_keys(locale, text, aliases, is_code=bool(variant)),
+            [facet_key(value) for value in (*facets, f"{LOCALE}:{locale}")],
         )
 
 
-def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], int]:
+def _words_and_keys(
+    locale: str, text: str, aliases: list[str], *, is_code: bool
+) -> tuple[str, list[str], list[str]]:
+    """Its words as JSON, unless they are quick to work out again. Then its text keys and its word keys."""
+    names = searchable(text, aliases, is_code=is_code)
+    words = own_words(names)
+    forms = other_forms(names, words)
+    stored = msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""
+    return stored, text_keys(locale, text, aliases), word_keys(words + forms)
+
+
+def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list[str], int]:
     """The most popular spelling, with the data of its heaviest row."""
     totals: dict[str, Decimal] = {}
     heaviest: dict[str, tuple[bool, Decimal, str]] = {}
     aliases: set[str] = set()
+    facets: set[str] = set()
     total, number = Decimal(0), 0
     for part in parts:
-        for *_, text, given, data, more in part:
+        for *_, text, given, data, more_aliases, more_facets in part:
             count = Decimal(given)
             total, number = _EXACT.add(total, count), number + 1
             totals[text] = _EXACT.add(totals.get(text, 0), count)
             heaviest[text] = max(heaviest.get(text, (False, count, "")), (bool(data), count, data))
-            aliases.update(more)
+            aliases.update(more_aliases)
+            facets.update(more_facets)
     text = max(totals, key=lambda spelling: (totals[spelling], spelling))
-    return text, total, heaviest[text][2] or max(heaviest.values())[2], sorted(aliases), number
+    return (
+        text,
+        total,
+        heaviest[text][2] or max(heaviest.values())[2],
+        sorted(aliases),
+        sorted(facets),
+        number,
+    )
 
 
 def sort_key(count: Decimal) -> str:

@@ -59,7 +59,7 @@ def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) ->
     for source in _of_kind(settings, "terms"):
         for row in read_terms(workspace, source, tally):
             # A private term vouches for nothing, since that would show in the public lists.
-            if is_screened and not (row.scope or row.shelf):
+            if is_screened and not (row.scope or row.locale):
                 tally.vouched.update(vouched_by(row.text))
             yield row
     if folders := _of_kind(settings, "code"):
@@ -95,7 +95,7 @@ def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
 
     Public searches lift a row in any scope. Private ones lift only the rows of their own.
     """
-    demand = {(row.scope, identity(row.text)): float(row.count_) for row in searched if not row.shelf}
+    demand = {(row.scope, identity(row.text)): float(row.count_) for row in searched if not row.locale}
     if not demand:
         yield from rows
         return
@@ -121,5 +121,5 @@ def without_blocked(rows: Iterable[Row], rules: Rules, tally: Tally) -> Iterator
     for row in rows:
         if not rules.blocks_entry(row.text, row.aliases):
             yield row
-        elif not row.shelf:
+        elif not row.locale:
             tally.dropped[BLOCKED] += 1

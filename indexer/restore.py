@@ -45,7 +45,7 @@ def restore(
             documents = (document for _, document in export.documents)
             version = rewrite(versions, workspace, plan.collection, steps, name, export.manifest, documents)
 
-        gate = Gate(versions.engine, version, live, book.read())
+        gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
         version.manifest.checks = list(
             gate.checks(plan.collection.probes, plan.suggester(version, workspace.folder))
         )

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 from core.errors import ForetypeError
 from core.index.manifest import Withheld
-from core.policy import MAX_QUERY_CHARS
+from core.index.names import MAX_SCOPE_BYTES
+from core.limits import MAX_QUERY_CHARS
 from core.safety.screen import Objection
-from core.shelves import MAX_SCOPE_BYTES
 
 MAX_TEXT_CHARS = 1_000
 MAX_ALIASES = 100
@@ -34,16 +34,17 @@ Origin = Literal["listed", "counted", "lift"]
 
 
 class Row(NamedTuple):
-    """One text from a source, on one shelf and in one scope."""
+    """One text from a source, in one locale and in one scope."""
 
     text: str  # already cleaned
     count_: Count
     data: str = ""  # a JSON object
     aliases: tuple[str, ...] = ()
-    shelf: str = ""
+    locale: str = ""  # empty for the global list
     scope: str = ""  # who may see it; empty for everyone
     variant: str = ""
     origin: Origin = "listed"
+    facets: tuple[str, ...] = ()  # each like `kind:class`
 
 
 @dataclass

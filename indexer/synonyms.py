@@ -6,16 +6,16 @@ from pathlib import Path
 import regex
 
 from core.errors import ForetypeError
-from core.index.keys import UNSPACED
 from core.lists import read_list
 from core.text.folding import fold
+from core.text.words import placed_words
 
 MAX_VARIANTS = 8
 
-_TOKEN = regex.compile(rf"(?V1){UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|\S")
-
 
 class Synonyms:
+    """Which phrases people type for which."""
+
     def __init__(self, lines: list[str]) -> None:
         """`a, b, c` makes each find the others. `a => b` makes typing `a` find `b` only."""
         self._typed_as: dict[str, list[str]] = defaultdict(list)
@@ -23,8 +23,8 @@ class Synonyms:
             left, arrow, right = line.partition("=>")
             typed = _phrases(left)
             for held in _phrases(right) if arrow else typed:
-                self._typed_as[held] += (other for other in typed if other != held)
-        self._longest = max((len(_TOKEN.findall(phrase)) for phrase in self._typed_as), default=0)
+                self._typed_as[_from_word_to_word(held)] += (other for other in typed if other != held)
+        self._longest = max((len(placed_words(phrase)) for phrase in self._typed_as), default=0)
 
     @classmethod
     def read(cls, path: Path | None) -> "Synonyms":
@@ -39,7 +39,7 @@ class Synonyms:
         if not self._longest:
             return []
         folded = fold(text)
-        spans = [token.span() for token in _TOKEN.finditer(folded)]
+        spans = [(word.start, word.end) for word in placed_words(folded)]
         found = (
             folded[:start] + other + folded[end:]
             for i, (start, _) in enumerate(spans)
@@ -51,3 +51,9 @@ class Synonyms:
 
 def _phrases(text: str) -> list[str]:
     return [phrase for part in regex.split(r"[,;\t]", text) if (phrase := fold(part.strip().strip('"')))]
+
+
+def _from_word_to_word(phrase: str) -> str:
+    """`u.s.` is found as `u.s`."""
+    words = placed_words(phrase)
+    return phrase[words[0].start : words[-1].end] if words else phrase

@@ -14,12 +14,13 @@ import msgspec
 
 from core.errors import ForetypeError
 from core.index.manifest import FORMAT, Manifest
+from core.index.names import facet_value
 from core.settings import CollectionSettings, Settings
 from core.text.folding import FOLD_VERSION
 from engine.scroll import scroll
 from engine.stores.version import Version, stored_entry
 from engine.stores.versions import Versions
-from indexer.merge import NEVER, merge
+from indexer.merge import merge
 from indexer.progress import Steps, counted
 from indexer.rows import Row, Tally
 from indexer.synonyms import Synonyms
@@ -87,20 +88,27 @@ def rewrite(
 
 
 def _rows(old: Manifest, documents: Iterable[dict[str, Any]]) -> Iterator[Row]:
-    """In format 1, a document is an entry on one shelf in one scope, or else a chunk of a file."""
+    """A document is an entry in one locale, or else a chunk of a file."""
     expected, found = old.public.entries + old.private.entries, 0
-    for entry, shelf, scope, is_counted in (stored_entry(one) for one in documents if "entry" in one):
+    for entry, locale, scopes, is_counted in (stored_entry(one) for one in documents if "entry" in one):
         found += 1
-        count = Decimal(0 if entry.popularity <= NEVER else math.exp(entry.popularity))
-        yield Row(
+        count = Decimal(math.exp(entry.popularity))
+        row = Row(
             entry.text,
             count * (1 - entry.rank * _RANK_STEP),
             msgspec.json.encode(entry.data).decode() if entry.data else "",
             tuple(entry.aliases or ()),
-            shelf,
-            scope,
-            entry.variant,
-            "counted" if is_counted else "listed",
+            locale,
+            variant=entry.variant,
+            origin="counted" if is_counted else "listed",
+            facets=tuple(entry.facets),
         )
+        if old.format == 1 and entry.variant and entry.data:
+            # Format 1 had a copy of a symbol for each filter. Those for both filters are the distinct ones.
+            if not (locale.startswith("kind=") and ",repo=" in locale):
+                continue
+            facets = facet_value("kind", entry.data["kind"]), facet_value("repo", entry.data["repository"])
+            row = row._replace(locale="", variant=f"{entry.variant}/{entry.data['kind']}", facets=facets)
+        yield from (row._replace(scope=scope) for scope in scopes or [""])
     if found != expected:
         raise ForetypeError(f"The old version holds {found:,} entries of {expected:,}. Build it again.")

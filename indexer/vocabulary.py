@@ -1,31 +1,70 @@
 """The words that the speller knows."""
 
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from operator import itemgetter
 
+from core.index.entries import parse_entry
 from core.index.keys import WORD
-from core.index.store import write_store
-from core.policy import GUESSING
+from core.index.store import Pair, StoreWriter
+from core.text.languages import Languages
+from core.text.words import is_symbol, is_unspaced
 from indexer.merge import SUM_OF_POPULARITY
-from indexer.workspace import Workspace, literal
-from typo.vocabulary import sections
+from indexer.workspace import Workspace
+from typo.costs import SPELLING
+from typo.vocabulary import EDITS, dictionary, own_stems, spelling_sections, starts_of, symspell_index
+
+_WORDS_AT_ONCE = 100_000  # symspellpy takes over a kilobyte for each
 
 
-def write_vocabulary(workspace: Workspace, path: Path) -> tuple[float, bool]:
+def write_vocabulary(workspace: Workspace, store: StoreWriter) -> tuple[float, bool]:
     """Write the most popular public words. Return the first one's popularity, and whether all of them fit."""
-    popular = f"SELECT word, total FROM ({words_sql(private=False)}) ORDER BY total DESC, word LIMIT ?"
-    words = dict(workspace.stream(popular, [GUESSING.vocabulary_words]))
-    with write_store(path) as store:
-        for section, pairs in sections(words):
-            store.put(section, pairs)
-    return float(next(iter(words.values()), 0.0)), len(words) < GUESSING.vocabulary_words
+    words = dict(islice(_words(workspace, private=False), SPELLING.vocabulary_words))
+    for section, pairs in spelling_sections(words):
+        store.put(section, pairs)
+    _write_language(workspace, store, words, private=False)
+    return float(next(iter(words.values()), 0.0)), len(words) < SPELLING.vocabulary_words
 
 
-def words_sql(*, private: bool) -> str:
-    """Each word of each scope, with its total popularity there."""
-    return rf"""
-        SELECT word, scope, {SUM_OF_POPULARITY} AS total FROM (
-            SELECT scope, popularity, unnest(list_distinct(regexp_extract_all(words, {literal(WORD)}))) AS word
-            FROM entries WHERE shelf = '' AND (scope <> '') = {private}
-        ) WHERE length(word) <= {GUESSING.max_word_chars} AND NOT regexp_matches(word, '\pN')
-        GROUP BY word, scope
-    """
+def write_private_vocabulary(workspace: Workspace, store: StoreWriter) -> None:
+    """It has every word and no popularity, so that nothing in it depends on the other scopes."""
+    words = [word for word, _ in _words(workspace, private=True)]
+    starts = sorted({start for word in words for start in starts_of(word)})
+    for name, texts in (("words", words), ("starts", starts)):
+        batches = (texts[at : at + _WORDS_AT_ONCE] for at in range(0, len(texts), _WORDS_AT_ONCE))
+        near = (
+            (key, " ".join(some)) for batch in batches for key, some in symspell_index(batch, EDITS[name])
+        )
+        store.put(f"{name}.near", _by_key(workspace, near))
+        store.put(f"{name}.popularity", ())
+    _write_language(workspace, store, words, private=True)
+
+
+def _words(workspace: Workspace, *, private: bool) -> Iterator[tuple[str, float]]:
+    """Each with its total popularity, the highest first. A word that is too long is known by its start."""
+    counted = workspace.stream(f"""
+        SELECT key[2:-2][:{SPELLING.max_word_chars}] AS word, {SUM_OF_POPULARITY} AS total FROM (
+            SELECT popularity, unnest(word_keys) AS key FROM entries WHERE locale = '' AND is_private = {private}
+        ) WHERE starts_with(key, '{WORD}') GROUP BY word ORDER BY total DESC, word
+    """)
+    return (
+        (word, total)
+        for word, total in counted
+        if not (word.isdigit() or is_symbol(word) or is_unspaced(word))
+    )
+
+
+def _write_language(workspace: Workspace, store: StoreWriter, words: Iterable[str], *, private: bool) -> None:
+    best = workspace.stream(f"SELECT entry FROM entries WHERE is_private = {private} ORDER BY rank LIMIT 500")
+    language = Languages([parse_entry(entry).text for (entry,) in best]).main()
+    store.put(
+        "stems", _by_key(workspace, ((stem, word) for word in words for stem in own_stems(word, language)))
+    )
+    store.put("dictionary", dictionary(language))
+
+
+def _by_key(workspace: Workspace, pairs: Iterable[tuple[str, str]]) -> Iterator[Pair]:
+    """Each key in order, with all its words."""
+    workspace.spool("keyed", {"key": "VARCHAR", "words": "VARCHAR"}, pairs)
+    for key, some in groupby(workspace.stream("FROM keyed ORDER BY key, words"), itemgetter(0)):
+        yield key.encode(), " ".join(words for _, words in some).encode()

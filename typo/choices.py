@@ -1,114 +1,227 @@
-"""What one typed word may stand for, before its context is known."""
+"""What typed terms may stand for, before it is known which entries hold them together."""
 
 import heapq
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
+from rapidfuzz.distance import OSA
 
-from core.policy import COSTS, GUESSING
-from typo.costs import slip_cost, word_budget
+from core.text.respellings import respellings, sound_of
+from core.text.stems import stems
+from core.text.terms import Term
+from core.text.words import Words, is_unspaced
+from typo.costs import SPELLING, slip_cost, word_budget
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
+_CACHED_TERMS = 4_000
 _SPLITS = 3
+_SHORTEST_OPEN_FORM = 3
+_SHORTEST_BESIDE_A_NUMBER = 5  # Shorter letters there are a model's name or a unit.
+_SHORTEST_JOINED_NUMBER = 5
+
+Liberty = Literal["", "form", "typo", "abbreviation", "layout", "left out"]
 
 
 class Choice(Struct, gc=False):
-    text: str
-    cost: float
-    popularity: float
-    abbreviated: bool = False
+    """One way to read a typed term, or `width` of them together."""
+
+    term: Term | None  # None leaves it out
+    cost: float = 0.0
+    liberty: Liberty = ""
+    popularity: float = 0.0  # of the words that it puts in, where they were corrected
+    width: int = 1
 
 
-def is_correctable(word: str) -> bool:
-    """Numbers are never corrected, nor the model names and versions that hold them."""
-    return len(word) <= GUESSING.max_word_chars and not any(map(str.isnumeric, word))
+class Speller:
+    """Offers the choices that one vocabulary allows. It remembers them, since each keystroke repeats the last."""
 
-
-class Choices:
     def __init__(self, vocabulary: Vocabulary, top_popularity: float) -> None:
-        self._vocabulary = vocabulary
-        self._top = top_popularity
+        self.vocabulary, self._top = vocabulary, top_popularity
+        self.forms = lru_cache(_CACHED_TERMS)(self._forms)
+        self.corrections = lru_cache(_CACHED_TERMS)(self._corrections)
+        self.looks_wrong = lru_cache(_CACHED_TERMS)(self._looks_wrong)
+        self.neighbours = lru_cache(2 * _CACHED_TERMS)(vocabulary.neighbours)
+        self.is_doubted = lru_cache(2 * _CACHED_TERMS)(vocabulary.is_doubted)
 
-    def looks_wrong(self, word: str, finished: bool) -> bool:
-        vocabulary = self._vocabulary
-        if finished:
+    def joins(self, terms: Sequence[Term]) -> Iterator[Choice]:
+        """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`."""
+        joined = ""
+        for width, term in enumerate(terms[: SPELLING.max_joined_terms], 1):
+            joined += "".join(term.words)
+            if not (joined.isalpha() or joined.isdigit()) or is_unspaced(term.words[0]):
+                return
+            # One letter after a space may start any word, and `1 2` is not twelve.
+            is_unsure = width > 1 and term.is_open and len(term.text) == 1 and terms[width - 2].gap == " "
+            if len(joined) >= _SHORTEST_JOINED_NUMBER if joined.isdigit() else width > 1 and not is_unsure:
+                for is_form in (False, True):
+                    whole = term.replaced(joined, is_open=term.is_open, is_form=is_form)
+                    yield Choice(whole, SPELLING.form * (1 + is_form), "form", width=width)
+
+    def moved_spaces(self, term: Term, following: Term) -> list[Choice]:
+        """A space may have come a letter early or late, or inside a misspelled word."""
+        if not (term.is_one_word and following.is_one_word and term.gap == " "):
+            return []
+        joined = replace(
+            following, words=(term.text + following.text,), text=term.text + following.text, spelling=""
+        )
+        return [
+            replace(one, width=2, cost=one.cost + SPELLING.form)
+            for one in self.corrections(joined, True)
+            if one.term and one.term.words[0] != term.text
+        ]
+
+    def expansions(self, term: Term) -> list[Choice]:
+        """The most popular words that an abbreviation may stand for."""
+        found = self.vocabulary.completions(term.text, SPELLING.beam) if term.is_one_word else []
+        return [Choice(term.replaced(word), SPELLING.abbreviation, "abbreviation", p) for p, word in found]
+
+    def _forms(self, term: Term) -> list[Choice]:
+        typed = "".join(term.words)
+        if term.has_number or len(typed) > SPELLING.max_word_chars:
+            return []
+        is_open = term.is_open and (len(typed) >= _SHORTEST_OPEN_FORM or not typed.isascii())
+        others = [term.replaced(typed, is_open=is_open, is_form=True)]
+        dearer = []
+        if term.is_one_word:
+            for word in self.vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
+                cost = SPELLING.form + SPELLING.ending * (OSA.distance(typed, word) - 1)
+                cost += 0 if self.vocabulary.is_real(typed) else SPELLING.unknown_inflection
+                cost += self.is_doubted(word) * SPELLING.doubted_word
+                dearer.append(Choice(term.replaced(word), cost, "form"))
+            others += (term.replaced(word, is_open=is_open) for word in respellings(term.spelling or typed))
+            # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.
+            starts = {stem.split()[-1] for stem in stems(typed, ("en", "de"))} if typed.isascii() else set()
+            others += (
+                term.replaced(start, is_open=True, is_form=True)
+                for start in sorted(starts)
+                if 3 < len(start) < len(typed)
+            )
+            if typed.isascii() and (sound := sound_of(typed)) != typed:
+                others.append(term.replaced(sound, is_open=is_open, is_form=True))
+            dearer += self._halves(term)
+        return [Choice(other, SPELLING.form, "form") for other in others] + dearer
+
+    def _halves(self, term: Term) -> Iterator[Choice]:
+        """The word as two. While it may yet become one known word, its second half must be whole."""
+        word, vocabulary = term.text, self.vocabulary
+        is_open = term.is_open and not vocabulary.is_start(word)
+        for at in range(1, len(word)):
+            if vocabulary.popularity(word[:at]) is not None:
+                # Nearly any word can be cut into a short one and the rest.
+                is_chancy = min(at, len(word) - at) < SHORTEST_START
+                cost = SPELLING.form + is_chancy * SPELLING.space
+                yield Choice(term.replaced(word[:at], word[at:], is_open=is_open), cost, "form")
+
+    def _looks_wrong(self, term: Term) -> bool:
+        """Whether its word is unknown, or far rarer than a near neighbour."""
+        if (at := _correctable(term)) is None:
+            return False
+        word, vocabulary = term.words[at], self.vocabulary
+        if not (term.is_open and at == len(term.words) - 1):
             return vocabulary.popularity(word) is None or vocabulary.is_doubted(word)
         if not vocabulary.is_start(word) or vocabulary.is_doubted_start(word):
             return True
-        return len(word) >= SHORTEST_START and vocabulary.is_doubted(vocabulary.completions(word, 1)[0][1])
+        likeliest = vocabulary.completions(word, 1) if len(word) >= SHORTEST_START else []
+        return any(vocabulary.is_doubted(whole) for _, whole in likeliest)
 
-    def corrections(self, typed: str, finished: bool) -> list[Choice]:
-        """Other spellings. For an unfinished word, those that are whole words end in a space."""
-        vocabulary = self._vocabulary
-        end = "" if finished else " "
-        choices = self._likeliest(typed, vocabulary.near_words(typed), whole=True) + self._stems(typed)
-        choices = [replace(choice, text=choice.text + end) for choice in choices]
-        if not finished and len(typed) >= SHORTEST_START:
+    def _corrections(self, term: Term, is_lone: bool) -> list[Choice]:
+        """Other spellings of its word. `is_lone` says that nothing else was typed."""
+        if (at := _correctable(term)) is None:
+            return []
+        typed, vocabulary = term.words[at], self.vocabulary
+        is_lone = is_lone and not vocabulary.is_doubted(typed)  # Then the collection itself bears it out.
+        budget = word_budget(len(typed), is_lone=is_lone)
+        if is_lone and len(typed) <= SPELLING.short_word and vocabulary.is_real(typed):
+            budget = min(budget, SPELLING.lone_real_budget)
+
+        def mended(word: str, *, is_open: bool) -> Term:
+            words = (*term.words[:at], word, *term.words[at + 1 :])
+            is_open = is_open if at == len(words) - 1 else term.is_open
+            return replace(term.replaced(*words, is_open=is_open), text=term.text.replace(typed, word, 1))
+
+        found = self._likeliest(typed, vocabulary.near_words(typed), whole=True) + self._without_ending(typed)
+        choices = [
+            Choice(mended(word, is_open=False), cost, "typo", p) for word, cost, p in found if cost <= budget
+        ]
+        shortest_start = SPELLING.shortest_lone_start if is_lone else SHORTEST_START
+        if term.is_open and at == len(term.words) - 1 and len(typed) >= shortest_start:
             starts = self._likeliest(typed, vocabulary.near_starts(typed), whole=False)
-            choices += (replace(choice, cost=choice.cost + COSTS.unfinished) for choice in starts)
-        return choices + self.splits(typed, finished)
-
-    def _stems(self, typed: str) -> list[Choice]:
-        """The words that make up over half of the typed one, from its start."""
-        stems = (typed[:length] for length in range(max(len(typed) // 2 + 1, 4), len(typed) - 1))
-        found = ((stem, self._vocabulary.popularity(stem)) for stem in stems)
-        return [
-            Choice(stem, COSTS.wrong_ending, popularity)
-            for stem, popularity in found
-            if popularity is not None
-        ]
-
-    def expansions(self, typed: str) -> list[Choice]:
-        found = self._vocabulary.completions(typed, 2 * GUESSING.choices_per_word)
-        return [
-            Choice(word, COSTS.abbreviation, popularity, True) for popularity, word in found if word != typed
-        ]
-
-    def splits(self, typed: str, finished: bool) -> list[Choice]:
-        """The likeliest ways to put missing spaces back."""
-        best: dict[int, list[Choice]] = {0: [Choice("", -COSTS.space, self._top)]}
-        for start in range(len(typed)):
-            heads = heapq.nlargest(_SPLITS, best.get(start, ()), key=_promise)
-            for end in range(start + 1, len(typed) + 1 if heads else 0):
-                word = typed[start:end]
-                if not self._vocabulary.is_start(word):
-                    break
-                popularity = self._vocabulary.popularity(word)
-                if popularity is None and end == len(typed) and not finished:
-                    popularity = (
-                        self._vocabulary.start_popularity(word) if len(word) >= SHORTEST_START else None
-                    )
-                if popularity is not None:
-                    best.setdefault(end, []).extend(
-                        Choice(
-                            f"{head.text} {word}".lstrip(),
-                            head.cost + COSTS.space,
-                            head.popularity + popularity - self._top,
-                        )
-                        for head in heads
-                    )
-        return heapq.nlargest(
-            _SPLITS, (choice for choice in best.get(len(typed), ()) if choice.cost), key=_promise
+            choices += (
+                Choice(mended(start, is_open=True), cost + SPELLING.unfinished, "typo", p)
+                for start, cost, p in starts
+                if cost <= budget
+            )
+        return choices + (
+            [one for one in self._splits(term) if one.cost <= budget + SPELLING.space]
+            if term.is_one_word
+            else []
         )
 
-    def _likeliest(self, typed: str, near: list[tuple[str, int]], *, whole: bool) -> list[Choice]:
-        vocabulary = self._vocabulary
+    def _without_ending(self, typed: str) -> list[tuple[str, float, float]]:
+        """The words that make up over half of the typed one, from its start."""
+        starts = (typed[:length] for length in range(max(len(typed) // 2 + 1, 4), len(typed) - 1))
+        return [
+            (word, SPELLING.wrong_ending, p)
+            for word in starts
+            if (p := self.vocabulary.popularity(word)) is not None
+        ]
+
+    def _likeliest(
+        self, typed: str, near: list[tuple[str, int]], *, whole: bool
+    ) -> list[tuple[str, float, float]]:
+        """Each with its cost and its popularity."""
+        vocabulary = self.vocabulary
         popularity = vocabulary.popularity if whole else vocabulary.start_popularity
         doubted = vocabulary.is_doubted if whole else vocabulary.is_doubted_start
         # Exact costs are dear, so only the candidates that look best by their number of edits get one.
         rough = sorted(
-            (edits * COSTS.neighbouring_key - p, word, p)
+            (edits * SPELLING.neighbouring_key - p, word, p)
             for word, edits in near
             if (p := popularity(word)) is not None
         )
-        limit = GUESSING.choices_per_word if whole else GUESSING.choices_per_word // 3
-        budget = word_budget(len(typed))
+        limit = SPELLING.choices_per_word if whole else SPELLING.choices_per_word // 3
         return [
-            Choice(word, cost + doubted(word) * COSTS.doubted_word, p)
+            (word, slip_cost(typed, word) + doubted(word) * SPELLING.doubted_word, p)
             for _, word, p in rough[:limit]
-            if (cost := slip_cost(typed, word)) <= budget
+        ]
+
+    def _splits(self, term: Term) -> list[Choice]:
+        """The likeliest ways to put missing spaces back into its word."""
+        typed, vocabulary = term.words[0], self.vocabulary
+        if len(typed) > SPELLING.max_word_chars:
+            return []
+        # For each place in the word: the ways to get there, each as its popularity less its cost, and its words.
+        best: dict[int, list[tuple[float, Words]]] = {0: [(self._top + SPELLING.space, ())]}
+        for start in range(len(typed)):
+            heads = heapq.nlargest(_SPLITS, best.get(start, ()))
+            for end in range(start + 1, len(typed) + 1 if heads else 0):
+                if not vocabulary.is_start(word := typed[start:end]):
+                    break
+                popularity = vocabulary.popularity(word)
+                if popularity is None and term.is_open and end == len(typed) and len(word) >= SHORTEST_START:
+                    popularity = vocabulary.start_popularity(word)
+                if popularity is not None:
+                    step = popularity - self._top - SPELLING.space
+                    best.setdefault(end, []).extend((score + step, (*words, word)) for score, words in heads)
+        splits = heapq.nlargest(_SPLITS, (one for one in best.get(len(typed), ()) if len(one[1]) > 1))
+        return [
+            Choice(
+                term.replaced(*words, is_open=term.is_open),
+                cost := SPELLING.space * (len(words) - 1),
+                "typo",
+                score + cost,
+            )
+            for score, words in splits
         ]
 
 
-def _promise(choice: Choice) -> tuple[float, str]:
-    return choice.popularity - choice.cost, choice.text
+def _correctable(term: Term) -> int | None:
+    """Which of its words may be misspelled. A number never is."""
+    if term.is_one_word:
+        return 0 if len(term.text) <= SPELLING.max_word_chars else None
+    longest = max(term.words, key=len)
+    is_a_word = longest.isalpha() and _SHORTEST_BESIDE_A_NUMBER <= len(longest) <= SPELLING.max_word_chars
+    return term.words.index(longest) if is_a_word else None

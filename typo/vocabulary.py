@@ -3,60 +3,82 @@
 symspellpy computes the index at build time. Look-ups read it from the memory-mapped store, so that
 workers share one copy. The sections are:
 
-    words        word -> its popularity, and whether it is doubted
-    starts       the first 3 to 7 letters of a word -> the same, for the best word with them
-    near_words   a word's first 7 letters, less up to 2 -> those words
-    near_starts  a start, less up to 1 letter -> those starts
+    words.popularity   word -> its popularity, and whether it is doubted
+    starts.popularity  the first 3 to 7 letters of a word -> the same, for the best word with them
+    words.near         a word's first 7 letters, less up to 2 -> those words
+    starts.near        a start, less up to 1 letter -> those starts
+    stems              a language and a stem -> the words that have it
+    dictionary         a word of English or of the collection's language -> whether it is a stop word
 """
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import combinations, islice
 from struct import Struct
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from core.index.store import Section
-from core.policy import GUESSING
-from typo.costs import slip_cost, word_budget
+from core.index.store import Pair, Section, Store
+from core.text.folding import fold
+from core.text.languages import frequencies, languages_of
+from core.text.stems import stemming_languages, stems
+from typo.costs import SPELLING, slip_cost, word_budget
 
-SECTIONS = ("words", "starts", "near_words", "near_starts")
 EDITS = {"words": 2, "starts": 1}  # the most letters that their index leaves out
 INDEXED_LETTERS = 7
 SHORTEST_START = 3
 MAX_BUCKET = 200  # the most popular words under one index key; it bounds a look-up
 MAX_RIVALS = 10_000  # how many of the most popular words can cast doubt on others
 
+_REAL, _STOP_WORD = 2e-6, 1.5e-3  # frequencies in a language
+_IS_STOP_WORD = b"1"
 _RECORD = Struct("<f?")
 
 Lookup = Callable[[bytes], bytes | None]
 
 
 class Vocabulary:
-    def __init__(self, words: Section, starts: Section, near_words: Section, near_starts: Section) -> None:
-        self._words, self._starts = words, starts
-        self._near_words, self._near_starts = near_words, near_starts
+    """The public words: which exist, how popular they are, and which are near a typed one."""
+
+    def __init__(self, store: Store) -> None:
+        self._words, self._starts = store.section("words.popularity"), store.section("starts.popularity")
+        self._near_words, self._near_starts = store.section("words.near"), store.section("starts.near")
+        self._stems, self._dictionary = store.section("stems"), store.section("dictionary")
 
     def popularity(self, word: str) -> float | None:
-        return self._popularity(record) if (record := _get(self._words, word)) else None
+        return _popularity(_get(self._words, word))
 
     def start_popularity(self, start: str) -> float | None:
         """The popularity of the best word that starts so."""
         if SHORTEST_START <= len(start) <= INDEXED_LETTERS:
-            return self._popularity(record) if (record := self._starts.get(start.encode())) else None
+            return _popularity(self._starts.get(start.encode()))
         return max((popularity for popularity, _ in self._completions(start)), default=None)
 
     def is_start(self, start: str) -> bool:
-        return len(start) <= GUESSING.max_word_chars and self._words.has_prefix(start.encode())
+        return len(start) <= SPELLING.max_word_chars and self._words.has_prefix(start.encode())
 
     def is_doubted(self, word: str) -> bool:
         """Whether the word is far rarer than a near neighbour."""
-        return self._doubt(_get(self._words, word))
+        return _doubt(_get(self._words, word))
 
     def is_doubted_start(self, start: str) -> bool:
         """Whether every word that starts so is far rarer than a word that is spelled almost so."""
-        return self._doubt(_get(self._starts, start))
+        return _doubt(_get(self._starts, start))
+
+    def is_real(self, word: str) -> bool:
+        """Whether the language has it, though the collection may not."""
+        return _get(self._dictionary, word) is not None
+
+    def is_stop_word(self, word: str) -> bool:
+        return _get(self._dictionary, word) == _IS_STOP_WORD
+
+    def inflections(self, word: str) -> list[str]:
+        """The other words with the same stem, the nearest in length first."""
+        found = (self._stems.get(stem.encode()) or b"" for stem in stems(word, stemming_languages(word)))
+        others = self._known(set(b" ".join(found).decode().split()) - {word})
+        return sorted(others, key=lambda other: (abs(len(other) - len(word)), other))
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
         return heapq.nlargest(limit, self._completions(start))
@@ -64,6 +86,15 @@ class Vocabulary:
     def near_words(self, typed: str) -> list[tuple[str, int]]:
         """Other words within a few edits, with the number of edits."""
         return _within(typed, _candidates(self._near_words.get, typed, 2), _max_edits(typed))
+
+    def neighbours(self, typed: str) -> list[str]:
+        """The words within one edit."""
+        near = (
+            _within(typed, _candidates(self._near_words.get, typed, 1), 1)
+            if len(typed) > SHORTEST_START
+            else []
+        )
+        return sorted(word for word, _ in near)
 
     def near_starts(self, typed: str) -> list[tuple[str, int]]:
         """Starts of words within one edit of an unfinished word, or two of a long one."""
@@ -73,35 +104,54 @@ class Vocabulary:
         return _within(typed, {word[: len(typed) + more] for word in words for more in (-1, 0, 1)}, 2)
 
     def _completions(self, start: str) -> Iterator[tuple[float, str]]:
-        for word, record in self._words.scan(start.encode()):
-            if (popularity := self._popularity(record)) is not None:
-                yield popularity, word.decode()
+        return (
+            (_RECORD.unpack(record)[0], word.decode()) for word, record in self._words.scan(start.encode())
+        )
 
     def _known(self, indexed: set[str]) -> Iterable[str]:
         return indexed
 
-    def _popularity(self, record: bytes) -> float | None:
-        popularity: float = _RECORD.unpack(record)[0]
-        return popularity
 
-    def _doubt(self, record: bytes | None) -> bool:
-        return record is not None and record[-1] == 1
+def _popularity(record: bytes | None) -> float | None:
+    return float(_RECORD.unpack(record)[0]) if record else None
 
 
-def sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[tuple[bytes, bytes]]]]:
+def _doubt(record: bytes | None) -> bool:
+    return record is not None and record[-1] == 1
+
+
+def starts_of(word: str) -> Iterator[str]:
+    return (word[:length] for length in range(SHORTEST_START, min(len(word), INDEXED_LETTERS) + 1))
+
+
+def spelling_sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[Pair]]]:
     """The stored form of words and their popularities, which come most popular first."""
     starts: dict[str, float] = {}
     for word, popularity in words.items():
-        for length in range(SHORTEST_START, min(len(word), INDEXED_LETTERS) + 1):
-            starts.setdefault(word[:length], popularity)
-    for name, held in (("words", words), ("starts", starts)):
-        index = {
-            key.encode(): " ".join(near[:MAX_BUCKET]).encode()
-            for key, near in symspell_index(held, EDITS[name])
-        }
-        doubted = _doubted(held, index.get, EDITS[name], words)
-        yield name, sorted((text.encode(), _RECORD.pack(p, text in doubted)) for text, p in held.items())
-        yield f"near_{name}", sorted(index.items())
+        for start in starts_of(word):
+            starts.setdefault(start, popularity)
+    for name, popularities in (("words", words), ("starts", starts)):
+        near = symspell_index(popularities, EDITS[name])
+        index = {key.encode(): " ".join(texts[:MAX_BUCKET]).encode() for key, texts in near}
+        doubted = _doubted(popularities, index.get, EDITS[name], words)
+        records = ((text.encode(), _RECORD.pack(p, text in doubted)) for text, p in popularities.items())
+        yield f"{name}.popularity", sorted(records)
+        yield f"{name}.near", sorted(index.items())
+
+
+def own_stems(word: str, main_language: str) -> set[str]:
+    """Its stems in the languages that it is likely to be in. A typed word is stemmed in all of them."""
+    possible = stemming_languages(word)
+    if len(possible) <= 1:
+        return stems(word, possible)
+    return stems(word, {*(languages_of(word) or ("en", "de")), main_language}.intersection(possible))
+
+
+@cache
+def dictionary(language: str) -> list[Pair]:
+    shares = sorted((share, word) for one in {"en", language} for word, share in frequencies(one).items())
+    marks = {fold(word): _IS_STOP_WORD * (share > _STOP_WORD) for share, word in shares if share > _REAL}
+    return sorted((word.encode(), mark) for word, mark in marks.items() if word.isalpha())
 
 
 def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list[str]]]:
@@ -117,12 +167,12 @@ def _doubted(held: Mapping[str, float], index: Lookup, edits: int, rivals: Mappi
     rarest = min(held.values(), default=0.0)
     doubted: set[str] = set()
     for rival, popularity in islice(rivals.items(), MAX_RIVALS):
-        limit = popularity - GUESSING.doubt_ratio
+        limit = popularity - SPELLING.doubt_ratio
         if limit < rarest:
             break
         rare = {text for text in _candidates(index, rival, edits) - doubted if held[text] <= limit}
         for text, _ in _within(rival, rare, edits):
-            affordable = min(popularity - held[text] + GUESSING.doubt_margin, word_budget(len(text)))
+            affordable = min(popularity - held[text] + SPELLING.doubt_margin, word_budget(len(text)))
             if len(text) >= SHORTEST_START and slip_cost(text, rival) <= affordable:
                 doubted.add(text)
     return doubted
@@ -147,4 +197,4 @@ def _max_edits(word: str) -> int:
 
 def _get(section: Section, word: str) -> bytes | None:
     """The store refuses to look for an empty key or a very long one."""
-    return section.get(word.encode()) if 0 < len(word) <= GUESSING.max_word_chars else None
+    return section.get(word.encode()) if 0 < len(word) <= SPELLING.max_word_chars else None

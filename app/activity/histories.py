@@ -5,11 +5,10 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from app.fallback.calls import Calls
 from core.cache import Cache
-from core.shortlist import Shortlist
+from core.index.shortlist import Shortlist
 from engine.client import EngineError
 from engine.stores.events import EventStore
 
@@ -20,14 +19,9 @@ _BYTES_PER_CHAR = 50
 _FUTURE_BYTES = 2_500
 
 
-class History(NamedTuple):
-    texts: list[str]  # latest first
-    shortlist: Shortlist
-
-
 @dataclass
 class _Copy:
-    future: Future[History]
+    future: Future[Shortlist]
     asked: float
     successor: "_Copy | None" = None
 
@@ -37,7 +31,7 @@ class Histories:
         self._calls, self._events = calls, events
         self._cache: Cache[_Copy | None] = Cache(CACHE_BYTES)
 
-    def fetch(self, collection: str, user: str) -> Future[History]:
+    def fetch(self, collection: str, user: str) -> Future[Shortlist]:
         key, now = _key(collection, user), time.monotonic()
         copy = self._cache.get(key)
         if copy and copy.successor and (copy.successor.future.done() or now - copy.asked > EXPIRY_SECONDS):
@@ -57,16 +51,16 @@ class Histories:
         copy.future.add_done_callback(self._weigh)
         return copy
 
-    def _weigh(self, future: Future[History]) -> None:
+    def _weigh(self, future: Future[Shortlist]) -> None:
         if not future.exception():
             self._cache.charge(_BYTES_PER_CHAR * sum(map(len, future.result().texts)))
 
     def _ask(self, collection: str, user: str) -> _Copy:
         return _Copy(self._calls.submit(partial(self._read, collection, user)), time.monotonic())
 
-    def _read(self, collection: str, user: str) -> History:
-        texts = self._events.history(collection, user)
-        return History(texts, Shortlist(texts))
+    def _read(self, collection: str, user: str) -> Shortlist:
+        """The latest first."""
+        return Shortlist(self._events.history(collection, user))
 
 
 def _key(collection: str, user: str) -> bytes:

@@ -12,7 +12,6 @@ from typing import NoReturn
 from app.backend import Backend
 from app.live.catalog import Catalog
 from app.live.collection import Collection
-from app.overlays import held
 from core.trends import MAX_TRENDS, Trend, Trends, spikes
 from engine.client import EngineError
 from engine.stores.activity import candidates, trends_id
@@ -70,7 +69,7 @@ def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retenti
 
 
 def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...]:
-    manifest, table = collection.loaded.manifest, collection.loaded.table
+    reader, manifest = collection.reader, collection.reader.manifest
     if not manifest.shows_trends:
         return ()
     people = manifest.options.trend_users
@@ -79,14 +78,14 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
     found = [
         one
         for one in found
-        if held(table, one.text).rank >= 0 or (manifest.has_searches and one.people - one.clickers >= people)
+        if reader.find(one.text) or (manifest.has_searches and one.people - one.clickers >= people)
     ]
     if not found:
         return ()
     from core.safety.screen import Screen  # here, since its word lists are of no use to other workers
 
     screen = Screen(
-        manifest.options, [entry.text for entry in islice(table.entries(), 500)], manifest.vouched
+        manifest.options, [entry.text for entry in islice(reader.public.entries(), 500)], manifest.vouched
     )
     rising = spikes(found, traffic, partial(_share, collection))
     safe = (
@@ -96,5 +95,5 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
 
 
 def _share(collection: Collection, text: str) -> float:
-    entry = held(collection.loaded.table, text)
-    return exp(min(entry.popularity - collection.loaded.manifest.total, 0)) if entry.rank >= 0 else 0.0
+    entry = collection.reader.find(text)
+    return exp(min(entry.popularity - collection.reader.manifest.total, 0)) if entry else 0.0

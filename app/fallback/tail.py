@@ -17,12 +17,12 @@ from app.fallback.breaker import Breaker
 from app.fallback.calls import Calls
 from core.cache import Cache
 from core.errors import ForetypeError, missing_extra
-from engine.completion import Option, Question
+from suggest.questions import Option, Question
 
 CACHE_BYTES = 16 << 20
 REDIS_SECONDS = 3600  # Each hit starts it again, so a hot key never expires.
 REDIS_TIMEOUT = 0.03
-_FORMAT = 1
+_FORMAT = 2
 _FUTURE_BYTES = 1_500
 _OPTION_BYTES = 450
 

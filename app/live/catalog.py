@@ -17,12 +17,12 @@ from app.live.collection import Collection
 from app.live.snapshot import Served, Snapshot
 from app.live.standings import Standings
 from app.live.troubles import COLLECTION_TROUBLES, Troubles
-from app.loaded import Loaded
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from engine.client import EngineError
 from engine.stores.state import State
 from engine.stores.versions import live_indices, read_manifest
+from suggest.reader import Reader
 
 POLL_SECONDS = 1.0
 POLL_TIMEOUT = 2.0
@@ -37,12 +37,12 @@ class Catalog:
     def __init__(self, backend: Backend, inherited: dict[str, Collection]) -> None:
         self._backend, self._settings, self._engine = backend, backend.settings, backend.engine
         self.collections = {
-            name: Collection(backend, name, one.index, one.loaded, one.rules)
+            name: Collection(backend, name, one.index, one.reader, one.rules)
             for name, one in inherited.items()
         }
         # Once ready, always ready: a new collection must not take every node out of service at once.
         self.ready = bool(inherited)
-        self.settled = threading.Event()  # set once each collection is loaded, or has failed to load
+        self.settled = threading.Event()  # set once each collection is reader, or has failed to load
         self.troubles = Troubles()
         self.aliases: dict[str, str] | None = None  # None until the engine has answered once
         self._snapshot = Snapshot(self._engine)
@@ -54,7 +54,7 @@ class Catalog:
         self._saved: object = None
         self._standings = Standings(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
         self._loader = ThreadPoolExecutor(2, "foretype-load")
-        self._loads: dict[tuple[str, str], Future[Loaded]] = {}  # by collection and index
+        self._loads: dict[tuple[str, str], Future[Reader]] = {}  # by collection and index
         self._retry_at: dict[tuple[str, str], float] = {}
 
     def get(self, name: str) -> Collection:
@@ -63,6 +63,12 @@ class Catalog:
     def names(self) -> set[str]:
         """The collections that are served, or should be."""
         return {*self.collections, *(self.aliases or ())}
+
+    def remedy(self, name: str | None = None) -> str:
+        """What to do if that collection, or any, is not loaded. It quotes no error, since anyone may read it."""
+        messages = (self.troubles.message("version", one) for one in ([name] if name else self.names()))
+        is_outdated = any("foretype upgrade" in message for message in messages)
+        return "Run `foretype upgrade`." if is_outdated else "If that lasts, see its log."
 
     def follow(self) -> NoReturn:
         while True:
@@ -85,9 +91,7 @@ class Catalog:
 
     def _missing(self, name: str) -> NoReturn:
         if not self.ready if self.aliases is None else name in self.aliases:
-            outdated = "foretype upgrade" in self.troubles.message("version", name)
-            remedy = "Run `foretype upgrade`." if outdated else "If that lasts, see its log."
-            raise Problem(503, f"This node has not loaded the collection yet. {remedy}")
+            raise Problem(503, f"This node has not loaded the collection yet. {self.remedy(name)}")
         raise Problem(404, "There is no such collection. Build one with `foretype index`.")
 
     def _refresh(self) -> None:
@@ -141,11 +145,11 @@ class Catalog:
             self.troubles.report(
                 "alias",
                 f"The engine has no live version of {name} any more. This node goes on serving "
-                f"{self.collections[name].version}. Build or restore it, or end it with `foretype drop`.",
+                f"{self.collections[name].version}. Promote, build or restore one, or end it with `foretype drop`.",
                 name,
             )
 
-    def _fetch(self, index: str) -> Loaded:
+    def _fetch(self, index: str) -> Reader:
         pace = loading.giving_way if self.ready else iter
         manifest = read_manifest(self._engine, index)
         return loading.load(self._settings.folder("versions", index), self._engine, index, manifest, pace)
@@ -162,8 +166,8 @@ class Catalog:
                 log.warning("%s", error)
         self._not_recalled.discard(name)
 
-    def _serve(self, name: str, index: str, loaded: Loaded) -> None:
-        collection = Collection(self._backend, name, index, loaded, self._standings.known[name].rules)
+    def _serve(self, name: str, index: str, reader: Reader) -> None:
+        collection = Collection(self._backend, name, index, reader, self._standings.known[name].rules)
         self.collections = self.collections | {name: self._overlaid(collection)}
         log.info("Serving a version", extra={"fields": {"collection": name, "version": collection.version}})
 
@@ -189,7 +193,7 @@ class Catalog:
     def _save(self) -> None:
         standings = self._standings.known
         for name in self.collections.keys() & standings.keys():
-            self._on_disk[name] = self.collections[name].index, self.collections[name].loaded.manifest
+            self._on_disk[name] = self.collections[name].index, self.collections[name].reader.manifest
         current = [(name, index, standings[name]) for name, (index, _) in self._on_disk.items()]
         if self.aliases is None or current == self._saved:
             return

@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from app.backend import Backend
+from app.fallback.visit import Visit
 from app.live import loading
 from app.live.collection import Collection
 from app.live.snapshot import Snapshot
 from core.settings import Settings
+from engine.client import EngineError
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
+from suggest.query import Query
 
 
 def open_version(
@@ -21,8 +24,17 @@ def open_version(
         served = {one.index for one in Snapshot(versions.engine).read().values()}
         loading.remove_old_copies(settings, {version.index, *served})
         folder = settings.folder("versions", version.index)
-    loaded = loading.load(folder, versions.engine, version.index, version.manifest)
+    reader = loading.load(folder, versions.engine, version.index, version.manifest)
     rules = RuleBook(versions.state, versions.collection).read()
     # The engine may be cold.
     patient = settings.model_copy(update={"deadline_seconds": 30, "redis_url": None})
-    return Collection(Backend(patient, versions.engine), versions.collection, version.index, loaded, rules)
+    return Collection(Backend(patient, versions.engine), versions.collection, version.index, reader, rules)
+
+
+def suggested_texts(served: Collection, typed: str) -> list[str]:
+    """What a user with no token would see."""
+    visit = Visit()
+    suggestions = served.answer(Query(typed), visit)
+    if visit.degraded:
+        raise EngineError("The engine stopped answering, so the lists would be wrong.")
+    return [one.entry.text for one in suggestions]

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from app.loaded import Loaded
 from core.errors import ForetypeError
 from core.index.manifest import FILES, Manifest
 from core.settings import Settings
 from engine.client import Engine
 from engine.stores import files
+from suggest.reader import Reader
 
 _STALE_SECONDS = 3600
 _IN_USE_SECONDS = 5  # Each server that shares the home touches its copies more often than this.
@@ -24,7 +24,7 @@ _LONGEST_PAUSE = 0.2
 
 def load(
     folder: Path, engine: Engine | None, index: str, manifest: Manifest, pace: files.Pace = iter
-) -> Loaded:
+) -> Reader:
     """Without an engine, only a sound copy in the folder will do."""
     manifest.require_current(index)
     if not manifest.finished:
@@ -37,7 +37,7 @@ def load(
                     raise ForetypeError(f"This node's copy of {index} is missing or damaged.")
                 if not files.is_sound(path, stored, pace):
                     files.download(engine, index, stored, path, pace)
-    return Loaded(manifest, folder)
+    return Reader(manifest, folder)
 
 
 def giving_way(chunks: Iterator[bytes]) -> Iterator[bytes]:

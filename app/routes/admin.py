@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from app import replies
 from app.counters import BUCKETS, LAYERS
+from app.fallback.visit import Visit
 from app.http import Problem
 from app.live import loading
 from app.parameters import parse, query_of
@@ -87,7 +88,7 @@ def overview(collection: str) -> dict[str, Any]:
         block_count=len(blocks),
         pins=list(rules.pins),
         trends={one.text: exp(one.share) for one in served.trends if not rules.blocks_text(one.text)},
-        private_searches=served.loaded.manifest.private_searches,
+        private_searches=served.reader.manifest.private_searches,
     ).model_dump(mode="json")
 
 
@@ -96,8 +97,8 @@ def overview(collection: str) -> dict[str, Any]:
 def explain(collection: str) -> dict[str, Any]:
     """Suggestions from the unscoped rows, each with its origin and the parts of its score."""
     served = node().catalog.get(collection)
-    query = query_of(parse(request.query_string), served.loaded.manifest)
-    return replies.body(served, query, served.answer(query), explain=True)
+    query, visit = query_of(parse(request.query_string)), Visit()
+    return replies.body(served, query, served.answer(query, visit), visit, explain=True)
 
 
 @blueprint.get("/<collection>/diff")
@@ -108,7 +109,7 @@ def diff(collection: str) -> dict[str, Any]:
     before, after = (
         loading.load(
             node().settings.folder("versions", one.index), versions.engine, one.index, one.manifest
-        ).table
+        ).public
         for one in map(versions.get, names)
     )
     return {

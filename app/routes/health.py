@@ -31,7 +31,7 @@ def alive() -> dict[str, str]:
 def ready() -> dict[str, str]:
     """Whether the node has loaded its collections. It stays ready while the engine is away."""
     if not node().catalog.ready:
-        raise Problem(503, "This node has not loaded its collections yet.")
+        raise Problem(503, f"This node has not loaded its collections yet. {node().catalog.remedy()}")
     return {"status": "ready"}
 
 
@@ -67,7 +67,7 @@ class _Metrics(Collector):
             for kind in ("search", "click"):
                 events.add_metric([name, kind], totals[kind])
             age.add_metric(
-                [name], node().backend.engine.estimated_now() - collection.loaded.manifest.created.timestamp()
+                [name], node().backend.engine.estimated_now() - collection.reader.manifest.created.timestamp()
             )
         yield from (latency, answers, degraded, events, age, _troubles())
         totals = node().counters.totals(NODE)

@@ -9,7 +9,7 @@ from app.routes import shapes
 from app.routes.common import authorization, body_as, node, require_insider, response_of
 from app.routes.openapi import described
 from core.events import ONE_OR_MANY
-from core.policy import MAX_QUERY_CHARS
+from core.limits import MAX_QUERY_CHARS
 
 blueprint = Blueprint("public", __name__, url_prefix="/v1")
 
@@ -65,7 +65,7 @@ def description(collection: str) -> Response:
     """The document that adds a collection to a browser's address bar."""
     served = node().catalog.get(collection)
     served.require_public()
-    search_url = served.loaded.manifest.options.search_url
+    search_url = served.reader.manifest.options.search_url
     return Response(
         render_template("opensearch.xml", collection=collection, search_url=search_url), mimetype=_DESCRIPTION
     )
@@ -77,4 +77,4 @@ def collections() -> dict[str, list[str]]:
     """The collections that answer without a token. It needs the admin token, or a private address."""
     require_insider()
     served = node().catalog.collections
-    return {"collections": sorted(name for name in served if not served[name].loaded.manifest.needs_token)}
+    return {"collections": sorted(name for name in served if not served[name].reader.manifest.needs_token)}

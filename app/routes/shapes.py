@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from app.parameters import LIMITS
 from core.index.manifest import Check
-from core.policy import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
+from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.rules import Pin
 
 
@@ -31,6 +31,8 @@ class Suggestion(BaseModel, extra="forbid"):
     match: Literal[
         "prefix",
         "inner",
+        "words",
+        "partial",
         "alias",
         "initials",
         "typo",
@@ -44,7 +46,7 @@ class Suggestion(BaseModel, extra="forbid"):
         description="Half-open ranges of code points in `text`."
     )
     data: dict[str, Any] = {}
-    explain: dict[str, str | float] = Field({}, description="Only in the admin API.")
+    explain: dict[str, str | float | dict[str, float]] = Field({}, description="Only in the admin API.")
 
 
 class Suggestions(BaseModel, extra="forbid"):

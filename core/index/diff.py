@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
-from core.table import Table
+from core.index.segment import Segment
 
 COMPARED = 100_000
 
@@ -14,7 +14,7 @@ class Change(NamedTuple):
     now: int | None
 
 
-def compare(before: Table, after: Table) -> dict[str, list[Change]]:
+def compare(before: Segment, after: Segment) -> dict[str, list[Change]]:
     """The changes of each kind, those that people would notice most first."""
     old, new = _places(before), _places(after)
     moved = [
@@ -29,9 +29,9 @@ def compare(before: Table, after: Table) -> dict[str, list[Change]]:
     }
 
 
-def _places(table: Table) -> dict[str, tuple[int, str]]:
+def _places(segment: Segment) -> dict[str, tuple[int, str]]:
     places: dict[str, tuple[int, str]] = {}
-    # An entry's copy on the global shelf outranks its copies on the others, so it is the one kept.
-    for entry in islice(table.entries(), COMPARED):
-        places.setdefault(entry.name, (len(places) + 1, entry.text))
+    # An entry's copy in the global list outranks its copies in locales, so it is the one kept.
+    for entry in islice(segment.entries(), COMPARED):
+        places.setdefault(entry.id, (len(places) + 1, entry.text))
     return places

@@ -1,80 +1,59 @@
-"""What a version holds, and what a look-up returns."""
+"""What a version holds."""
 
-import heapq
-from collections.abc import Iterable, Iterator
-from math import inf
-from operator import attrgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from core.text.folding import identity
+from core.text.folding import Folded, identity
+from core.text.forms import own_words
+from core.text.words import Word, hump_parts, placed_words
+
+_parse_words = msgspec.json.Decoder(list[Word]).decode
+_NO_WORDS = Raw(b"null")
 
 
 class Entry(Struct, array_like=True, gc=False):
-    """It is stored as a JSON array of its fields, in the table and in the engine."""
+    """One suggestion, in one ranked list. It is stored as a JSON array of its fields."""
 
-    rank: int  # 0 is the most popular entry of the version; no two entries share a rank
+    rank: int  # its number: 0 is the most popular public entry, and the private ones follow the public ones
     text: str
     popularity: float  # the natural logarithm of the count
-    data: dict[str, Any] | None
-    aliases: list[str] | None
-    variant: str = ""  # only in code, where case and repository tell apart entries with one name
+    data: dict[str, Any] | None = None
+    aliases: list[str] | None = None
+    variant: str = ""  # only in code, where case, kind and repository tell apart entries with one name
+    facets: list[str] = []  # each like `kind:class`
+    stored_words: Raw = _NO_WORDS  # left out where they are quick to work out
 
     @property
-    def name(self) -> str:
-        """The same for an entry on each of its shelves."""
+    def id(self) -> str:
+        """The same in every version, locale and scope."""
         text = self.text  # which is clean already
         return (text.lower() if text.isascii() else identity(text)) + self.variant
+
+    def searchable(self) -> Folded:
+        return searchable(self.text, self.aliases or [], is_code=bool(self.variant))
+
+    def words(self, text: Folded) -> list[Word]:
+        """`text` is what `searchable` gave."""
+        return own_words(text) if self.stored_words == _NO_WORDS else _parse_words(self.stored_words)
 
 
 parse_entry = msgspec.json.Decoder(Entry).decode
 
 
-class Run(Protocol):
-    """Entries that match one key in one way, best first. They can be read once."""
-
-    whole: bool  # False if more entries may match than are listed. Ask only after reading them.
-
-    def __iter__(self) -> Iterator[Entry]: ...
-
-
-class Listed(Struct):
-    entries: Iterable[Entry]
-    whole: bool
-
-    def __iter__(self) -> Iterator[Entry]:
-        return iter(self.entries)
+def searchable(text: str, aliases: list[str], *, is_code: bool) -> Folded:
+    """The text, and then each other name of the entry on a line of its own."""
+    if is_code and len(starts := initial_letters(text)) > 1:
+        aliases = [*aliases, "".join(text[start] for start in starts)]
+    return Folded("\n".join([text, *aliases]) if aliases else text)
 
 
-class Found(NamedTuple):
-    prefix: Run
-    inner: Run
-
-
-def interleaved(one: Found, other: Found) -> Found:
-    return Found(_Interleaved((one.prefix, other.prefix)), _Interleaved((one.inner, other.inner)))
-
-
-_CUT = Entry(0, "", inf, None, None)
-
-
-class _Interleaved(Struct):
-    """By popularity. It stops where any of its runs was cut, since the order is unknown from there."""
-
-    runs: Iterable[Run]
-    whole: bool = True
-
-    def __iter__(self) -> Iterator[Entry]:
-        for entry in heapq.merge(*map(_marked, self.runs), key=attrgetter("popularity"), reverse=True):
-            if entry is _CUT:
-                self.whole = False
-                return
-            yield entry
-
-
-def _marked(run: Run) -> Iterator[Entry]:
-    yield from run
-    if not run.whole:
-        yield _CUT
+def initial_letters(name: str) -> list[int]:
+    """Where the parts of an identifier start, so that `gubi` finds `getUserById`."""
+    if not name.isidentifier():
+        return []
+    text = Folded(name)
+    words = placed_words(text.folded)
+    starts = {word.start for word in words + hump_parts(text, words) if word.text.isalpha()}
+    return [text.span(start, start + 1)[0] for start in sorted(starts)]

@@ -1,101 +1,107 @@
-"""The keys under which an entry is found.
+"""The keys under which an entry is found. Each ends in a space, so that a finished word can be asked for.
 
-A key is `shelf|folded text` and ends in a space, so that a typed trailing space matches finished
-words only. A shelf is one ranked list within a version; the global list is the shelf "". An entry
-has at most MAX_INNER_KEYS inner keys, and a key at most MAX_KEY_BYTES bytes.
+A text key is `locale|folded text`, where the global list has the locale "". A word key starts with a
+capital letter for its kind, which no folded text holds.
 """
 
-from collections.abc import Sequence
-from itertools import islice
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import regex
+from rapidfuzz.distance import Prefix
 
-from core.text.folding import fold, identity
+from core.text.folding import Folded, fold, identity
+from core.text.terms import Term
+from core.text.words import Word, is_plain, is_symbol
 
+MAX_KEY_BYTES = 480  # LMDB takes 511
 MAX_INNER_KEYS = 32
-MAX_KEY_BYTES = 480  # LMDB takes 511, which leaves room for a scope's tag
 
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-# What spelling treats as one word. Python and DuckDB both read this pattern.
-WORD = r"[\p{L}\p{M}\p{N}]+(?:'[\p{L}\p{M}\p{N}]+)*"
+WORD = "W"
+FORM = "F"  # another form of a word
+PAIR = "P"  # two words that follow each other
+TWICE = "T"  # the start that two of the entry's words share
 
-_WORD_START = regex.compile(
-    rf"""(?xV1)
-      (?<=\s) \S
-    | (?<![\p{{L}}\p{{M}}\p{{N}}\p{{Cf}}]) (?<!\p{{L}}['’]) [\p{{L}}\p{{N}}]    # after a symbol
-    | (?<=[\p{{Ll}}\p{{N}}]\p{{M}}*) \p{{Lu}}                                   # camelCase
-    | (?<=\p{{Lu}}) \p{{Lu}} (?=\p{{Ll}}) (?!s\b)                               # HTTPConfig, not URLs
-    | (?<={UNSPACED}) [[\p{{L}}\p{{N}}]--{UNSPACED}]
-    """
-)
-# Without a dictionary, a word may start at any letter but those that only ever continue one.
-_UNSPACED_START = regex.compile(
-    rf"(?V1)(?<![เ-ไເ-ໄ])[{UNSPACED}&&\p{{L}}--[ะาำๅๆະາຳー々ぁぃぅぇぉっゃゅょァィゥェォッャュョ]]"
-)
-# The rest of a camelCase word, from each hump.
-_HUMPS = regex.compile(r"(?<=\p{Ll}|\p{Lu}(?=\p{Lu}\p{Ll}))(?=(\p{Lu}[\p{L}\p{M}\p{N}]+))")
-_SEPARATORS = regex.compile(r"[\s_\-./:\\,()]+")
+# Punctuation that people leave out or type as a space. Between digits it is a part of the number.
+_PUNCTUATION = regex.compile(r"(?V1)(?<!\d)[\p{P}--[#@*&]]+|[\p{P}--[#@*&]]+(?!\d)")
 
 
-class Keys(NamedTuple):
-    prefix: list[str]
-    inner: list[str]
-    words: str  # every folded word of the entry, for the vocabulary
+def text_key(locale: str, folded: str) -> str:
+    return _cut(f"{locale}|{folded}")
 
 
-def make_key(shelf: str, folded: str) -> str:
-    key = f"{shelf}|{folded}"
-    if len(key) * 4 <= MAX_KEY_BYTES:
-        return key
-    return key.encode()[:MAX_KEY_BYTES].decode(errors="ignore")
+def facet_key(value: str) -> str:
+    """`value` is like `kind:class`. It ends in a line break, since a value may hold spaces."""
+    return _cut(value)[: MAX_KEY_BYTES - 1] + "\n"
 
 
-def word_starts(text: str) -> list[int]:
-    """Where words begin after the first: the sure places, then those inside unspaced text."""
-    starts = [match.start() for match in _WORD_START.finditer(text, 1)]
-    if not text.isascii():
-        starts = list(dict.fromkeys(starts + [match.start() for match in _UNSPACED_START.finditer(text, 1)]))
-    return starts
+def spellings(name: str) -> list[str]:
+    """The folded text, and the same without its punctuation."""
+    if is_plain(name):
+        return [name]
+    folded = fold(name)
+    bare = (" ".join(_PUNCTUATION.sub(gap, folded).split()) for gap in (" ", ""))
+    return [one for one in dict.fromkeys([folded, *bare]) if one]
 
 
-def spaced(text: str) -> str:
-    """The text with plain spaces between its words."""
-    return _SEPARATORS.sub(" ", _WORD_START.sub(r" \g<0>", text))
+def text_keys(locale: str, text: str, aliases: Sequence[str] = ()) -> list[str]:
+    forms = [form for name in (text, *aliases) for form in spellings(name)]
+    if not text.isascii():  # The unfolded form lets a typed accent prefer the entries that have it.
+        forms.append(identity(text))
+    return list(dict.fromkeys(text_key(locale, f"{form} ") for form in forms))
 
 
-def entry_keys(shelf: str, text: str, aliases: Sequence[str] = (), *, initials: bool = False) -> Keys:
-    prefix: list[str] = []
-    inner: list[str] = []
-    apart: list[str] = []
-    for name in (text, *aliases):
-        folded = fold(name)
-        prefix.append(folded)
-        if folded == name and name.isascii() and name.replace(" ", "").isalnum():
-            words = name.split()  # plain words, the common case, need no pattern
-            inner += (" ".join(words[i:]) for i in range(1, min(len(words), MAX_INNER_KEYS + 1)))
-        else:
-            apart.append(fold(spaced(name)))  # so that `max retry` finds `max_retry_count`
-            inner += (apart[-1], *(fold(name[start:]) for start in word_starts(name)[:MAX_INNER_KEYS]))
-            # so that `DecodeEror` finds `JSONDecodeError`
-            apart += (fold(hump[1]) for hump in islice(_HUMPS.finditer(name), MAX_INNER_KEYS))
-    if initials and text.isidentifier() and len(words := spaced(text).split()) > 1:
-        inner.insert(0, fold("".join(word[0] for word in words)))  # `gubi` for `getUserById`
-    # The unfolded form lets a typed accent prefer the entries that have it.
-    whole = dict.fromkeys([*prefix, identity(text)])
-    inner = [form for form in dict.fromkeys(inner) if form and form not in whole]
-    return Keys(
-        [make_key(shelf, f"{form} ") for form in whole],
-        [make_key(shelf, f"{form} ") for form in inner[:MAX_INNER_KEYS]],
-        " ".join(prefix + apart),
-    )
+def inner_keys(locale: str, text: Folded, words: list[Word]) -> list[str]:
+    """The text from each later word on. They serve where there is no index of words: in the engine, and in overlays."""
+    starts = sorted({word.start for word in words if word.start and not word.is_form})[:MAX_INNER_KEYS]
+    rests = (text.folded[start:].partition("\n")[0] for start in starts)
+    return list(dict.fromkeys(text_key(locale, f"{rest} ") for rest in rests))
 
 
-def typed_forms(typed: str) -> list[str]:
-    """What to look up for a typed text, the stricter form first. The last is the folded one."""
-    folded = fold(typed)
-    if not folded:
-        return [""]
-    end = " " if typed[-1].isspace() else ""
-    strict = folded if typed.isascii() else identity(typed)
-    return [folded + end] if strict == folded else [strict + end, folded + end]
+def word_keys(words: list[Word]) -> list[str]:
+    own = sorted((word for word in words if not word.is_form), key=lambda word: word.start)
+    keys = [f"{FORM if word.is_form else WORD}{word.text} " for word in words]
+    keys += (f"{PAIR}{word.text} {following.text} " for word, following in _pairs(own))
+    alike = pairwise(sorted(f"{word.text} " for word in own))
+    keys += (f"{TWICE}{a[: Prefix.similarity(a, b)].rstrip()} " for a, b in alike if a[0] == b[0])
+    return list(dict.fromkeys(map(_cut, keys)))
+
+
+def keys_in_a_row(words: Sequence[str], *, is_open: bool) -> list[str]:
+    """What the keys start with that an entry has if it holds these words one after the other."""
+    keys = [f"{PAIR}{word} {following} " for word, following in pairwise(words)] or [f"{WORD}{words[0]} "]
+    keys[-1] = keys[-1][:-1] if is_open else keys[-1]
+    return list(map(_cut, keys))
+
+
+def term_keys(term: Term) -> list[str]:
+    if term.is_form:
+        return [_cut(f"{FORM}{term.words[0]}{'' if term.is_open else ' '}")]
+    return keys_in_a_row(term.words, is_open=term.is_open)
+
+
+def twice_keys(terms: Sequence[Term]) -> Iterator[str]:
+    """In `new n`, the second word is no match for `new` itself. So the entry needs two words that start with `n`."""
+    words = [term for term in terms if len(term.words) == 1 and not term.is_form]
+    for term in words:
+        start = term.words[0] + ("" if term.is_open else " ")
+        if sum(f"{other.words[0]} ".startswith(start) for other in words) > 1:
+            yield _cut(TWICE + start)
+
+
+def _pairs(words: list[Word]) -> Iterable[tuple[Word, Word]]:
+    """Each word with those that start next, and past a symbol also with those after that."""
+    starts = [word.start for word in words]
+    for word in words:
+        last_start = None
+        for following in words[(first := bisect_left(starts, word.end)) : first + 12]:
+            if last_start is not None and following.start > last_start:
+                break
+            yield word, following
+            if following.text.isalnum() or not is_symbol(following.text):
+                last_start = following.start
+
+
+def _cut(key: str) -> str:
+    return key if len(key) * 4 <= MAX_KEY_BYTES else key.encode()[:MAX_KEY_BYTES].decode(errors="ignore")

@@ -13,8 +13,8 @@ from core.errors import ForetypeError
 from core.settings import LiveOptions
 from core.text.folding import FOLD_VERSION
 
-FORMAT = 1
-FILES = ("table", "private", "vocabulary", "scopes")  # the last only for a private table that is whole
+FORMAT = 2
+FILES = ("table", "private")  # the public segment, and the private one
 
 
 class StoredFile(BaseModel):
@@ -26,11 +26,12 @@ class StoredFile(BaseModel):
 
 
 class Part(BaseModel):
-    """The public entries of a version, or the private ones. Each has a table of its own."""
+    """The public entries of a version, or the private ones. Each has a segment of its own."""
 
     entries: int = 0
-    in_table: int = 0
-    floor: float = 0.0  # the popularity of the last entry in the table
+    in_table: int = 0  # how many of them its segment holds
+    floor: float = 0.0  # the popularity of the last of those
+    has_locales: bool = False
 
     @property
     def whole(self) -> bool:
@@ -69,11 +70,11 @@ class Manifest(BaseModel):
     options: LiveOptions = LiveOptions()
     vouched: list[str] = []  # the listed words, alone and with neighbours, that its own public terms hold
     withheld: list[Withheld] = []  # the heaviest first
-    entries: int = 0  # not counting their copies on other shelves, as the parts do
+    entries: int = 0  # not counting their copies in locales, as the parts do
     total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
     private: Part = Part()
-    locales: set[str] = set()  # the shelves of languages and regions
+    locale_totals: dict[str, float] = {}  # the same for each language and region
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
     every_word: bool = False  # whether the vocabulary is within its cap
     checks: list[Check] = []

@@ -1,17 +1,17 @@
 """A write-once file of sorted key-value sections, shared between processes through mmap."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import lmdb
 
-_MAX_SECTIONS = 8
+_MAX_SECTIONS = 16
 _MAP_SIZE = 1 << 38  # address space only: the file grows as it is written
-_PAIRS_PER_COMMIT = 200_000  # an open transaction holds its pages in memory
+_BYTES_PER_COMMIT = 16 << 20  # an open transaction holds its pages in memory
+_PAIR_BYTES = 150  # what Python takes for a pair, besides its value
 
 Pair = tuple[bytes, bytes]
 
@@ -21,22 +21,40 @@ _mapping = threading.Lock()
 
 
 class StoreWriter:
+    """Writes each section once, in key order."""
+
     def __init__(self, environment: lmdb.Environment) -> None:
         self._environment = environment
 
-    def put(self, section: str, pairs: Iterable[tuple[bytes, bytes]]) -> None:
-        """Write a whole section. The pairs must come in key order."""
+    def put(self, section: str, pairs: Iterable[Pair]) -> None:
+        with self.appending(section) as append:
+            for key, value in pairs:
+                append(key, value)
+
+    @contextmanager
+    def appending(self, section: str) -> Iterator[Callable[[bytes, bytes], None]]:
         database = self._environment.open_db(section.encode())
-        remaining = iter(pairs)
-        while batch := list(islice(remaining, _PAIRS_PER_COMMIT)):
+        batch: list[Pair] = []
+        size = 0
+
+        def append(key: bytes, value: bytes) -> None:
+            nonlocal size
+            batch.append((key, value))
+            size += len(value) + _PAIR_BYTES
+            if size > _BYTES_PER_COMMIT:
+                commit()
+
+        def commit() -> None:
+            nonlocal size
             with self._environment.begin(db=database, write=True) as transaction:
                 offered, added = transaction.cursor().putmulti(batch, append=True)
             if added != offered:
                 raise ValueError(f"Keys of section {section!r} are out of order: {added} of {offered} fit.")
+            batch.clear()
+            size = 0
 
-    def read(self, section: str) -> Iterator[Pair]:
-        with self._environment.begin(db=self._environment.open_db(section.encode())) as transaction:
-            yield from transaction.cursor()
+        yield append
+        commit()
 
 
 @contextmanager
@@ -68,12 +86,17 @@ class Section:
         return cursor.set_range(prefix) and cursor.key().startswith(prefix)
 
 
-def read_store(path: Path, *names: str) -> list[Section]:
-    """Open sections of a file, which stays mapped until the last of them is dropped."""
-    status = path.stat()
-    with _mapping:
-        environment = _mapped.get((status.st_dev, status.st_ino)) or lmdb.open(
-            str(path), subdir=False, readonly=True, lock=False, max_dbs=_MAX_SECTIONS
-        )
-        _mapped[status.st_dev, status.st_ino] = environment
-        return [Section(environment, name) for name in names]
+class Store:
+    """A file that is open for reading. It stays mapped until the last of its sections is dropped."""
+
+    def __init__(self, path: Path) -> None:
+        status = path.stat()
+        with _mapping:
+            self._environment = _mapped.get((status.st_dev, status.st_ino)) or lmdb.open(
+                str(path), subdir=False, readonly=True, lock=False, max_dbs=_MAX_SECTIONS
+            )
+            _mapped[status.st_dev, status.st_ino] = self._environment
+
+    def section(self, name: str) -> Section:
+        with _mapping:
+            return Section(self._environment, name)

@@ -7,10 +7,10 @@ from importlib.resources import files
 
 from core.safety.wordlists import word_lists
 from core.text.languages import LATIN, frequencies
-from core.text.phrases import Words
+from core.text.words import Words
 
-_LOOKALIKES = str.maketrans("013457@$!", "oieastasi")
-_MASKED = re.compile(r"[a-z0-9@$!*]*(?:[013457@$!*]|([a-z])\1\1)[a-z0-9@$!*]*")
+_LOOKALIKES = str.maketrans("013457@$!аеорсухіѕο", "oieastasiaeopcyxiso")  # the last are Cyrillic and Greek
+_MASKED = re.compile(r"(?=.*(?:[^a-z]|([a-z])\1\1))(?=.*[a-z])[\w@$!*]+")
 _SPELLED_OUT = re.compile(r"(?<![a-z0-9])[a-z](?:[ ._-][a-z](?![a-z0-9])){2,}")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _SHORT_PARTS = {"in", "is", "me", "my", "of", "on", "to", "up"}

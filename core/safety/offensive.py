@@ -15,13 +15,13 @@ from typing import NamedTuple
 
 import regex
 
-from core.index.keys import spaced
 from core.safety.disguises import masked_words, unjoined
 from core.safety.statements import find_statement
 from core.safety.wordlists import Hit, word_lists
 from core.text.folding import fold, identity
 from core.text.languages import LATIN, Languages, frequencies
-from core.text.phrases import Phrases, Words, words_of
+from core.text.phrases import Phrases
+from core.text.words import Words, split_humps, words_of
 
 _ORDINARY = 2e-6  # the frequency from which a word is a language's own, and not a rare loan
 _IN_LATIN = regex.compile(r"\p{Latin}").match
@@ -51,12 +51,11 @@ class Offensive:
         # Accents tell Turkish `sık` from `sik`, so a reading without them counts only for English.
         readings = {unjoined(folded): "joined", folded: "folded", exact: "exact"}
         if not text.islower():
-            readings.setdefault(words_of(identity(spaced(text))), "exact")
+            readings.setdefault(words_of(identity(split_humps(text))), "exact")
         for words, reading in reversed(readings.items()):
-            words = _without(self._allowed, words)
+            words = _without(self._ordinary, _without(self._allowed, words))
             if statement := find_statement(words):
                 yield Offence(*statement)
-            words = _without(self._ordinary, words)
             hits = [
                 hit
                 for hit in self._lists.hits(words)

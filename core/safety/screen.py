@@ -13,7 +13,10 @@ from core.text.phrases import Phrases
 _ENDINGS = "com|org|gov|edu|info|biz|io|co|ly|me|gg|to|tk|ru|cn|de|fr|uk|xyz|top|site|shop|online|example"
 _HOST = rf"[a-z0-9](?:\.(?:{_ENDINGS})|(?<!asp)(?<!vb)\.net)"
 # A bare name such as `amazon.com` is what people search for, and stays.
-_LINK = re.compile(rf"\b(?:https?|ftp)://\S|\bwww\.[\w-]+\.\w|{_HOST}/\w|\w at [\w.-]{{0,63}}{_HOST}\b")
+_LINK = re.compile(
+    rf"\b(?:https?|ftp)://\S|\bwww\.[\w-]+\.\w|{_HOST}/\w|\w at [\w.-]{{0,63}}{_HOST}\b"
+    r"|\w(?: dot |\[\.\])(?:com|net|org)\b(?<!the dot com)(?! (?:bubble|boom|era|crash))"
+)
 
 
 class Objection(NamedTuple):
@@ -35,7 +38,7 @@ class Screen:
     def objection(self, text: str, language: str = "") -> Objection | None:
         if kind := personal_data(text):
             return Objection(f"holds {kind}")
-        if "." in text and _LINK.search(fold(text)) and fold(text) not in self._allowed:
+        if _LINK.search(fold(text)) and fold(text) not in self._allowed:
             return Objection("holds a link")
         if self._protected and self._protected.within(text) and fold(text) not in self._names:
             return Objection("completes a protected name")

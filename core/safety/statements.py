@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from core.safety.wordlists import read_toml
-from core.text.phrases import Words
+from core.text.words import Words
 
 
 def find_statement(words: Words) -> tuple[str, str] | None:

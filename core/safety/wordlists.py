@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import regex
 
 from core.text.folding import identity
-from core.text.phrases import Phrases, Words, words_of
+from core.text.phrases import Phrases
+from core.text.words import Words, words_of
 
 HowOften = Literal["always", "usually", "sometimes", "rarely"]
 

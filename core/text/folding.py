@@ -6,12 +6,15 @@ must raise FOLD_VERSION.
 """
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
 
 import regex
 from anyascii import anyascii
+from opencc import OpenCC
 
-FOLD_VERSION = 1
+FOLD_VERSION = 2
 
 _CONTROL = regex.compile(r"\x1b\[[0-9;]*m|[\p{Cc}\p{Cs}]")  # a terminal's colour code goes whole
 # A stray byte-order mark, or a direction override that would garble the page around the text.
@@ -23,10 +26,18 @@ _OPTIONAL_MARK = regex.compile(
     r"(?V1)[[\p{Mn}&&[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\p{scx=Hebrew}\p{scx=Arabic}]]\u0640]"
 )
 _HAS_ASCII_FORM = regex.compile(r"[\p{Latin}\p{Nd}\p{Pd}\p{Pi}\p{Pf}‚„ʻʼ׳״]")
+_UNTYPED = regex.compile(r"[®™©\p{Emoji_Modifier}]")  # marks of ownership, and skin tones
+_MIXED_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")  # 1½ is not 11/2
+_CLUSTER = regex.compile(r"\X")
+# What may vanish in folding, or share a cluster with its neighbour.
+_JOINS_OR_VANISHES = regex.compile(
+    r"[\p{M}\p{Cf}\p{So}\p{Sk}\p{Lm}\p{Hangul}\p{Default_Ignorable_Code_Point}]"
+)
+_HAN = regex.compile(r"\p{Han}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 
 _OWN_LETTERS = "йїўѓќ"  # Unicode splits these into a letter and an accent; their readers do not.
-_SAME_LETTER = str.maketrans("ךםןףץىیکة", "כמנפצييكه")
+_SAME_LETTER = str.maketrans("ךםןףץىیکة×⁄", "כמנפצييكهx/")
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in (*range(0x30A1, 0x30F7), 0x30FD, 0x30FE)}
 # Korean vowels that take two keystrokes. Two-key consonants say so in their Unicode names.
 _TWO_KEY_VOWELS = {
@@ -69,7 +80,45 @@ def fold_letters(text: str) -> str:
     """Fold, but leave the spacing alone, so that the pieces of a text can be folded apart."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", text).translate(_FOLD)
+    return unicodedata.normalize("NFKC", _MIXED_FRACTION.sub(" ", _UNTYPED.sub("", text))).translate(_FOLD)
+
+
+class Folded:
+    """A text with its folded letters, and the way from a place in those back to the text."""
+
+    def __init__(self, original: str) -> None:
+        self.original, self.folded = original, fold_letters(original)
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """The part of the text that gave these folded letters. It never splits a letter from its marks."""
+        if self.original.isascii() or not self._origins:
+            return start, end
+        last = len(self._origins) - 1
+        return self._origins[min(start, last)][0], self._origins[min(end - 1, last)][1]
+
+    def spelling(self, start: int, end: int) -> str:
+        return self.original[slice(*self.span(start, end))]
+
+    def offset(self, place: int) -> int:
+        """Where a place in the text lies in the folded letters."""
+        return bisect_left(self._origins, (place, 0)) if self._origins else place
+
+    @cached_property
+    def _origins(self) -> list[tuple[int, int]]:
+        """For each folded letter, the cluster that it came from. Empty if each stands in its own place."""
+        text = self.original
+        if text.isascii() or (len(self.folded) == len(text) and not _JOINS_OR_VANISHES.search(text)):
+            return []
+        origins = []
+        for cluster in _CLUSTER.finditer(text):
+            letters = _folded_length(cluster[0]) + bool(_MIXED_FRACTION.match(text, cluster.start()))
+            origins += [cluster.span()] * letters
+        return origins
+
+
+@lru_cache(maxsize=10_000)
+def _folded_length(cluster: str) -> int:
+    return len(fold_letters(cluster))
 
 
 def _identity_of(char: str) -> str:
@@ -87,6 +136,8 @@ def _fold_of(char: str) -> str:
         return ""
     if _KANA.match(char):
         return char.translate(_KATAKANA_TO_HIRAGANA)
+    if _HAN.match(char):
+        return str(_to_simplified().convert(char))
     if char.lower() in _OWN_LETTERS:
         return char.lower()
     return "".join(map(_fold_part, unicodedata.normalize("NFD", char.casefold())))
@@ -100,6 +151,11 @@ def _fold_part(char: str) -> str:
     if "\u1100" <= char <= "\u11ff":
         return _keystrokes(char)
     return char.translate(_SAME_LETTER)
+
+
+@cache
+def _to_simplified() -> OpenCC:
+    return OpenCC("t2s")
 
 
 def _keystrokes(jamo: str) -> str:

@@ -1,63 +1,108 @@
-"""Where a folded text lies in an entry's own spelling."""
+"""Where typed terms lie in an entry, and which of its letters to highlight."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import regex
 
-from core.index.keys import WORD, word_starts
-from core.text.folding import fold_letters
+from core.text.folding import Folded
+from core.text.terms import Term
+from core.text.words import Span, Word
 
-Span = tuple[int, int]
+_GAP = regex.compile(r"[^\p{L}\p{M}\p{N}\n]*").match  # A line break separates a text from its aliases.
+_MAX_TRIES = 8  # places of a term's first word; it bounds the work for a text that repeats itself
 
-_CLUSTER = regex.compile(r"\X")
-_WORD = regex.compile(WORD)
-
-
-def initials(text: str, needle: str) -> list[Span]:
-    """The first letter of each word that the needle's letters stand for."""
-    starts = [start for start in (0, *word_starts(text)) if text[start].isalnum()]
-    return [(start, start + 1) for start in starts[: len(needle.rstrip())]]
+Needle = tuple[str, bool, bool]  # a word, whether it may be unfinished, and whether it is another form
 
 
-def highlights(text: str, needle: str) -> list[Span]:
-    """Half-open ranges of code points, which never split a letter from its marks.
+class Locator:
+    """Finds one list of terms in the words of many entries."""
 
-    `needle` is sought whole at the start of a word, and failing that word by word. There are no
-    ranges if it is not in the text, as when an alias matched.
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self._needles: list[list[Needle]] = [
+            [
+                (word, term.is_open and n == len(term.words), term.is_form)
+                for n, word in enumerate(term.words, 1)
+            ]
+            for term in terms
+        ]
+        self._all = [needle for needles in self._needles for needle in needles]
+        # An unfinished word chooses last, since it could take the place of a finished one.
+        self._order = sorted(range(len(terms)), key=lambda n: (terms[n].is_open, -len(terms[n].text)))
+
+    def in_a_row(self, words: list[Word], folded: str) -> list[Span] | None:
+        """The span of each term, if they follow each other as typed."""
+        if not (run := next(_runs(self._all, words, folded), None)):
+            return None
+        found = iter(run)
+        return [_span(list(islice(found, len(needles))), needles[-1], folded) for needles in self._needles]
+
+    def anywhere(self, words: list[Word], folded: str) -> list[Span] | None:
+        """The span of each term, if each has words of its own."""
+        spans: list[Span] = [(0, 0)] * len(self._needles)
+        taken: list[Span] = []
+        for n in self._order:
+            for run in _runs(self._needles[n], words, folded):
+                start, end = run[0].start, run[-1].end
+                if all(end <= other_start or other_end <= start for other_start, other_end in taken):
+                    taken.append((start, end))
+                    spans[n] = _span(run, self._needles[n][-1], folded)
+                    break
+            else:
+                return None
+        return spans
+
+
+def highlights(text: Folded, terms: Sequence[Term], spans: Sequence[Span]) -> list[Span]:
+    """Half-open ranges of code points in the text's own spelling, which never split a letter from its marks.
+
+    Terms that stand in the text just as they were typed share one range. A term found in an alias has none.
     """
-    bare = needle.rstrip()
-    if not bare:
-        return []
-    if text.isascii():
-        folded = text.lower() + " "
-        at = folded.find(needle)
-        if at == 0 or (at > 0 and folded[at - 1] == " "):  # nearly every time, and far quicker
-            return [(at, at + len(bare))]
-        return _locate(folded, [0, *word_starts(text)], needle)
-
-    pieces = [(match.span(), fold_letters(match[0])) for match in _CLUSTER.finditer(text)]
-    origins: list[Span] = []  # for each folded character, the cluster that it came from
-    letters: list[str] = []
-    position: dict[int, int] = {}
-    for span, piece in pieces:
-        position[span[0]] = len(letters)
-        for letter in piece:
-            if letter != " " or letters[-1:] not in ([], [" "]):
-                letters.append(letter)
-                origins.append(span)
-    starts = sorted(position[start] for start in (0, *word_starts(text)) if start in position)
-    spans = _locate("".join(letters) + " ", starts, needle)
-    return [(origins[start][0], origins[end - 1][1]) for start, end in spans]
+    merged: list[Span] = []
+    last_gap = None
+    for (start, end), gap in sorted(zip(spans, (term.gap for term in terms), strict=True)):
+        if end > len(text.folded):
+            break
+        if merged and text.folded[merged[-1][1] : start] == last_gap:
+            start = merged.pop()[0]
+        merged.append((start, end))
+        last_gap = gap
+    return [text.span(start, end) for start, end in merged]
 
 
-def _locate(folded: str, starts: list[int], needle: str) -> list[Span]:
-    for start in starts:
-        if folded.startswith(needle, start):
-            return [(start, start + len(needle.rstrip()))]
-    spans: list[Span] = []
-    ahead = iter(starts)
-    for word in _WORD.findall(needle):
-        after = spans[-1][1] if spans else 0
-        found = next((start for start in ahead if start >= after and folded.startswith(word, start)), None)
-        if found is None:
-            return []
-        spans.append((found, found + len(word)))
-    return spans
+def _runs(needles: list[Needle], words: list[Word], folded: str) -> Iterator[list[Word]]:
+    firsts = _fitting(needles[0], words)[:_MAX_TRIES]
+    if len(needles) == 1 or not firsts:
+        yield from ([first] for first in firsts)
+        return
+    by_start: dict[int, list[Word]] = {}
+    for word in words:
+        by_start.setdefault(word.start, []).append(word)
+    for first in firsts:
+        run = [first]
+        for needle in needles[1:]:
+            gap = _GAP(folded, end := run[-1].end)
+            following = by_start.get(end, []) + by_start.get(gap.end() if gap else end, [])
+            if not (fitting := _fitting(needle, following)):
+                break
+            run.append(fitting[0])
+        else:
+            yield run
+
+
+def _fitting(needle: Needle, words: list[Word]) -> list[Word]:
+    text, is_open, is_form = needle
+    if is_open:
+        return [word for word in words if word.text.startswith(text) and word.is_form == is_form]
+    return [word for word in words if word.text == text and word.is_form == is_form]
+
+
+def _span(run: list[Word], last_needle: Needle, folded: str) -> Span:
+    """Of an unfinished word, it covers only as much as was typed."""
+    last, letters = run[-1], len(last_needle[0])
+    if letters == len(last.text):
+        return run[0].start, last.end
+    if folded.startswith(last_needle[0], last.start):
+        return run[0].start, last.start + letters
+    # The text spells the word with punctuation or in other letters, so the typed share is an estimate.
+    return run[0].start, last.start - (-letters * (last.end - last.start) // len(last.text))

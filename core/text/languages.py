@@ -3,16 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
-
-import wordfreq
+from functools import cache, cached_property
 
 from core.text.folding import identity
-from core.text.phrases import Words, words_of
+from core.text.words import Words, words_of
 
 # The languages that share an alphabet, and so can be mistaken for each other.
 LATIN = "en cs da de es fi fr hu id it nb nl pl pt ro sv tr".split()
 _UNSEEN = 1e-8
+_OWN_SHARE = 0.1  # Other languages borrow a word, but use it less than this as often.
 _SAMPLE = 500
 
 
@@ -25,6 +24,9 @@ class Languages:
     def likeliest(self, words: Words) -> str:
         return _likeliest(words, self._priors)
 
+    def main(self) -> str:
+        return max(self._priors, key=self._priors.__getitem__)
+
     @cached_property
     def _priors(self) -> dict[str, float]:
         """The logarithm of each language's share of the source."""
@@ -33,8 +35,17 @@ class Languages:
         return {language: math.log(seen[language] + (3 if language == "en" else 0.1)) for language in LATIN}
 
 
+def languages_of(word: str) -> list[str]:
+    """The languages in Latin letters that use the word much, the one that uses it most first."""
+    ranked = sorted(((frequencies(language).get(word, 0), language) for language in LATIN), reverse=True)
+    return [language for frequency, language in ranked if frequency > ranked[0][0] * _OWN_SHARE]
+
+
+@cache
 def frequencies(language: str) -> dict[str, float]:
     """Of the words that occur at least once in a million."""
+    import wordfreq  # here, since keystrokes have no use for it
+
     return wordfreq.get_frequency_dict(language, "small")
 
 

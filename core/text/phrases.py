@@ -1,38 +1,23 @@
-"""Finding listed words and phrases in a text, by whole words.
+"""Finding listed words and phrases in a text, by whole words."""
 
-Chinese, Japanese and Thai have no spaces, so there each letter counts as a word.
-"""
-
-import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-import regex
-
-from core.index.keys import UNSPACED, spaced
 from core.text.folding import fold
-
-Words = tuple[str, ...]
-
-# Symbols count as words, so that `c++` is not `c`. Other punctuation only separates.
-_WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+|[\p{{S}}#@*&]")
-
-_PLAIN = re.compile("[a-z0-9 ]*").fullmatch  # most texts, which need neither folding nor that pattern
-
-
-def words_of(text: str) -> Words:
-    return tuple(text.split() if _PLAIN(text) else _WORD.findall(text))
+from core.text.words import Words, is_plain, split_humps, words_of
 
 
 def readings_of(text: str) -> list[Words]:
     """A text's folded words, and again with camelCase split, if it has any."""
-    if _PLAIN(text):
-        return [tuple(text.split())]
+    if is_plain(text):
+        return [words_of(text)]
     words = words_of(fold(text))
-    return [words] if text.islower() or text.istitle() else [words, words_of(fold(spaced(text)))]
+    return [words] if text.islower() or text.istitle() else [words, words_of(fold(split_humps(text)))]
 
 
 class Phrases:
+    """A set of phrases, each a tuple of words."""
+
     def __init__(self, phrases: Iterable[Words]) -> None:
         self._phrases = frozenset(filter(None, phrases))
         self._lengths: dict[str, set[int]] = {}

@@ -14,6 +14,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 from filelock import FileLock
@@ -26,6 +27,7 @@ from engine.local import packages
 
 START_SECONDS = 180
 STOP_SECONDS = 60
+_SETTLING_SECONDS = 20
 
 _LOGGING = """\
 appender.console.type = Console
@@ -160,10 +162,8 @@ class LocalNode:
         try:
             while time.monotonic() < deadline:
                 with suppress(EngineError):
-                    health = engine.request(
-                        "GET", "/_cluster/health?wait_for_status=yellow&timeout=1s", timeout=5
-                    )
-                    if health["cluster_name"] == record.cluster:
+                    health = engine.request("GET", "/_cluster/health", timeout=5)
+                    if health["cluster_name"] == record.cluster and self._has_recovered(record, health):
                         return url
                 time.sleep(0.2)
                 if not self._process(record):
@@ -172,6 +172,13 @@ class LocalNode:
             engine.close()
         tail = "\n".join(self._log.read_text(errors="replace").splitlines()[-15:])
         raise ForetypeError(f"The local engine did not start. {self._log} ends:\n{tail}")
+
+    def _has_recovered(self, record: _Record, health: dict[str, Any]) -> bool:
+        """A shard that will never be assigned must not hold up every command."""
+        process = self._process(record)
+        is_settled = process and time.time() - process.create_time() > _SETTLING_SECONDS
+        is_idle = not (health["initializing_shards"] or health["number_of_in_flight_fetch"])
+        return health["status"] != "red" or bool(is_settled and is_idle and health["active_shards"])
 
 
 def _runnable_by_root(command: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from core.events import Sighting
-from core.policy import MAX_QUERY_CHARS
+from core.limits import MAX_QUERY_CHARS
 from core.safety.personal import personal_data
 from core.text.folding import clean, identity
 from engine.client import PATIENT, Engine, EngineError, require_complete

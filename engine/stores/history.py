@@ -5,6 +5,13 @@ from pydantic import BaseModel
 KEEP = 3
 
 
+class Guarded(BaseModel):
+    """What a version keeps from strangers."""
+
+    has_private_rows: bool = False
+    needs_token: bool = False
+
+
 class History(BaseModel):
     """The live version, the way back from it, and which versions are still worth keeping."""
 
@@ -13,6 +20,7 @@ class History(BaseModel):
     retired: dict[str, float] = {}  # when each former live version was replaced
     superseded: dict[str, float] = {}  # when each version was rewritten in a newer format
     held: bool = False  # set by a rollback, and cleared by the next promotion
+    guarded: Guarded = Guarded()  # of the live version, so that the gate knows even if that is deleted
 
     def promoted(self, version: str, now: float) -> "History":
         trail = [*self.trail, self.live] if self.live else self.trail
@@ -36,6 +44,7 @@ class History(BaseModel):
             },
             superseded={**self.superseded, old: now},
             held=self.held,
+            guarded=self.guarded,
         )
 
     def following(self, live: str | None, existing: set[str], now: float) -> "History":
@@ -64,4 +73,5 @@ class History(BaseModel):
             retired=retired,
             superseded={other: at for other, at in self.superseded.items() if other != version},
             held=held,
+            guarded=self.guarded,
         )

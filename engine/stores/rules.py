@@ -10,10 +10,10 @@ from itertools import islice
 from pydantic import BaseModel
 
 from core.errors import ForetypeError
-from core.policy import MAX_QUERY_CHARS
+from core.limits import MAX_QUERY_CHARS
 from core.rules import MAX_BLOCKS, MAX_PINS, Pin, Rules, rule_key
 from core.text.folding import clean, fold
-from core.text.phrases import words_of
+from core.text.words import words_of
 from engine.stores.state import State, Stored
 
 MAX_CHARS = 1_000

@@ -24,6 +24,8 @@ class Version:
     def state(self, history: History) -> str:
         if self.live:
             return "live"
+        if self.name == history.live:
+            return "unaliased"
         if self.name in history.superseded:
             return "superseded"
         if self.name in history.retired:
@@ -37,8 +39,8 @@ class StoredEntry(NamedTuple):
     """An entry, with the place that it has in its version."""
 
     entry: Entry
-    shelf: str
-    scope: str  # the scope's tag, or empty for a public entry
+    locale: str
+    scopes: list[str]  # their tags; a public entry has none
     counted: bool  # True if it comes from what people in that scope wrote, and is in no list
 
 
@@ -53,7 +55,7 @@ def stored_entry(document: dict[str, Any]) -> StoredEntry:
     completion = document.get("prefix") or document["private_prefix"]
     return StoredEntry(
         parse_entry(document["entry"]),
-        shelf=completion["input"][0].partition("|")[0],
-        scope=completion["contexts"]["scope"][0] if "contexts" in completion else "",
+        locale=completion["input"][0].partition("|")[0],
+        scopes=completion["contexts"]["scope"] if "contexts" in completion else [],
         counted=document.get("counted", False),
     )

@@ -13,7 +13,7 @@ from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.settings import NAME
 from engine.client import Engine
-from engine.stores.history import KEEP, History
+from engine.stores.history import KEEP, Guarded, History
 from engine.stores.lock import LEASE_SECONDS, Lock
 from engine.stores.state import State
 from engine.stores.version import Version
@@ -107,6 +107,8 @@ class Versions:
         versions = self.all()
         live = next((version.name for version in reversed(versions) if version.live), None)
         history = History.model_validate(stored.body if stored else {})
+        if serving := next((one.manifest for one in versions if one.name == (live or history.live)), None):
+            history.guarded = _guarded(serving)
         return history.following(live, {version.name for version in versions}, self.state.now())
 
     def build_lock(self) -> Lock:
@@ -228,7 +230,7 @@ class Versions:
         ]
         actions.append({"add": {"index": version.index, "alias": self._alias}})
         self.engine.request("POST", "/_aliases", {"actions": actions})
-        self._remember(history)
+        self._remember(history.model_copy(update={"guarded": _guarded(version.manifest)}))
 
     def _alias_holders(self) -> list[str]:
         holders = list(self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {})
@@ -244,3 +246,7 @@ class Versions:
 
     def _delete(self, version: Version) -> None:
         self.engine.request("DELETE", f"/{version.index}", allow=[404])
+
+
+def _guarded(manifest: Manifest) -> Guarded:
+    return Guarded(has_private_rows=bool(manifest.private.entries), needs_token=manifest.needs_token)

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from core.index.manifest import FORMAT
+from core.text.folding import identity
 from engine.client import Engine
 from engine.stores.version import StoredEntry, Version, stored_entries
+
+NO_TOKEN = "the collection would no longer need a token"
 
 
 class Holder(NamedTuple):
@@ -27,13 +29,13 @@ def widenings(engine: Engine, live: Version, candidate: Version) -> list[str]:
     before, after = live.manifest, candidate.manifest
     reasons = []
     if before.needs_token and not after.needs_token:
-        reasons.append("the collection would no longer need a token")
+        reasons.append(NO_TOKEN)
     if not before.private.entries or live.name == candidate.name:
         return reasons
     if not (before.public.entries or after.private.entries):
         reasons.append("every live row is private, and every new one would be public")
-    elif before.format != FORMAT or after.format != FORMAT:
-        reasons.append("private rows cannot be compared across formats before `foretype upgrade`")
+    elif before.is_newer or after.is_newer:
+        reasons.append("private rows of a newer format cannot be compared")
     elif widened := _count_widened(engine, live, candidate):
         reasons.append(f"{widened:,} private rows would become public, or visible in another scope")
     return reasons
@@ -52,12 +54,14 @@ def is_widened(before: list[Holder], after: list[Holder]) -> bool:
 
 
 def _count_widened(engine: Engine, live: Version, candidate: Version) -> int:
-    before = _by_name(one for one in _rows(engine, live) if one.scope)
-    after = _by_name(one for one in _rows(engine, candidate) if one.entry.name in before)
+    before = _by_name(one for one in _rows(engine, live) if one.scopes)
+    after = _by_name(one for one in _rows(engine, candidate) if identity(one.entry.text) in before)
     widened = {name for name, holders in after.items() if is_widened(before[name], holders)}
     if widened:
         # Where the text was public already, only the private row's data can leak.
-        public = _by_name(one for one in _rows(engine, live) if not one.scope and one.entry.name in widened)
+        public = _by_name(
+            one for one in _rows(engine, live) if not one.scopes and identity(one.entry.text) in widened
+        )
         for name, holders in public.items():
             secret = {one.data for one in before[name]} - {one.data for one in holders} - {_hash(None)}
             if not is_widened(before[name], [one for one in after[name] if one.data in secret]):
@@ -66,14 +70,16 @@ def _count_widened(engine: Engine, live: Version, candidate: Version) -> int:
 
 
 def _rows(engine: Engine, version: Version) -> Iterator[StoredEntry]:
-    """Each row once, without its copies on other shelves."""
-    return (one for one in stored_entries(engine, version) if not one.shelf)
+    """Each row once, without its copies in locales."""
+    return (one for one in stored_entries(engine, version) if not one.locale)
 
 
 def _by_name(rows: Iterable[StoredEntry]) -> dict[str, list[Holder]]:
-    holders = defaultdict(list)
-    for entry, _, scope, counted in rows:
-        holders[entry.name].append(Holder(scope, _hash(entry.data), counted))
+    holders: dict[str, list[Holder]] = defaultdict(list)
+    for entry, _, scopes, counted in rows:
+        holders[identity(entry.text)] += (
+            Holder(scope, _hash(entry.data), counted) for scope in scopes or [""]
+        )
     return dict(holders)
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from core.errors import ForetypeError
-from core.shelves import filter_shelves
+from core.index.names import facet_value
 from core.sources import Source
 from core.text.folding import clean
 from indexer.code.files import files_in
@@ -145,15 +145,15 @@ def _name(repository: Path, names: dict[Path, str]) -> str:
 
 
 def _rows(repository: str, text: str, items: list[_Item], scope: str) -> Iterator[Row]:
-    """On each shelf, the text leads to its heaviest definition."""
+    """For each kind, the text leads to its heaviest definition."""
     best: dict[str, _Item] = {}
     for item in sorted(items, key=lambda item: (-item.weight, item.path, item.line)):
-        for shelf in ("", *filter_shelves(item.kind, repository)):
-            best.setdefault(shelf, item)
-    variant = f"/{zlib.crc32(f'{repository} {text}'.encode()):x}"
-    for shelf, (weight, kind, path, line, aliases) in best.items():
+        best.setdefault(item.kind, item)
+    for weight, kind, path, line, aliases in best.values():
         data = msgspec.json.encode(
             {"kind": kind, "repository": repository, "path": path, "line": line}
         ).decode()
+        variant = f"/{zlib.crc32(f'{repository} {text}'.encode()):x}/{kind}"
         if 0 < len(shown := clean(text)) <= MAX_TEXT_CHARS:
-            yield Row(shown, round(weight, 6), data, aliases, shelf, scope, variant)
+            facets = (facet_value("kind", kind), facet_value("repo", repository))
+            yield Row(shown, round(weight, 6), data, aliases, scope=scope, variant=variant, facets=facets)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from core.errors import ForetypeError
-from core.policy import MAX_QUERY_CHARS
+from core.limits import MAX_QUERY_CHARS
 from core.sources import Source
 from core.text.folding import identity
 from indexer.rows import Tally

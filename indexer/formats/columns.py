@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from core.errors import ForetypeError
-from core.index.keys import spaced
 from core.sources import Role
+from core.text.words import split_humps, words_of
 
 # The usual names for each role, in tiers. A name in an earlier tier wins; two in one tier are ambiguous.
 USUAL_NAMES: dict[Role, Sequence[str]] = {
@@ -44,7 +44,7 @@ _OF_A_PRODUCT = {"price", "sku"}
 
 def words_in(name: str) -> set[str]:
     """`Cost price`, `cost_price` and `costPrice` all hold `price`."""
-    return set(re.findall(r"[^\W_]+", spaced(name).casefold()))
+    return set(words_of(split_humps(name).casefold()))
 
 
 def is_usual_name(name: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from core.shelves import is_scope
+from core.index.names import is_scope
 from indexer.rows import BAD_SCOPE, MAX_ROW_SCOPES, SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace, literal
 

@@ -73,7 +73,7 @@ def _with_columns(sheet: Sheet, paths: Iterable[str], tally: Tally) -> Sheet:
     for (key,) in sorted(keys, reverse=True):
         spellings.setdefault(key.strip().casefold(), []).append(key)
     pointers = {alike[0]: [_pointer([key]) for key in alike] for alike in reversed(spellings.values())}
-    for path in paths:
+    for path in [*paths, *_nested_scopes(sheet)]:
         pointer = _pointer(path.split("."))
         exists = f"SELECT bool_or(json_exists(json, {pointer})) FROM {table}"
         if path.strip().casefold() not in spellings and sheet.workspace.row(exists)[0]:
@@ -84,6 +84,15 @@ def _with_columns(sheet: Sheet, paths: Iterable[str], tally: Tally) -> Sheet:
             pointer = f"if((json->>{other}) <> '', {other}, {pointer})"
         sheet.cells[name], sheet.typed[name] = f"(json->>{pointer})", f"(json->{pointer})"
     return sheet
+
+
+def _nested_scopes(sheet: Sheet) -> list[str]:
+    """Such a key becomes a column, so that the reader has to ask what it means."""
+    rows = (
+        f"SELECT json FROM {sheet.table} WHERE regexp_matches(json, '(?i)\\{{.*\\{{.*\"scopes?\"') LIMIT 100"
+    )
+    keys = f"SELECT DISTINCT fullkey[3:] FROM ({rows}) few, json_tree(few.json) WHERE lower(key) IN ('scope', 'scopes')"
+    return sorted(path for (path,) in sheet.workspace.stream(keys) if "." in path)
 
 
 def _pointer(steps: Sequence[str]) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from core.index.names import locales_of
 from core.safety.screen import Objection, Screen
 from core.settings import CollectionSettings
-from core.shelves import locale_shelves
 from core.text.folding import clean, fold, identity
 from indexer.popularity import half_life, steps
 from indexer.popularity.aggregators import Aggregator, aggregator
@@ -61,7 +61,7 @@ def _place_locales(workspace: Workspace) -> None:
         (
             (key, numbers.setdefault(shelf, len(numbers)))
             for key, *pair in given
-            for shelf in ("", *locale_shelves(*pair))
+            for shelf in ("", *locales_of(*pair))
         ),
     )
     workspace.spool("shelves", {"label": "VARCHAR", "shelf": "INT"}, numbers.items())
@@ -129,7 +129,7 @@ def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterat
         # Rounded, since the last digits of a parallel sum differ from run to run.
         count = float(f"{weight * share:.9g}")
         origin: Origin = "lift" if (scope, name) in only_picked else "counted"
-        row = Row(text, count, shelf=shelf, scope=scope, origin=origin)
+        row = Row(text, count, locale=shelf, scope=scope, origin=origin)
         if not shelf:
             objection = _flaw(text, found, share) or screen.objection(
                 text, (language or "").partition("=")[2]

@@ -104,11 +104,13 @@ def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) 
         f"greatest(try_cast({cell['clicked']} AS FLOAT), (lower(trim({cell['clicked']})) IN {_YES})::INT, 0)"
     )
     # `turn` packs the time, 5 bits of the first letter and 11 of the length, since one number sorts fastest.
+    # Its last 10 bits break ties, so that the order of the rows does not matter.
     sheet.workspace.db.execute(f"""
         INSERT INTO events BY NAME
         SELECT CASE {" ".join(f"WHEN {test} THEN {n}" for n, test in enumerate(faults.values()))} END AS fault,
                * EXCLUDE (query, seconds), coalesce(seconds, 0) AS moment, seconds // 86400 AS day,
-               coalesce(seconds, 0) * 65536 + (unicode(query) & 31) * 2048 + least(strlen(query), 2047) AS turn
+               (coalesce(seconds, 0) * 65536 + (unicode(query) & 31) * 2048 + least(strlen(query), 2047)) * 1024
+               + (hash(query) % 1024)::BIGINT AS turn
         FROM (
             SELECT {query} AS query, {moment} AS seconds, sheet.rowid AS sheet_row, {scope} <> '' AS private,
                    {text_key(scope, query)} AS spelling, {"NULL" if source.aggregated else who} AS who,

@@ -5,7 +5,7 @@ from math import isclose
 
 import msgspec
 
-from core.shelves import locale_shelves
+from core.index.names import locales_of
 from core.sources import Role, Source
 from core.text.folding import clean, fold
 from indexer.formats.columns import find_data
@@ -69,9 +69,9 @@ def _rows(sheet: Sheet, roles: dict[Role, str], data: str, source: Source, tally
             tally.skipped["a spreadsheet's total"] += 1
         else:
             rows_above, sum_above = rows_above + 1, sum_above + float(count)
-            shelves = ("", *locale_shelves(language or "", region or "")) if language or region else ("",)
-            for shelf in shelves:
-                yield Row(text, count, extra, names, shelf, scope)
+            locales = ("", *locales_of(language or "", region or "")) if language or region else ("",)
+            for locale in locales:
+                yield Row(text, count, extra, names, locale, scope)
     for reason, rows in faults.items():
         tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
 

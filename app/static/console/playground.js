@@ -24,16 +24,16 @@ export function playground({ collection, isPublic }) {
 export async function ranking({ get, fail }) {
   const input = field("q", "Typed text");
   const results = el("div");
-  const header = ["Suggestion", "Match", "Found by", "Read as", "Popularity", "Slip", "Inside", "Score"];
-  const cost = (value) => (value ? `−${value.toFixed(1)}` : "–");
+  const header = ["Suggestion", "Match", "Place", "Found by", "Read as", "Popularity", "Costs", "Score"];
+  const costs = (named) => Object.entries(named).map(([name, cost]) => `${name} ${cost.toFixed(1)}`).join(", ") || "–";
   const row = ({ text, match, explain: why }) => [
     el("bdi", null, text),
     el("span", { class: "badge" }, match),
+    why.slot,
     why.origin,
     el("bdi", null, why.read_as || "–"),
     why.popularity.toFixed(1),
-    cost(why.slip_cost),
-    cost(why.inner_cost),
+    costs(why.costs),
     why.score.toFixed(1),
   ];
   const update = async () => {
@@ -44,6 +44,6 @@ export async function ranking({ get, fail }) {
   await update();
   const about =
     "Pins come first, then the best exact completion, then the rest by score: " +
-    "the logarithm of popularity, less the cost of a slip or of matching inside.";
+    "the logarithm of popularity, less the cost of each liberty taken.";
   return card("Why each suggestion ranks where it does", about, form(() => {}, input), results);
 }

@@ -16,7 +16,13 @@ from redis import Redis
 from tests.gateway import gateway
 from tests.support import eventually, free_port, serving
 
-ROWS = [("lamp", 9), ("lamp oil", 5), ("lamp scam", 7)]
+ROWS = [("lamp", 9), ("lamp oil", 5), ("lamp scam", 7), *((f"rare {n}", 1) for n in range(50))]
+
+
+@pytest.fixture(autouse=True)
+def small_table(monkeypatch):
+    """It holds the lamps, and leaves short lists to the engine."""
+    monkeypatch.setenv("FORETYPE_TABLE_BUDGET", "1kB")
 
 
 @pytest.fixture
@@ -43,8 +49,8 @@ def test_a_node_answers_through_an_outage_and_a_restart_and_recovers(link, colle
     variables = link.variables | {"FORETYPE_DEADLINE_SECONDS": "0.5"}
 
     def check(node):
-        assert node.suggest(collection, "la").texts == ["lamp", "lamp oil"]
-        assert "degraded" not in node.suggest(collection, "la").json
+        assert node.suggest(collection, "la", size=2).texts == ["lamp", "lamp oil"]
+        assert "degraded" not in node.suggest(collection, "la", size=2).json
         for _ in range(5):
             tail = node.suggest(collection, "xqzvw")
             assert (tail.texts, tail.json["degraded"], tail.headers["Cache-Control"]) == (
@@ -113,6 +119,7 @@ def test_500_requests_for_one_cold_key_make_one_engine_call_a_worker(link, colle
     version = collection.index(ROWS)
     with serving("serve", "--workers", "2", **link.variables) as node:
         node.await_version(collection, version)
+        link.searches = 0
         link.flowing.clear()
         waiting = ask_at_once(node, [f"/v1/{collection.name}/suggest?q=xqzvw&n={n}" for n in range(500)])
         eventually(lambda: link.searches)

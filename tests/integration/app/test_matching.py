@@ -1,59 +1,10 @@
-"""Faults that users of other suggesters reported. The rows are made up; the expected values are model-labelled."""
+"""Matching where it needs the engine. tests/unit/suggest/ has the rest."""
 
-import json
-from pathlib import Path
+from dataclasses import replace
 
 import pytest
 
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("matching.jsonl").read_text("utf-8").splitlines()
-]
-
-
-@pytest.mark.parametrize("case", CASES, ids=[case["fault"] for case in CASES])
-def test_fault_is_absent(collection, case):
-    collection.index(case["rows"])
-    for typed in case["typed"]:
-        reply = collection.suggest(typed, "--size", case.get("size", 10))
-        texts = [one["text"] for one in reply["suggestions"]]
-        found = {
-            "first": texts[0] if texts else None,
-            "order": texts,
-            "has": [text for text in case["expect"].get("has", []) if text in texts],
-            "correction": reply["correction"],
-            "highlights": reply["suggestions"][0]["highlights"] if texts else None,
-        }
-        assert {key: found[key] for key in case["expect"]} == case["expect"], typed
-        assert "degraded" not in reply
-
-
-def test_aliases_find_an_entry_but_never_take_the_first_place_from_a_completion(collection):
-    collection.index(
-        [
-            {"text": "New York", "count": 900, "aliases": "nyc|big apple"},
-            {"text": "北京", "count": 50, "aliases": ["bei jing", "beijing"]},
-            {"text": "nyc marathon", "count": 5},
-        ]
-    )
-    assert collection.suggest("nyc")["suggestions"] == [
-        {"text": "nyc marathon", "match": "prefix", "highlights": [[0, 3]]},
-        {"text": "New York", "match": "alias", "highlights": []},
-    ]
-    assert collection.texts("beij") == ["北京"]
-    assert collection.suggest("big aplpe")["correction"] == "New York"
-
-
-def test_synonyms_apply_inside_entries(collection, tmp_path):
-    (tmp_path / "synonyms.txt").write_text("nyc, New York\ntv => television\n")
-    collection.index(
-        ["hotels in New York", "NYC taxi", "television stand", "tv guide"],
-        "--synonyms",
-        tmp_path / "synonyms.txt",
-    )
-    assert collection.texts("nyc") == ["NYC taxi", "hotels in New York"]
-    assert collection.texts("new york t") == ["NYC taxi"]
-    assert collection.texts("tv s") == ["television stand"]
-    assert collection.texts("television") == ["television stand"]
+from typo.costs import SPELLING
 
 
 @pytest.mark.parametrize("budget", ["0", "1GB"])
@@ -72,25 +23,21 @@ def test_guesses_need_no_table(collection, monkeypatch, budget):
     assert {typed: collection.texts(typed)[0] for typed in meant} == meant
 
 
-def test_the_engine_mends_a_word_that_is_not_in_the_vocabulary(collection):
-    word = "pneumonoultramicroscopicsilicovolcanoconiosis"  # too long for it
-    collection.index([word])
-    [found] = collection.suggest("pnuemono", "--explain")["suggestions"]
+def test_the_engine_mends_a_word_that_is_not_in_the_vocabulary(collection, monkeypatch):
+    monkeypatch.setattr("indexer.vocabulary.SPELLING", replace(SPELLING, vocabulary_words=1))
+    collection.index([("lamp", 9), ("pneumonia", 1)])
+    [found] = collection.suggest("pnuemon", "--explain")["suggestions"]
     assert (found["text"], found["explain"]["origin"], found["highlights"]) == (
-        word,
+        "pneumonia",
         "engine fuzzy",
-        [[0, 8]],
+        [[0, 7]],
     )
 
 
-def test_explain_adds_up(collection):
-    collection.index([("wireless mouse", 100)])
-    [found] = collection.suggest("mosue", "--explain")["suggestions"]
-    parts = found["explain"]
-    assert (parts["origin"], parts["read_as"], parts["popularity"]) == ("table", "mouse ", 4.61)
-    assert parts["score"] == pytest.approx(
-        parts["popularity"] - parts["slip_cost"] - parts["inner_cost"], abs=0.02
-    )
+def test_synonyms_are_read_from_a_file(collection, tmp_path):
+    (tmp_path / "synonyms.txt").write_text("nyc, New York\n")
+    collection.index(["hotels in New York"], "--synonyms", tmp_path / "synonyms.txt")
+    assert collection.texts("nyc hot") == ["hotels in New York"]
 
 
 @pytest.mark.parametrize("budget", ["0", "1GB"])

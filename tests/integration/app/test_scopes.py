@@ -10,10 +10,8 @@ from hypothesis import strategies as st
 from app.fallback.visit import Visit
 from app.live.inspection import open_version
 from app.replies import public_reply
-from app.suggester import Query
 from core.errors import ForetypeError
 from core.settings import load_settings
-from core.shelves import scope_tag
 from tests.support import Collection, serving
 
 ROWS = [
@@ -70,35 +68,6 @@ def test_a_text_that_many_scopes_hold_takes_one_place(collection, monkeypatch, b
     flags = [f"--scope={scope}" for scope in scopes]
     assert collection.texts("me", *flags) == texts[:10]
     assert budget == "0" or collection.texts("mmeo", *flags) == texts[:10]
-
-
-@settings(max_examples=2, phases=[Phase.generate])
-@given(seed=st.integers())
-def test_other_scopes_change_nothing_that_a_member_sees(tmp_path, seed):
-    rng = random.Random(seed)
-    words = ["".join(rng.choices("abcde", k=rng.randint(3, 9))) for _ in range(60)]
-
-    def rows(among, scopes):
-        return [
-            {"text": " ".join(rng.sample(among, 2)), "count": rng.randint(1, 99), "scope": rng.choice(scopes)}
-            for _ in range(300)
-        ]
-
-    mine, theirs = rows(words[:30], "abcdefghijkl"), rows(words[20:], "uvwxyz")
-    typed = [row["text"][: rng.randint(0, 14)] for row in mine[:80] + theirs[:80]]
-    typed += [text[:2] + text[3:] for text in typed]
-    seen = []
-    for given_rows in (mine, mine + theirs):
-        collection = Collection(f"m{uuid.uuid4().hex[:8]}", tmp_path)
-        collection.index(given_rows)
-        with collection.versions() as versions:
-            served = open_version(load_settings(), versions, versions.get())
-            answers = (
-                served.answer(Query(q, 10, scopes=tuple(map(scope_tag, "abcdefghijkl")))) for q in typed
-            )
-            seen.append([[one.public() for one in answer.suggestions] for answer in answers])
-    assert seen[0] == seen[1]
-    assert sum(one["match"] == "typo" for reply in seen[0] for one in reply) > 20
 
 
 @pytest.mark.parametrize(

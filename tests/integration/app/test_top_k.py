@@ -9,12 +9,13 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from app.fallback.visit import Visit
 from app.live.inspection import open_version
-from app.suggester import Query
-from core.index.keys import entry_keys, typed_forms
+from core.index.keys import text_keys
 from core.settings import load_settings
 from core.text.folding import clean, fold, identity
 from engine.connection import connect
+from suggest.query import Query
 from tests.support import Collection
 
 LETTERS = st.one_of(
@@ -24,17 +25,9 @@ LETTERS = st.one_of(
 
 
 def brute_force(counts, typed, size):
-    """Test every key of every entry."""
+    """The texts that start so, best first."""
     ranked = sorted(counts, key=lambda text: (-counts[text], identity(text)))
-    keys = {text: entry_keys("", text) for text in ranked}
-    found = [
-        text
-        for tier in (0, 1)
-        for form in typed_forms(typed)
-        for text in ranked
-        if any(key.startswith(f"|{form}") for key in keys[text][tier])
-    ]
-    return list(dict.fromkeys(found))[:size]
+    return [text for text in ranked if any(key.startswith(f"|{typed}") for key in text_keys("", text))][:size]
 
 
 def corpus(letters, rng):
@@ -66,20 +59,19 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
         served = open_version(load_settings(), versions, version)
         origins = set()
         for text in rng.choices(list(counts), k=40):
-            start = rng.choice([0, text.find(" ") + 1])
-            typed, size = text[start : start + rng.randint(0, 6)], rng.choice([1, 10, 50])
-            suggestions = served.answer(Query(typed, size)).suggestions
-            exact = [one for one in suggestions if not one.cost]
-            origins.update(one.origin for one in exact)
-            expected = brute_force(counts, typed, size)
-            if len(exact) < len(suggestions):  # A strong guess may push out a weak match.
-                assert {one.entry.text for one in exact} <= set(expected)
-            elif typed[-1:].isspace():  # The finished text itself moves down.
-                assert {one.entry.text for one in exact} == set(expected), typed
-            else:
-                assert [one.entry.text for one in exact] == expected, typed
+            typed, size = fold(text)[: rng.randint(0, 6)].rstrip(), rng.choice([1, 10, 50])
+            found = served.answer(Query(typed, size), Visit())
+            if typed == identity(typed) and not any("doubted word" in dict(one.costs) for one in found):
+                completions = [one for one in found if one.match == "prefix"]
+                origins.update(one.origin for one in completions)
+                expected = brute_force(counts, typed, 1_000)
+                # The best completion and an entry that equals the typed text have slots of their own.
+                by_score = [one.entry.text for one in completions if one.slot == "by score"]
+                others = {one.entry.text for one in completions} - set(by_score)
+                assert len(completions) == min(size, len(expected)), typed
+                assert by_score == [text for text in expected if text not in others][: len(by_score)], typed
         engine.request("DELETE", f"/{version.index}")
-    assert origins == {"1GB": {"table"}, "0": {"engine"}}.get(budget, origins)
+    assert origins == {"1GB": {"table"}, "0": {"engine"}, "4kB": {"table", "engine"}}[budget]
 
 
 def test_entries_that_match_many_times_leave_the_engines_list_full(collection, monkeypatch):

@@ -56,7 +56,7 @@ def test_a_source_may_not_lose_a_column_that_had_a_role(collection):
     collection.index([{"text": text, "popularity": 5} for text in FRUIT])
     renamed = [{"text": text, "units_sold": 5} for text in FRUIT]
     with pytest.raises(ForetypeError, match="has lost its count column"):
-        collection.index(renamed, gated=True)
+        collection.run("index", "terms", collection.write(renamed, "rows0102.jsonl"))
     collection.index(renamed, "--column", "count=units_sold", gated=True)
 
 

@@ -30,8 +30,6 @@ def released(engine, tmp_path, monkeypatch):
     )
     for index, content in indices.items():
         documents = content.pop("documents")
-        # To this release, they are then as they will be to one that folds differently.
-        content["mappings"]["_meta"].get("foretype", {})["fold_version"] = 0
         engine.request("PUT", f"/{index}", content)
         bulk.load(
             engine, index, (bulk.action(key, json.dumps(one).encode()) for key, one in documents.items())
@@ -55,7 +53,8 @@ def test_an_upgrade_keeps_everything_and_a_new_node_asks_for_it(released):
     for scope in ("board", "hr"):
         assert shop.suggest("secret", "--scope", scope)["suggestions"][0]["data"] == {"url": "/s"}
     assert shop.texts("secret", "--scope", "sales") == []
-    [first, _] = shop.suggest("caf", "--language", "fr", "--explain")["suggestions"]
+    assert shop.texts("caf", "--language", "fr") == shop.texts("caf")[::-1] == ["Café crème", "cafe latte"]
+    [first] = shop.suggest("creme cafe", "--explain")["suggestions"]
     assert (first["text"], first["data"]["price"], first["explain"]["popularity"]) == ("Café crème", 3.5, 2.2)
     assert (log.texts("p"), log.texts("p", "--region", "IT")) == (["pizza", "pasta"], ["pasta", "pizza"])
     [symbol, *_] = code.suggest("gubi", "--repo", "bank", "--kind", "function")["suggestions"]

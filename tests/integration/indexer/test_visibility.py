@@ -50,6 +50,24 @@ def test_narrowing_and_new_rows_pass_but_the_way_back_does_not(collection, tmp_p
     assert collection.texts("layoff") == ["layoff plan"]
 
 
+@pytest.mark.parametrize("is_index_lost", [False, True])
+def test_a_new_export_may_not_lack_the_scope_column_even_if_its_rows_are_new(
+    collection, engine, is_index_lost
+):
+    live = collection.index([*OPEN, SECRET | {"scope": "hr"}])
+    if is_index_lost:
+        engine.request("DELETE", f"/{engine.prefix}.{collection.name}.{live}")
+    rows = [*({"text": row["text"]} for row in OPEN), {"text": "another plan", "team": "hr"}]
+    with pytest.raises(ForetypeError, match="now no source has a scope"):
+        collection.run("index", "terms", collection.write(rows, "later.jsonl"))
+
+
+def test_a_popular_row_can_be_made_private(collection):
+    collection.index([OPEN[0], SECRET])
+    collection.index([OPEN[0], SECRET | {"scope": "hr"}], gated=True)
+    assert collection.texts("lay") == []
+
+
 def test_a_collection_keeps_its_need_for_a_token(collection):
     chat = [{"text": "release checklist", "user": user} for user in "abc"]
     collection.index(chat, kind="messages")

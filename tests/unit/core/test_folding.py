@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.index.keys import MAX_INNER_KEYS, MAX_KEY_BYTES, entry_keys, word_starts
-from core.text.folding import clean, fold, identity
-from core.text.highlights import highlights
+from core.index.keys import MAX_KEY_BYTES, text_keys, word_keys
+from core.text.folding import Folded, clean, fold, identity
+from core.text.forms import own_words
 
 SCRIPTS = st.text("aB İıßéŁœﬁ①йЁςΣאָبَ사과각ㅅパぱﾊﾟ预กำकि़🎉\u200d\u00ad\u0301_-’1", max_size=20)
 
@@ -25,6 +25,8 @@ SCRIPTS = st.text("aB İıßéŁœﬁ①йЁςΣאָبَ사과각ㅅパぱﾊﾟ
         ("“it’s” – «ok»", '"it\'s" - "ok"'),
         ("co\u00adop\u200d\ufe0f\u3000\u00a0x", "coop x"),
         ("٢٠٢٤", "2024"),
+        ("藍牙耳機", "蓝牙耳机"),
+        ("Lego® 👍🏽 3×4 1½", "lego 👍 3x4 1 1/2"),
     ],
 )
 def test_folds_together(text, typed):
@@ -53,18 +55,18 @@ def test_identity_ignores_only_case_width_and_spacing():
 
 
 @pytest.mark.parametrize(
-    ("text", "inner"),
+    ("text", "words"),
     [
-        ("loadHTTPConfig", ["HTTPConfig", "Config"]),
-        ("std::vec_of.a-b/c", ["vec_of.a-b/c", "of.a-b/c", "a-b/c", "b/c", "c"]),
-        ("don't parse URLs", ["parse URLs", "URLs"]),
-        ("learn #rust", ["#rust", "rust"]),
-        ("किताब घर", ["घर"]),
-        ("新iPhone壳", ["iPhone壳", "Phone壳", "壳"]),
+        ("loadHTTPConfig", "loadhttpconfig load http config httpconfig"),
+        ("std::a-b/c", "std a b c ab"),
+        ("don't parse URLs", "don t parse urls dont"),
+        ("c++ 64GB", "c + + 64 gb"),
+        ("किताब घर", "किताब घर"),
+        ("新iPhone壳", "新 iphone 壳 i phone"),
     ],
 )
-def test_word_starts(text, inner):
-    assert [text[start:] for start in word_starts(text)] == inner
+def test_the_words_of_a_text(text, words):
+    assert [word.text for word in own_words(Folded(text))] == words.split()
 
 
 @given(st.one_of(SCRIPTS, st.text()))
@@ -75,28 +77,14 @@ def test_folding_ignores_normal_form_and_leaves_no_control_character(text):
 
 @given(st.text("ab 预算ก", min_size=100, max_size=1000))
 def test_keys_are_bounded(text):
-    keys = entry_keys("", clean(text))
-    assert len(keys.inner) <= MAX_INNER_KEYS
-    assert all(len(key.encode()) <= MAX_KEY_BYTES for key in keys.prefix + keys.inner)
+    keys = text_keys("", clean(text)) + word_keys(own_words(Folded(clean(text))))
+    assert all(len(key.encode()) <= MAX_KEY_BYTES for key in keys)
 
 
 @given(SCRIPTS.map(clean), st.integers(1, 20))
-def test_a_highlight_covers_the_typed_prefix(text, length):
-    needle = fold(text)[:length].rstrip()
-    if needle:
-        [(start, end)] = highlights(text, needle)
+def test_a_span_of_folded_letters_leads_back_to_the_text(text, length):
+    folded = Folded(text)
+    if needle := folded.folded[:length].rstrip():
+        start, end = folded.span(0, len(needle))
         assert not fold(text[:start])
-        assert fold(text[start:end]).startswith(needle)
-
-
-@pytest.mark.parametrize(
-    ("text", "needle", "spans"),
-    [
-        ("Großhandel", "gross", [(0, 4)]),
-        ("ﬁne Straße", "strass", [(4, 9)]),
-        ("bathe the cat", "the", [(6, 9)]),
-        ("artist art", "art ", [(7, 10)]),
-    ],
-)
-def test_highlights(text, needle, spans):
-    assert highlights(text, needle) == spans
+        assert fold(text[start:end]).startswith(needle.strip())

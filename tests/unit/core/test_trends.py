@@ -1,8 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.index.keys import entry_keys
-from core.shortlist import Shortlist
+from core.index.keys import inner_keys, text_keys
+from core.index.shortlist import Shortlist
+from core.text.folding import Folded
+from core.text.forms import own_words
 from core.trends import Candidate, Traffic, spikes
 
 
@@ -39,6 +41,7 @@ def test_a_shortlist_matches_as_a_scan_of_all_keys_does(texts, typed):
     expected = {}
     for inner in (False, True):
         for place, text in enumerate(texts):
-            if any(key.startswith(f"|{typed}") for key in entry_keys("", text)[inner]):
+            keys = inner_keys("", Folded(text), own_words(Folded(text))) if inner else text_keys("", text)
+            if any(key.startswith(f"|{typed}") for key in keys):
                 expected.setdefault(place, inner)
     assert list(Shortlist(texts).matching(typed, 3).items()) == list(expected.items())[:3]

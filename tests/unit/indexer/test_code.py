@@ -57,7 +57,7 @@ def rows_of(root, files):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)
     rows = read_code([Source(kind="code", paths=[str(root)])], Tally())
-    return {row.text: row for row in rows if not row.shelf}
+    return {row.text: row for row in rows if not row.locale}
 
 
 def test_usage_raises_a_symbol_and_tests_and_generated_code_rank_down(tmp_path):

@@ -27,7 +27,7 @@ def weigh(workspace, tmp_path):
         weigh.tally = Tally()
         found = read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally)
         return {
-            row.text: round(float(row.count_), 3) for row in found if row.shelf == shelf and not row.scope
+            row.text: round(float(row.count_), 3) for row in found if row.locale == shelf and not row.scope
         }
 
     return weigh

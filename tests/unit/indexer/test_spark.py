@@ -31,7 +31,7 @@ def test_spark_and_duckdb_give_the_same_weights(tmp_path, aggregated):
         with open_workspace(load_settings(spark=spark)) as workspace:
             rows = read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally())
             results.append(
-                ({(row.scope, row.shelf, row.text): float(row.count_) for row in rows}, tally.lines())
+                ({(row.scope, row.locale, row.text): float(row.count_) for row in rows}, tally.lines())
             )
     (duckdb, duckdb_summary), (spark, spark_summary) = results
     assert len(duckdb) > 200

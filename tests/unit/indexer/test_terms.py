@@ -133,6 +133,7 @@ def test_bad_rows_are_named_by_line(read):
         ("a.txt", "apple\t10\npear\t5\n", "--column text=NAME"),
         ("a.csv", "title,weight,price\na,1,2\n", "how heavy a product is"),
         ("a.csv", "text,scope_id\na,hr\n", "--column scope=scope_id"),
+        ("a.jsonl", '{"text": "a", "meta": {"Scope": "hr"}}', "--column scope=meta.Scope"),
         ("a.csv", "query,term\na,b\n", "could be the text"),
         ("a.csv", "text,text\na,b\n", "two columns"),
         ("a.csv", CSV.encode("utf-16"), "--encoding"),

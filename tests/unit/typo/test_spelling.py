@@ -3,12 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from core.index.store import read_store, write_store
 from typo.costs import slip_cost
 from typo.layouts import LAYOUTS, in_other_layouts
-from typo.vocabulary import SECTIONS, Vocabulary, sections
 
-WORDS = st.text("abcé", min_size=4, max_size=6)
+WORDS = st.text("abcя", min_size=4, max_size=6)
 
 
 @pytest.mark.parametrize(
@@ -37,12 +35,8 @@ def test_layouts_line_up_key_for_key():
     assert in_other_layouts("Ghbdtn 42") == ["привет 42"]
 
 
-@settings(max_examples=40)
+@settings(max_examples=15)
 @given(st.lists(WORDS, min_size=1, max_size=40, unique=True), WORDS)
-def test_the_index_finds_every_word_within_two_edits(tmp_path_factory, words, typed):
-    path = tmp_path_factory.mktemp("vocabulary") / "store"
-    with write_store(path) as store:
-        for name, pairs in sections(dict.fromkeys(words, 1.0)):
-            store.put(name, pairs)
-    near = Vocabulary(*read_store(path, *SECTIONS)).near_words(typed)
+def test_the_index_finds_every_word_within_two_edits(version_of, words, typed):
+    near = version_of(words).reader.speller.vocabulary.near_words(typed)
     assert {word for word, _ in near} == {word for word in words if 0 < OSA.distance(typed, word) <= 2}

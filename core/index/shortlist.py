@@ -1,25 +1,29 @@
-"""A few texts in memory, matched as a version's entries are."""
+"""A few texts in memory, such as the trends or one user's history."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from core.index.keys import entry_keys, make_key
+from core.index.keys import inner_keys, text_key, text_keys
+from core.text.folding import Folded
+from core.text.forms import own_words
 
 
 class Shortlist:
+    """Finds the texts that start with a typed one, or hold it from a later word on."""
+
     def __init__(self, texts: Sequence[str]) -> None:
-        found = sorted(
-            (key, inner, place)
-            for place, text in enumerate(texts)
-            for inner, keys in zip((False, True), entry_keys("", text)[:2], strict=True)
-            for key in keys
-        )
+        self.texts, found = texts, []
+        for place, text in enumerate(texts):
+            folded = Folded(text)
+            found += [(key, False, place) for key in text_keys("", text)]
+            found += [(key, True, place) for key in inner_keys("", folded, own_words(folded))]
+        found.sort()
         self._keys = [key for key, _, _ in found]
         self._hits = [(inner, place) for _, inner, place in found]
 
     def matching(self, folded: str, limit: int) -> dict[int, bool]:
         """The place of each match, and whether it is an inner one. Prefix matches come first."""
-        key = make_key("", folded)
+        key = text_key("", folded)
         first = bisect_left(self._keys, key)
         matches: dict[int, bool] = {}
         if first < len(self._keys) and self._keys[first].startswith(key):

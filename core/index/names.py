@@ -1,7 +1,4 @@
-"""Shelves are the ranked lists within a version: the global one, "", and one for each locale or filter.
-
-A shelf holds its own copies of entries, so a filter applies before the top K is cut.
-"""
+"""The names of locales and scopes. Each locale has a ranked list of its own, with its own copies of entries."""
 
 import hashlib
 from functools import cache, lru_cache
@@ -15,14 +12,14 @@ MAX_SCOPE_BYTES = 128
 _MAX_VALUE_CHARS = 40
 
 
-def locale_shelves(language: str, region: str) -> list[str]:
+def locales_of(language: str, region: str) -> list[str]:
     """From the most specific to the least, without the global one."""
     return _combinations(language=language_code(language), region=region_code(region))
 
 
-def filter_shelves(kind: str, repo: str) -> list[str]:
-    """The first is the one that meets both filters."""
-    return _combinations(kind=kind.strip().lower(), repo=repo.strip().lower())
+def facet_value(facet: str, value: str) -> str:
+    """As entries and filters name it."""
+    return f"{facet}:{fold(value)}"
 
 
 def is_scope(text: str) -> bool:
@@ -31,7 +28,7 @@ def is_scope(text: str) -> bool:
 
 @lru_cache(maxsize=4_000)
 def scope_tag(scope: str) -> str:
-    """A short stand-in of fixed length, so that no scope's name can run into another's keys."""
+    """A short stand-in of fixed length, so that no version holds a scope's name."""
     return hashlib.blake2s(scope.encode(), digest_size=12).hexdigest()
 
 

@@ -1,0 +1,114 @@
+"""Posting lists: the numbers of the entries under each key, to be read for any start of a key.
+
+Entries are numbered by popularity, so the first K numbers of a list, or of an intersection, are its top K.
+Two sections hold the lists:
+
+    NAME          key -> the first TOP_K numbers
+    NAME.bitmaps  key -> all the numbers as a Roaring bitmap, if there are that many
+
+A start of more than SCAN_LIMIT keys has the union of their lists stored too, under itself and the byte 0xFF.
+So any read touches at most SCAN_LIMIT keys. Writing streams the keys, and holds one union for each byte of a key.
+"""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+
+from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
+
+from core.cache import Cache
+from core.index.store import Pair, Section, Store, StoreWriter
+
+TOP_K = 64  # the largest `size`, and spares for blocks
+SCAN_LIMIT = 16
+
+_UNION = b"\xff"  # It is in no UTF-8 text, and sorts after all the keys that the union covers.
+_FULL = TOP_K * array("I").itemsize
+_CACHE_BYTES = 12 << 20
+
+Bitmap = AbstractBitMap
+NOTHING: Bitmap = FrozenBitMap()
+
+
+class Postings:
+    """One set of posting lists in a file."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._firsts, self._bitmaps = store.section(name), store.section(f"{name}.bitmaps")
+        self._cache: Cache[Bitmap] = Cache(_CACHE_BYTES)
+
+    def first(self, start: str) -> Sequence[int]:
+        """The first TOP_K numbers under the keys that start so."""
+        prefix = start.encode()
+        if union := self._firsts.get(prefix + _UNION):
+            return array("I", union)
+        lists = [numbers for _, numbers in _scan(self._firsts, prefix)]
+        if len(lists) == 1:
+            return array("I", lists[0])
+        return sorted(set(array("I", b"".join(lists))))[:TOP_K]
+
+    def starting(self, start: str) -> Bitmap:
+        """All the numbers under the keys that start so."""
+        prefix = start.encode()
+        if (bitmap := self._cache.get(prefix)) is None:
+            union = self._firsts.get(prefix + _UNION)
+            bitmap = self._union([(prefix + _UNION, union)] if union else _scan(self._firsts, prefix))
+            self._cache.put(prefix, bitmap, bitmap.__sizeof__())
+        return bitmap
+
+    def has_any(self, start: str) -> bool:
+        return self._firsts.has_prefix(start.encode())
+
+    def exactly(self, key: str) -> Bitmap:
+        numbers = self._firsts.get(key.encode())
+        return self._union([(key.encode(), numbers)]) if numbers else NOTHING
+
+    def _union(self, lists: list[Pair]) -> Bitmap:
+        if not lists:
+            return NOTHING
+        short = b"".join([numbers for _, numbers in lists if len(numbers) < _FULL])
+        union = BitMap(array("I", short))
+        for key, numbers in lists:
+            if len(numbers) == _FULL:
+                union |= BitMap.deserialize(self._bitmaps.get(key) or b"")
+        return union
+
+
+def _scan(section: Section, prefix: bytes) -> list[Pair]:
+    """`Section.scan` would cost twice as much."""
+    cursor, found = section.cursor(), []
+    if cursor.set_range(prefix):
+        for pair in cursor:
+            if not pair[0].startswith(prefix):
+                break
+            found.append(pair)
+    return found
+
+
+def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, Iterable[int]]]) -> None:
+    """The lists must come in key order."""
+    with store.appending(name) as add_first, store.appending(f"{name}.bitmaps") as add_bitmap:
+
+        def add(key: bytes, numbers: BitMap) -> None:
+            if len(numbers) < TOP_K:
+                add_first(key, numbers.to_array().tobytes())
+            else:
+                numbers.run_optimize()
+                add_first(key, array("I", islice(numbers, TOP_K)).tobytes())
+                add_bitmap(key, numbers.serialize())
+
+        def write(prefix: bytes, below: Iterator[tuple[bytes, Iterable[int]]]) -> BitMap:
+            """Write all the lists whose keys start with the prefix, and return their union."""
+            head, union = list(islice(below, SCAN_LIMIT + 1)), BitMap()
+            if len(head) <= SCAN_LIMIT:
+                for key, numbers in head:
+                    add(key, bitmap := BitMap(numbers, optimize=False))
+                    union |= bitmap
+                return union
+            depth = len(prefix) + 1
+            for longer, group in groupby(chain(head, below), key=lambda pair: pair[0][:depth]):
+                union |= write(longer, group)
+            add(prefix + _UNION, union)
+            return union
+
+        write(b"", iter(lists))

@@ -1,0 +1,37 @@
+"""A file of entries, with the posting lists that find them. Public and private entries have one each."""
+
+from collections.abc import Iterator
+
+from core.index.entries import Entry, parse_entry
+from core.index.keys import text_key
+from core.index.manifest import Part
+from core.index.postings import Bitmap, Postings
+from core.index.store import Store
+
+# The reserved facets. A declared one is in lower case.
+SCOPE, LOCALE = "SCOPE", "LOCALE"
+
+
+class Segment:
+    """The most popular entries of one part of a version: all of them, if `table_budget` allows.
+
+    An entry that is left out ranks below every entry here, so the matches found here are always the best ones.
+    """
+
+    def __init__(self, store: Store, part: Part) -> None:
+        self.store, self.part = store, part
+        self._entries = store.section("entries")
+        self.texts = Postings(store, "texts")  # by text key: the prefix table
+        self.words = Postings(store, "words")  # by word key
+        self.facets = Postings(store, "facets")  # by `name:value`
+
+    def entry(self, rank: int) -> Entry:
+        return parse_entry(self._entries.get(rank.to_bytes(4)) or b"")
+
+    def entries(self) -> Iterator[Entry]:
+        """By rank, in every locale."""
+        return (parse_entry(stored) for _, stored in self._entries.scan(b""))
+
+    def spelled(self, locale: str, folded: str) -> Bitmap:
+        """The entries that have just this text or alias."""
+        return self.texts.exactly(text_key(locale, f"{folded} "))

@@ -1,0 +1,5 @@
+"""The limits of one request."""
+
+DEFAULT_SIZE = 10
+MAX_SIZE = 50
+MAX_QUERY_CHARS = 200

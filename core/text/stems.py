@@ -1,0 +1,39 @@
+"""Which words are forms of each other, such as a singular and its plural: those that share a Snowball stem."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+import regex
+import Stemmer
+
+_BY_SCRIPT = {
+    regex.compile(r"\p{Latin}"): ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "fi", "tr"),
+    regex.compile(r"\p{Cyrillic}"): ("ru",),
+    regex.compile(r"\p{Greek}"): ("el",),
+    regex.compile(r"\p{Arabic}"): ("ar",),
+    regex.compile(r"\p{Devanagari}"): ("hi",),
+}
+# The English plurals that Snowball leaves alone.
+_PLURAL = re.compile(r"(?<=[aeilr])ves$|(?<=i)fe$|(?<=^[^aeiou]{2})s$|(?<=^[^aeiou]{3})s$")
+_IRREGULAR = {
+    "children": "child", "feet": "foot", "geese": "goose", "men": "man", "mice": "mouse", "teeth": "tooth",
+    "women": "woman",
+}  # fmt: skip
+
+
+def stemming_languages(word: str) -> tuple[str, ...]:
+    """Those that are written in the word's script."""
+    return next((languages for script, languages in _BY_SCRIPT.items() if script.match(word)), ())
+
+
+def stems(word: str, languages: Iterable[str]) -> set[str]:
+    """Each is marked with its language, so that the German stem of `care` does not meet the English `car`."""
+    found = {f"{language} {_stemmer(language).stemWord(word)}" for language in languages}
+    singular = _IRREGULAR.get(word) or _PLURAL.sub(lambda ending: "" if ending[0] == "s" else "f", word)
+    return found if singular == word else found | {f"en {_stemmer('en').stemWord(singular)}"}
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(language.replace("nb", "no"), 0)

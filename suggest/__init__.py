@@ -1,0 +1,10 @@
+"""From a typed text to a list. It is a pure function of a reader, the overlays and a query.
+
+query       what was typed, as terms
+reader      a version's segments, and the views of them that one query has
+candidates  the entries that hold some terms: as a completion, inside the text, or in any order
+guesses     other readings of the terms: forms, typos, and some left out
+score       popularity, less the cost of each liberty taken
+slots       pins, history and the best exact completion first, and then the rest by score
+search      those steps in order, around the questions for the engine
+"""

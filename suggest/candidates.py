@@ -1,0 +1,181 @@
+"""The entries of a view that hold some terms: as a completion, inside their text, or in any order.
+
+Posting lists give the entries best first. An entry's own words then say whether, and where, it really matches.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from math import log
+
+from msgspec import Struct
+
+from core.index.entries import Entry
+from core.index.keys import keys_in_a_row, text_key
+from core.index.postings import TOP_K, Bitmap
+from core.text.folding import fold, fold_letters
+from core.text.highlights import Locator
+from core.text.terms import Term
+from suggest.profile import PROFILE
+from suggest.query import Typed
+from suggest.reader import View
+from suggest.score import NO_COMPLETION, Candidate, Costs, Pool, scored, total
+
+INNER = ("inner", PROFILE.inner)
+_OTHER_ACCENTS = ("other accents", PROFILE.other_accents)
+_MAX_COPIES = 500  # One text may be in each of a token's scopes.
+
+
+class Reading(Struct, gc=False):
+    """Terms to look for: the typed ones, or a rewrite of them."""
+
+    terms: Sequence[Term]
+    text: str  # the terms as one folded text
+    costs: Costs = (NO_COMPLETION,)
+    match: str = ""  # for its matches, unless where they lie is to name them
+
+    @property
+    def costs_inside(self) -> Costs:
+        """For a match that is not from the entry's start."""
+        return (*self.costs, ("guess inside", PROFILE.guess_inside)) if self.match else self.costs
+
+    @property
+    def is_spelled_out(self) -> bool:
+        """Whether an entry's text can hold it letter for letter."""
+        return not any(term.is_form or (term.is_open and term.gap) for term in self.terms)
+
+
+def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
+    """The entries that start with the typed text, and one that equals it however rare that is."""
+    costs = view.costs
+    if typed.accented != typed.folded:
+        _add_starting(pool, view, typed.accented, typed.folded, "prefix", costs, size)
+        costs += (_OTHER_ACCENTS,)
+    if _add_starting(pool, view, typed.folded, typed.folded, "prefix", costs, size) and typed.folded:
+        for rank in islice(view.allowed(view.segment.spelled(view.locale, typed.folded.rstrip())), size):
+            entry = view.segment.entry(rank)
+            pool.add(scored(entry, "prefix", entry.popularity + view.scale, costs, typed.folded))
+
+
+def add_rewritten_completions(pool: Pool, view: View, reading: Reading, size: int) -> None:
+    if reading.is_spelled_out:
+        costs = view.costs + reading.costs
+        _add_starting(pool, view, reading.text, reading.text, reading.match, costs, size, pool.floor(size))
+
+
+def _add_starting(
+    pool: Pool,
+    view: View,
+    start: str,
+    read_as: str,
+    match: str,
+    costs: Costs,
+    size: int,
+    floor: float = float("-inf"),
+) -> bool:
+    """Return whether there may be more."""
+    cost, has_own_text = total(costs), False
+    ids: set[str] = set()
+    is_cut = not text_key(view.locale, start).endswith(start)  # Then the key alone does not tell.
+    for read, rank in enumerate(islice(view.completions(start), _MAX_COPIES * size)):
+        entry = view.segment.entry(rank)
+        popularity = entry.popularity + view.scale
+        if popularity - cost <= floor:
+            break
+        # Past a full list, it reads on only for the first slot, which no alias or respelling may take.
+        is_own_text = (is_cut or not has_own_text) and starts_with(entry, read_as)
+        if is_own_text or (len(ids) < size and not is_cut):
+            pool.add(Candidate(entry, match, popularity, costs, popularity - cost, read_as))
+            ids.add(entry.id)
+            has_own_text |= is_own_text
+        if len(ids) >= size and (has_own_text or read >= TOP_K):
+            return True
+    return False
+
+
+def starts_with(entry: Entry, folded: str) -> bool:
+    """Whether its own text does, letter for letter."""
+    text = entry.text
+    return f"{text.lower() if text.isascii() else fold(text)} ".startswith(folded)
+
+
+def add_inner(pool: Pool, view: View, reading: Reading, size: int) -> None:
+    """The entries that hold the terms one after the other."""
+    if not reading.is_spelled_out:
+        return
+    words = [word for term in reading.terms for word in term.words]
+    holders = view.allowed(view.under_all(keys_in_a_row(words, is_open=reading.terms[-1].is_open)))
+    costs, match, locator = (
+        (*view.costs, *reading.costs_inside, INNER),
+        reading.match or "inner",
+        Locator(reading.terms),
+    )
+    after_a_space = f" {reading.text}"
+
+    def judge(entry: Entry) -> Candidate | None:
+        candidate = scored(entry, match, entry.popularity + view.scale, costs, reading.text)
+        if after_a_space in f"{fold_letters(entry.text)} ":  # nearly every time, and far quicker
+            return candidate
+        text = entry.searchable()
+        candidate.terms, candidate.spans = (
+            reading.terms,
+            locator.in_a_row(entry.words(text), text.folded) or (),
+        )
+        return candidate if candidate.spans else None
+
+    _add_best(pool, view, holders, judge, total(costs), size, size)
+
+
+def add_any_order(
+    pool: Pool, view: View, reading: Reading, size: int, accept: Callable[[Candidate], bool] = lambda _: True
+) -> None:
+    """The entries that hold each term somewhere. `accept` may refuse one, or add to its costs."""
+    terms = reading.terms
+    if len(terms) == 1 and reading.is_spelled_out and reading.match != "partial":
+        return  # Those are all inner matches.
+    costs, locator = (*view.costs, *reading.costs_inside, ("any order", PROFILE.any_order)), Locator(terms)
+
+    def judge(entry: Entry) -> Candidate | None:
+        text = entry.searchable()
+        if not (spans := locator.anywhere(entry.words(text), text.folded)):
+            return None
+        # The fewer other words an entry has, the likelier someone who wants it types just these.
+        others = PROFILE.other_words * log(max((entry.text.count(" ") + 1) / len(terms), 1))
+        candidate = scored(
+            entry, reading.match or "words", entry.popularity + view.scale, costs, reading.text
+        )
+        candidate.terms, candidate.spans = terms, spans
+        if others:
+            candidate.costing("other words", others)
+        return candidate if accept(candidate) else None
+
+    wanted = PROFILE.candidates_per_place * max(size - len(pool), size // 2, 1)
+    _add_best(pool, view, view.allowed(view.holding(terms)), judge, total(costs), size, wanted)
+
+
+def _add_best(
+    pool: Pool,
+    view: View,
+    holders: Bitmap,
+    judge: Callable[[Entry], Candidate | None],
+    least_cost: float,
+    size: int,
+    wanted: int,
+) -> None:
+    """Add the first `wanted` holders that really match, unless the pool has `size` better ones."""
+    if not holders:
+        return
+    floor, judged = pool.floor(size), 0
+    for rank in islice(holders, _MAX_COPIES * size):
+        entry = view.segment.entry(rank)
+        best_possible = entry.popularity + view.scale - least_cost
+        if best_possible <= floor:
+            break
+        known = pool.by_id.get(entry.id)
+        if known and (known.score >= best_possible or known.entry.popularity > entry.popularity):
+            continue
+        judged += 1
+        if candidate := judge(entry):
+            pool.add(candidate)
+            wanted -= 1
+        if not wanted or judged == PROFILE.max_entries_read:
+            break

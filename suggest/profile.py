@@ -1,0 +1,48 @@
+"""The whole ranking policy, as data. Its part on single words is `Spelling`, in typo/costs.py.
+
+A score is `popularity - costs`, both natural logarithms: a cost of 4.6 makes an entry rank as if it were
+100 times rarer.
+"""
+
+from dataclasses import dataclass
+from math import log
+
+from typo.costs import SPELLING, Spelling
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Each cost is named as `explain` shows it."""
+
+    spelling: Spelling = SPELLING
+
+    # More than any two popularities differ. So a sound completion of the typed text outranks all else.
+    no_completion: float = 100.0
+    inner: float = 2.5  # The terms follow each other, but not from the entry's start.
+    any_order: float = 1.0
+    other_words: float = 1.5  # times the logarithm of an entry's words over the typed ones, in any order
+    guess_inside: float = 4.0  # on top of those two, for a guess: people seldom take two liberties at once
+    doubted_word: float = 4.0  # for a match that holds one, once there are guesses at what was meant
+    layout: float = 3.0
+    left_out: float = 6.0  # for each term that a partial match lacks
+    left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word
+    other_accents: float = log(100)
+    other_locale: float = log(1000)
+
+    # Beside real matches, guesses are shown only if the best one's score comes within this of theirs.
+    rival_margin: float = 3.0
+    rival_share: float = 0.7  # the most places that guesses take from a list with real matches
+    correction_margin: float = 4.0  # how far a guess must beat the best real match to be a "did you mean"
+    partial_margin: float = 8.0  # how much more than the best partial match another may cost
+
+    history_places: int = 3
+    trend_share: float = 0.3  # the most of a list that trends may take
+
+    # These bound the work of one request.
+    max_words: int = 32  # A text with more is matched only from its start.
+    candidates_per_place: int = 2  # where cost depends on the entry, so that popularity alone does not decide
+    max_entries_read: int = 300  # from one posting list
+    fuzzy_chars: int = 24  # The engine's automaton covers only this many final characters.
+
+
+PROFILE = Profile()

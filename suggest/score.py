@@ -1,0 +1,82 @@
+"""The one scorer: an entry's popularity, less the cost of each liberty that was taken to match it."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from core.index.entries import Entry
+from core.text.terms import Term
+from core.text.words import Span
+from suggest.profile import PROFILE
+
+Costs = tuple[tuple[str, float], ...]  # each with the name of its liberty
+
+NO_COMPLETION = ("no completion", PROFILE.no_completion)
+_SCORE = attrgetter("score")
+
+
+class Candidate(Struct, gc=False):
+    """An entry that may be suggested, and how it matched."""
+
+    entry: Entry
+    match: str  # as in the API
+    popularity: float
+    costs: Costs
+    score: float
+    read_as: str  # the folded text that it matched
+    terms: Sequence[
+        Term
+    ] = ()  # that text's terms, with their spans in the entry, if matching worked them out
+    spans: Sequence[Span] = ()
+    origin: str = "table"
+    slot: str = "by score"
+
+    def costing(self, name: str, cost: float) -> None:
+        self.costs += ((name, cost),)
+        self.score -= cost
+
+    @property
+    def is_completion(self) -> bool:
+        return NO_COMPLETION not in self.costs
+
+    @property
+    def loose_score(self) -> float:
+        """Its score if it were no sound completion, which is how it compares with a guess."""
+        return self.score - self.is_completion * PROFILE.no_completion
+
+
+def total(costs: Costs) -> float:
+    return sum([cost for _, cost in costs]) if costs else 0.0
+
+
+def scored(
+    entry: Entry, match: str, popularity: float, costs: Costs, read_as: str, origin: str = "table"
+) -> Candidate:
+    return Candidate(entry, match, popularity, costs, popularity - total(costs), read_as, origin=origin)
+
+
+class Pool:
+    """Candidates, each entry once and under its best score."""
+
+    def __init__(self) -> None:
+        self.by_id: dict[str, Candidate] = {}
+
+    def add(self, candidate: Candidate) -> None:
+        known = self.by_id.setdefault(key := candidate.entry.id, candidate)
+        if candidate.score > known.score:
+            self.by_id[key] = candidate
+
+    def best(self) -> list[Candidate]:
+        """Equal scores stay in the order in which they were found, which is by rank."""
+        return sorted(self.by_id.values(), key=_SCORE, reverse=True)
+
+    def floor(self, size: int) -> float:
+        """The score that a candidate must beat to be among the best `size`."""
+        return self.best()[size - 1].score if len(self.by_id) >= size else float("-inf")
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(self.by_id.values())
+
+    def __len__(self) -> int:
+        return len(self.by_id)

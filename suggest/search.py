@@ -1,0 +1,197 @@
+"""One keystroke against one version. Dearer candidates are sought only while the list is short or a word is doubted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from core.index.entries import Entry
+from core.index.keys import text_key
+from core.index.shortlist import Shortlist
+from core.text.folding import fold
+from core.text.words import words_of
+from suggest import candidates, guesses, slots
+from suggest.candidates import INNER, Reading
+from suggest.overlays import Overlays
+from suggest.profile import PROFILE
+from suggest.query import Query, Typed
+from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
+from suggest.reader import Reader, View
+from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+
+_SPARES = 6
+_SIZE_IF_THINNED = 200  # The engine knows nothing of blocks and filters.
+_SHORTEST_FUZZY = 4
+
+Answers = Mapping[Question, Sequence[Option]]
+
+
+class Search:
+    """Making one finds all that the version's files can tell. If `questions` remain, the engine has more.
+
+    `finish` then gives the list, with the engine's answers or without.
+    """
+
+    def __init__(self, reader: Reader, overlays: Overlays, query: Query) -> None:
+        self._reader, self._overlays, self._query = reader, overlays, query
+        self._typed, self._size = Typed(query.text), query.size
+        self._views = reader.views(query, overlays.blocked)
+        self._matches = Pool()  # the entries that hold the typed words themselves
+        self._forms, self._guesses = Pool(), Pool()
+        # Each with the view and the reading that it is asked for. A fuzzy one has no reading.
+        self.questions: dict[Question, tuple[View, Reading | None]] = {}
+
+        for view in self._views:
+            candidates.add_completions(self._matches, view, self._typed, self._size)
+        if len(self._matches) < self._size:
+            self._ask_beyond_the_table(Reading((), self._typed.folded, ()))
+            self._match_words()
+        self._doubted = self._doubted_words()
+        if (self._doubted or not self._matches) and self._typed.terms:
+            self._guess()
+        elif self._matches and next(iter(self._matches)).match == "words":
+            self._mend()
+
+    def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
+        if answers:
+            for question, options in answers.items():
+                self._take_answer(question, options)
+            self._doubted = self._doubted_words()
+        pool = self._with_guesses() if self._forms or self._guesses else self._matches
+        return slots.fill(pool, self._reader, self._overlays, self._query, self._typed, history)
+
+    def _match_words(self) -> None:
+        typed, matches = self._typed, self._matches
+        for add in (candidates.add_inner, candidates.add_any_order):
+            for view in self._views if typed.terms and len(matches) < self._size else ():
+                add(matches, view, Reading(typed.terms, typed.folded), self._size)
+        if typed.terms and len(matches) < self._size:
+            self._add_rewrites(self._forms, "forms")
+
+    def _doubted_words(self) -> list[str]:
+        """The typed words that are far rarer than a neighbour. An unfinished one is read as it is completed."""
+        folded, speller = self._typed.folded, self._reader.speller
+        if not (self._matches and (words := list(words_of(folded)))):
+            return []
+        doubted = []
+        if folded.endswith(last := words[-1]):
+            doubted += [last] if speller.vocabulary.is_doubted_start(last) else []
+            best = words_of(fold(next(iter(self._matches)).entry.text))
+            words[-1] = next(
+                (word for word in best if word.startswith(last) and word not in words[:-1]), last
+            )
+        return doubted + [word for word in words if speller.is_doubted(word)]
+
+    def _mend(self) -> None:
+        """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
+        public = [view for view in self._views if not view.scopes]
+        for word, reading in guesses.mended_completions(public[-1], self._typed):
+            self._doubted.append(word)
+            self._add_reading(self._guesses, public, reading)
+
+    def _guess(self) -> None:
+        typed, found = self._typed, self._guesses
+        for reading in guesses.in_other_layout(typed) if not self._doubted else ():
+            self._add_reading(found, self._views, reading)
+            self._ask_beyond_the_table(reading)
+        # First change only the words that look wrong. If that explains nothing, any word may be.
+        self._add_rewrites(found, "suspects")
+        if not (self._matches or (found and not self._forms)):
+            has_all_words = bool(self._forms)
+            if (
+                not has_all_words
+                or any(map(self._reader.speller.looks_wrong, typed.terms))
+                or len(typed.terms) > 1
+            ):
+                self._add_rewrites(found, "any word")
+            if not has_all_words:
+                self._add_partials()
+        if not self._reader.manifest.public.whole:
+            for reading in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
+                self._ask_beyond_the_table(reading)
+        if not self._matches and len(typed.folded) >= _SHORTEST_FUZZY:
+            self._ask_fuzzily()
+
+    def _add_rewrites(self, pool: Pool, reach: guesses.Reach) -> None:
+        for widest in self._global_views():
+            views = [view for view in self._views if view.segment is widest.segment]
+            for reading in guesses.rewritten(widest, self._typed, reach):
+                self._add_reading(pool, views, reading)
+
+    def _add_reading(self, pool: Pool, views: list[View], reading: Reading) -> None:
+        for view in views:
+            candidates.add_rewritten_completions(pool, view, reading, self._size)
+            candidates.add_inner(pool, view, reading, self._size)
+            candidates.add_any_order(pool, view, reading, self._size)
+
+    def _add_partials(self) -> None:
+        for view in self._global_views():
+            for reading, left_out in guesses.with_terms_left_out(view, self._typed, self._size):
+                judge = partial(guesses.judge_partial, self._typed, left_out)
+                candidates.add_any_order(self._guesses, view, reading, self._size, judge)
+
+    def _with_guesses(self) -> Pool:
+        """Other forms fill the list up. Guesses push out only the matches that repeat a doubted word."""
+        pool = self._matches
+        forms = [one for one in self._forms.best() if one.entry.id not in pool.by_id]
+        rivals = [one for one in self._guesses.best() if one.entry.id not in pool.by_id]
+        if pool:
+            is_strong = rivals and rivals[0].score >= pool.best()[0].loose_score - PROFILE.rival_margin
+            rivals = rivals[: int(self._size * PROFILE.rival_share)] if is_strong and self._doubted else []
+            forms = forms[: max(self._size - len(pool), 0)]
+            for match in pool if rivals else ():
+                if any(word.startswith(tuple(self._doubted)) for word in words_of(fold(match.entry.text))):
+                    match.costing("doubted word", PROFILE.doubted_word)
+                    if match.is_completion:
+                        match.costing(*NO_COMPLETION)
+        for candidate in forms + rivals:
+            pool.add(candidate)
+        return pool
+
+    def _global_views(self) -> Iterator[View]:
+        return (view for view in self._views if not view.locale)
+
+    def _ask_beyond_the_table(self, reading: Reading) -> None:
+        for view in self._views:
+            if not view.segment.part.whole and reading.is_spelled_out:
+                is_thinned = self._query.filters or self._overlays.rules.blocks or self._overlays.rules.exact
+                size = _SIZE_IF_THINNED if is_thinned else self._size + _SPARES
+                for field in FIELDS:
+                    question = Question(field, text_key(view.locale, reading.text), size, scopes=view.scopes)
+                    self.questions.setdefault(question, (view, reading))
+
+    def _ask_fuzzily(self) -> None:
+        """For the words that no vocabulary here knows."""
+        typed, manifest = self._typed, self._reader.manifest
+        unknown = next((term for term in typed.terms if self._reader.speller.looks_wrong(term)), None)
+        sound = typed.folded.find(unknown.text) if unknown else 0
+        for view in self._global_views():
+            lacks_words = not manifest.private.whole if view.scopes else unknown and not manifest.every_word
+            if lacks_words and not (self._guesses and view.segment.part.whole):
+                self.questions |= dict.fromkeys(
+                    fuzzy_questions(typed.folded, sound, view.scopes), (view, None)
+                )
+
+    def _take_answer(self, question: Question, options: Sequence[Option]) -> None:
+        view, reading = self.questions[question]
+        inner = (INNER,) if question.field == "inner" else ()
+        for entry, key in options:
+            if not self._may_show(entry):
+                continue
+            popularity = entry.popularity + view.scale
+            if reading and (question.key.endswith(reading.text) or reading.text in f"{fold(entry.text)} "):
+                costs = (*view.costs, *(reading.costs or (NO_COMPLETION,) * len(inner)), *inner)
+                pool = self._guesses if reading.match else self._matches
+                pool.add(
+                    scored(entry, reading.match or question.field, popularity, costs, reading.text, "engine")
+                )
+            elif not reading and (meant := likeliest_start(self._typed.folded, key)):
+                costs = (*view.costs, NO_COMPLETION, ("typo", meant[1]), *inner)
+                self._guesses.add(scored(entry, "typo", popularity, costs, meant[0], "engine fuzzy"))
+
+    def _may_show(self, entry: Entry) -> bool:
+        meets_filters = all(not set(values).isdisjoint(entry.facets) for values in self._query.filters)
+        return meets_filters and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
+
+
+def suggest(reader: Reader, overlays: Overlays, query: Query) -> list[Candidate]:
+    """The list that the version's files give, without the engine."""
+    return Search(reader, overlays, query).finish()

@@ -1,0 +1,99 @@
+"""From candidates to a list: pins, history and the best exact completion first, and then the rest by score."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from core.index.shortlist import Shortlist
+from core.text.folding import fold, identity
+from suggest.candidates import INNER, starts_with
+from suggest.overlays import Overlays, bare_entry
+from suggest.profile import PROFILE
+from suggest.query import Query, Typed
+from suggest.reader import Reader
+from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+
+
+def fill(
+    pool: Pool, reader: Reader, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
+) -> list[Candidate]:
+    if typed.folded.endswith(
+        " "
+    ):  # A space asks for what comes next, so the typed text itself goes after that.
+        for candidate in pool:
+            if candidate.is_completion and _equals(candidate, typed):
+                candidate.costing(*NO_COMPLETION)
+    ranked = pool.best()
+    first = _best_completion(ranked, typed)
+    has_overlays = not query.filters  # A pin, a trend or a past search has no facets.
+    if overlays.trends and has_overlays:
+        for trend in _trends(overlays, query, typed):
+            pool.add(trend)
+        ranked, first = pool.best(), first and pool.by_id[first.entry.id]
+    if first:
+        first.slot = "best completion"
+        if first is not ranked[0]:
+            ranked = [first, *(one for one in ranked if one is not first)]
+    if (overlays.rules.pins or history) and has_overlays:
+        leading = {
+            one.entry.id: one for one in reversed(list(_leading(pool, reader, overlays, typed, history)))
+        }
+        ranked = [*reversed(leading.values()), *(one for one in ranked if one.entry.id not in leading)]
+    return _cut(ranked, typed, query.size)
+
+
+def _best_completion(ranked: list[Candidate], typed: Typed) -> Candidate | None:
+    """The best entry whose own text starts with the typed one, with the typed accents if any has them."""
+    completions = (one for one in ranked if one.match == "prefix" and starts_with(one.entry, typed.folded))
+    if typed.accented == typed.folded:
+        return next(completions, None)
+    return min(
+        completions,
+        key=lambda one: not f"{identity(one.entry.text)} ".startswith(typed.accented),
+        default=None,
+    )
+
+
+def _trends(overlays: Overlays, query: Query, typed: Typed) -> Iterator[Candidate]:
+    places = max(int(query.size * PROFILE.trend_share), 1)
+    for place, is_inner in overlays.trending.matching(typed.folded, places).items():
+        entry, costs = overlays.trends[place], (NO_COMPLETION, INNER) if is_inner else ()
+        yield scored(entry, "trending", entry.popularity, costs, typed.folded, "overlay")
+
+
+def _leading(
+    pool: Pool, reader: Reader, overlays: Overlays, typed: Typed, history: Shortlist | None
+) -> Iterator[Candidate]:
+    """The pins, and then the caller's history."""
+    texts = [(text, "pinned") for text in overlays.rules.pinned(typed.folded)]
+    if history:
+        searched = (history.texts[place] for place in history.matching(typed.folded, len(history.texts)))
+        allowed = (text for text in searched if not overlays.rules.blocks_text(text))
+        texts += ((text, "history") for text in islice(allowed, PROFILE.history_places))
+    found = {identity(one.entry.text): one.entry for one in reversed(pool.best())} if texts else {}
+    for text, match in texts:
+        entry = found.get(identity(text)) or reader.find(text)
+        entry = entry if entry and entry.rank not in overlays.blocked else bare_entry(text)
+        if match == "pinned" and entry.text != text:
+            entry = replace(
+                bare_entry(text), popularity=entry.popularity, data=entry.data, variant=entry.variant
+            )
+        candidate = scored(entry, match, entry.popularity, (), typed.folded, "overlay")
+        candidate.slot = match
+        yield candidate
+
+
+def _cut(ranked: list[Candidate], typed: Typed, size: int) -> list[Candidate]:
+    """An entry that equals the typed text stays, in the last place if need be."""
+    shown, rest = ranked[:size], ranked[size:]
+    equal = next((one for one in rest if one.match == "prefix" and _equals(one, typed)), None)
+    if equal and shown[-1].slot == "by score" and not any(_equals(one, typed) for one in shown):
+        equal.slot = "equals the typed text"
+        shown[-1] = equal
+    return shown
+
+
+def _equals(candidate: Candidate, typed: Typed) -> bool:
+    text = candidate.entry.text
+    return (text.lower() if text.isascii() else fold(text)) == typed.folded.rstrip()

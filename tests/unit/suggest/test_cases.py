@@ -1,0 +1,43 @@
+"""Faults that users of other suggesters reported. The rows are made up; the expected values are model-labelled."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+
+def cases_in(name):
+    return [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
+
+
+def check(version, case, typed):
+    reply = version.reply(typed, case.get("size", 10))
+    texts = [one["text"] for one in reply["suggestions"]]
+    found = {
+        "first": texts[0] if texts else None,
+        "order": texts,
+        "has": [text for text in case["expect"].get("has", []) if text in texts],
+        "correction": reply["correction"],
+        "highlights": list(map(list, reply["suggestions"][0]["highlights"])) if texts else None,
+    }
+    assert {key: found[key] for key in case["expect"]} == case["expect"], typed
+
+
+@pytest.mark.parametrize(
+    "case", cases_in("matching.jsonl") + cases_in("words.jsonl"), ids=lambda case: case["fault"]
+)
+def test_fault_is_absent(version_of, case):
+    version = version_of(case["rows"])
+    for typed in case["typed"]:
+        check(version, case, typed)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in cases_in("words.jsonl") if " " in case["typed"][0] and "has" in case["expect"]],
+    ids=lambda case: case["fault"],
+)
+def test_several_words_are_found_among_popular_rows_that_hold_one_each(version_of, case):
+    [typed] = case["typed"]
+    crowd = [(f"{word} zq{letter}", 1_000) for word in typed.split() for letter in "abcdefghijk"]
+    check(version_of(case["rows"] + crowd), case, typed)

@@ -1,0 +1,101 @@
+from math import log
+
+import pytest
+
+from core.rules import Pin, Rules
+from core.trends import Trend
+from indexer.rows import Row
+from indexer.synonyms import Synonyms
+from suggest.reply import explain
+
+
+def test_explain_accounts_for_the_order(version_of):
+    rows = [
+        ("mouse pad", 1),
+        ("mouse mat", 2),
+        ("wireless mouse", 9_000),
+        ("mice", 50),
+        ("usb mouse hub", 70),
+    ]
+    parts = [
+        explain(one)
+        for one in version_of(rows).under(Rules(pins=(Pin(prefix="mouse", text="sale"),))).candidates("mouse")
+    ]
+    assert [one["slot"] for one in parts] == ["pinned", "best completion", *["by score"] * 4]
+    scores = [one["score"] for one in parts]
+    assert scores == pytest.approx(
+        [one["popularity"] - sum(one["costs"].values()) for one in parts], abs=0.02
+    )
+    assert scores[1:] == sorted(scores[1:], reverse=True)
+
+
+def test_a_small_locales_word_is_not_corrected_to_a_large_ones(version_of):
+    counts = [("gift card", 900_000, "en"), ("gifs", 9, "de"), ("tisch", 10, "de")]
+    rows = [
+        Row(text, count, locale=locale)
+        for text, count, language in counts
+        for locale in ("", f"language={language}")
+    ]
+    assert version_of(rows).reply("gifs", locales=("language=de",))["correction"] is None
+
+
+def test_a_pin_keeps_its_data_under_many_longer_entries(version_of):
+    version = version_of([Row("lamp", 1, '{"url":"/l"}'), *((f"lamp {n}", 9) for n in range(80))])
+    [first, *_] = version.under(Rules(pins=(Pin(prefix="x", text="Lamp"),))).reply("x")["suggestions"]
+    assert (first["text"], first["data"]) == ("Lamp", {"url": "/l"})
+
+
+def test_an_alias_never_takes_the_first_place_from_a_completion(version_of):
+    version = version_of(
+        [
+            Row("New York", 900, aliases=("nyc", "big apple")),
+            Row("北京", 50, aliases=("peking",)),
+            ("nyc marathon", 5),
+        ]
+    )
+    assert version.reply("nyc")["suggestions"] == [
+        {"text": "nyc marathon", "match": "prefix", "highlights": [(0, 3)]},
+        {"text": "New York", "match": "alias", "highlights": []},
+    ]
+    assert version.texts("pek") == ["北京"]
+    assert version.reply("big aplpe")["correction"] == "New York"
+
+
+def test_synonyms_apply_inside_entries(version_of):
+    rows = ["hotels in New York", "NYC taxi", "television stand", "tv guide"]
+    version = version_of(rows, Synonyms(["nyc, New York", "tv => television"]))
+    assert version.texts("nyc") == ["NYC taxi", "hotels in New York"]
+    assert version.texts("new york t") == version.texts("taxi york") == ["NYC taxi"]
+    assert version.texts("tv s") == version.texts("television") == ["television stand"]
+
+
+def test_a_partial_match_keeps_the_most_informative_word(version_of):
+    version = version_of([*((f"red thing {n}", 99) for n in range(30)), ("trampoline net", 1)])
+    assert version.reply("red trampoline")["suggestions"][0] == {
+        "text": "trampoline net",
+        "match": "partial",
+        "highlights": [(0, 10)],
+    }
+
+
+def test_a_long_word_is_corrected_by_its_start(version_of):
+    word = "pneumonoultramicroscopicsilicovolcanoconiosis"
+    assert version_of([word]).reply("pnuemono")["suggestions"] == [
+        {"text": word, "match": "typo", "highlights": [(0, 8)]}
+    ]
+
+
+def trending(version, shares):
+    version.reader.manifest.has_searches, version.reader.manifest.total = True, log(1_000)
+    return version.under(trends=[Trend(text=text, share=log(share)) for text, share in shares.items()])
+
+
+def test_trends_take_three_places_in_ten_and_never_the_first(version_of):
+    version = trending(version_of([(f"a{n}", 50 - n) for n in range(10)]), {f"at{n}": 0.2 for n in range(5)})
+    assert version.texts("a") == ["a0", "at0", "at1", "at2", *(f"a{n}" for n in range(1, 7))]
+
+
+def test_a_trend_ranks_by_its_share_once_and_ahead_of_guesses(version_of):
+    version = version_of([("a0", 90), ("a1", 50), ("a2", 9), ("a3", 1), ("piano", 900)])
+    assert trending(version, {"a3": 0.02}).texts("a") == ["a0", "a1", "a3", "a2"]
+    assert trending(version, {"paino": 0.001}).texts("paino") == ["paino", "piano"]
