@@ -1,8 +1,9 @@
-"""A cache of replies, bounded in bytes."""
+"""A cache that is bounded in bytes."""
 
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+Key = bytes | str | tuple[object, ...]
 
 _OVERHEAD_BYTES = 300
 
@@ -16,10 +17,10 @@ class Cache(Generic[T]):
 
     def __init__(self, max_bytes: int) -> None:
         self._room = self._generation_bytes = max_bytes // 2
-        self._young: dict[bytes, tuple[T, int]] = {}
-        self._old: dict[bytes, tuple[T, int]] = {}
+        self._young: dict[Key, tuple[T, int]] = {}
+        self._old: dict[Key, tuple[T, int]] = {}
 
-    def get(self, key: bytes) -> T | None:
+    def get(self, key: Key) -> T | None:
         if item := self._young.get(key):
             return item[0]
         if item := self._old.get(key):
@@ -27,7 +28,7 @@ class Cache(Generic[T]):
             return item[0]
         return None
 
-    def put(self, key: bytes, value: T, size: int) -> None:
+    def put(self, key: Key, value: T, size: int) -> None:
         cost = len(key) + size + _OVERHEAD_BYTES
         if cost > self._room:
             self._old, self._young, self._room = self._young, {}, self._generation_bytes

@@ -21,6 +21,7 @@ from suggest.reader import View
 from suggest.score import NO_COMPLETION, Candidate, Costs, Pool, scored, total
 
 INNER = ("inner", PROFILE.inner)
+_ANY_ORDER = ("any order", PROFILE.any_order)
 _OTHER_ACCENTS = ("other accents", PROFILE.other_accents)
 _MAX_COPIES = 500  # One text may be in each of a token's scopes.
 
@@ -32,6 +33,7 @@ class Reading(Struct, gc=False):
     text: str  # the terms as one folded text
     costs: Costs = (NO_COMPLETION,)
     match: str = ""  # for its matches, unless where they lie is to name them
+    holders: Bitmap | None = None  # if known, the entries of the global list that hold the terms
 
     @property
     def costs_inside(self) -> Costs:
@@ -54,6 +56,13 @@ def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
         for rank in islice(view.allowed(view.segment.spelled(view.locale, typed.folded.rstrip())), size):
             entry = view.segment.entry(rank)
             pool.add(scored(entry, "prefix", entry.popularity + view.scale, costs, typed.folded))
+
+
+def could_enter(pool: Pool, view: View, reading: Reading, size: int) -> bool:
+    """Whether the reading's best entry could be among the pool's best."""
+    if not reading.holders or len(pool) < size:
+        return True
+    return view.segment.popularity(reading.holders.min()) - total(reading.costs) > pool.floor(size)
 
 
 def add_rewritten_completions(pool: Pool, view: View, reading: Reading, size: int) -> None:
@@ -84,8 +93,7 @@ def _add_starting(
         # Past a full list, it reads on only for the first slot, which no alias or respelling may take.
         is_own_text = (is_cut or not has_own_text) and starts_with(entry, read_as)
         if is_own_text or (len(ids) < size and not is_cut):
-            pool.add(Candidate(entry, match, popularity, costs, popularity - cost, read_as))
-            ids.add(entry.id)
+            ids.add(pool.add(Candidate(entry, match, popularity, costs, popularity - cost, read_as)))
             has_own_text |= is_own_text
         if len(ids) >= size and (has_own_text or read >= TOP_K):
             return True
@@ -98,84 +106,99 @@ def starts_with(entry: Entry, folded: str) -> bool:
     return f"{text.lower() if text.isascii() else fold(text)} ".startswith(folded)
 
 
-def add_inner(pool: Pool, view: View, reading: Reading, size: int) -> None:
-    """The entries that hold the terms one after the other."""
-    if not reading.is_spelled_out:
+def add_matches(pool: Pool, view: View, reading: Reading, size: int) -> None:
+    """The entries that hold the terms, other than those in the pool: first in a row, and then in any order."""
+    terms, holders = reading.terms, None if view.locale else reading.holders
+    if (holders := view.holding(terms) if holders is None else holders) <= pool.ranks:
         return
-    words = [word for term in reading.terms for word in term.words]
-    holders = view.allowed(view.under_all(keys_in_a_row(words, is_open=reading.terms[-1].is_open)))
-    costs, match, locator = (
-        (*view.costs, *reading.costs_inside, INNER),
-        reading.match or "inner",
-        Locator(reading.terms),
-    )
-    after_a_space = f" {reading.text}"
+    holders = view.allowed(holders)
+    if reading.is_spelled_out:
+        words = [word for term in terms for word in term.words]
+        if len(terms) == 1:
+            _add_inner(pool, view, reading, holders, size)
+            return
+        pairs = view.segment.words.under_all(keys_in_a_row(words, is_open=terms[-1].is_open))
+        if not (in_a_row := holders & pairs) <= pool.ranks:
+            _add_inner(pool, view, reading, in_a_row, size)
+    if (reading.match or len(pool) < size) and not holders <= pool.ranks:
+        add_any_order(pool, view, reading, holders, size)
 
-    def judge(entry: Entry) -> Candidate | None:
-        candidate = scored(entry, match, entry.popularity + view.scale, costs, reading.text)
+
+def _add_inner(pool: Pool, view: View, reading: Reading, holders: Bitmap, size: int) -> None:
+    costs, match = (*view.costs, *reading.costs_inside, INNER), reading.match or "inner"
+    cost, after_a_space = total(costs), f" {reading.text}"
+
+    def judge(entry: Entry, popularity: float) -> Candidate | None:
+        candidate = Candidate(entry, match, popularity, costs, popularity - cost, reading.text)
         if after_a_space in f"{fold_letters(entry.text)} ":  # nearly every time, and far quicker
             return candidate
         text = entry.searchable()
-        candidate.terms, candidate.spans = (
-            reading.terms,
-            locator.in_a_row(entry.words(text), text.folded) or (),
-        )
+        candidate.terms = reading.terms
+        candidate.spans = Locator(reading.terms).in_a_row(entry.words(text), text.folded) or ()
         return candidate if candidate.spans else None
 
-    _add_best(pool, view, holders, judge, total(costs), size, size)
+    _add_best(
+        pool,
+        view,
+        holders,
+        judge,
+        cost,
+        size,
+        size if reading.match or view.costs or view.scopes else size - len(pool),
+    )
 
 
 def add_any_order(
-    pool: Pool, view: View, reading: Reading, size: int, accept: Callable[[Candidate], bool] = lambda _: True
+    pool: Pool,
+    view: View,
+    reading: Reading,
+    holders: Bitmap,
+    size: int,
+    accept: Callable[[Candidate], bool] | None = None,
 ) -> None:
-    """The entries that hold each term somewhere. `accept` may refuse one, or add to its costs."""
-    terms = reading.terms
-    if len(terms) == 1 and reading.is_spelled_out and reading.match != "partial":
-        return  # Those are all inner matches.
-    costs, locator = (*view.costs, *reading.costs_inside, ("any order", PROFILE.any_order)), Locator(terms)
+    """`accept` may refuse a candidate, or add to its costs."""
+    terms, match = reading.terms, reading.match or "words"
+    costs, locator = (*view.costs, *reading.costs_inside, _ANY_ORDER), Locator(terms)
+    cost = total(costs)
 
-    def judge(entry: Entry) -> Candidate | None:
+    def judge(entry: Entry, popularity: float) -> Candidate | None:
         text = entry.searchable()
         if not (spans := locator.anywhere(entry.words(text), text.folded)):
             return None
+        candidate = Candidate(entry, match, popularity, costs, popularity - cost, reading.text, terms, spans)
         # The fewer other words an entry has, the likelier someone who wants it types just these.
-        others = PROFILE.other_words * log(max((entry.text.count(" ") + 1) / len(terms), 1))
-        candidate = scored(
-            entry, reading.match or "words", entry.popularity + view.scale, costs, reading.text
-        )
-        candidate.terms, candidate.spans = terms, spans
-        if others:
-            candidate.costing("other words", others)
-        return candidate if accept(candidate) else None
+        if (words := entry.text.count(" ") + 1) > len(terms):
+            candidate.costing("other words", PROFILE.other_words * log(words / len(terms)))
+        return candidate if not accept or accept(candidate) else None
 
-    wanted = PROFILE.candidates_per_place * max(size - len(pool), size // 2, 1)
-    _add_best(pool, view, view.allowed(view.holding(terms)), judge, total(costs), size, wanted)
+    _add_best(pool, view, holders, judge, cost, size, max(size - len(pool), 0) + PROFILE.spare_candidates)
 
 
 def _add_best(
     pool: Pool,
     view: View,
     holders: Bitmap,
-    judge: Callable[[Entry], Candidate | None],
+    judge: Callable[[Entry, float], Candidate | None],
     least_cost: float,
     size: int,
     wanted: int,
 ) -> None:
     """Add the first `wanted` holders that really match, unless the pool has `size` better ones."""
-    if not holders:
-        return
     floor, judged = pool.floor(size), 0
     for rank in islice(holders, _MAX_COPIES * size):
+        if rank in pool.ranks:
+            continue
         entry = view.segment.entry(rank)
-        best_possible = entry.popularity + view.scale - least_cost
-        if best_possible <= floor:
+        popularity = entry.popularity + view.scale
+        if popularity - least_cost <= floor:
             break
-        known = pool.by_id.get(entry.id)
-        if known and (known.score >= best_possible or known.entry.popularity > entry.popularity):
+        if (
+            known := pool.by_id.get(entry.id)
+        ) and known.popularity >= popularity:  # in another scope or locale
             continue
         judged += 1
-        if candidate := judge(entry):
+        if candidate := judge(entry, popularity):
             pool.add(candidate)
             wanted -= 1
-        if not wanted or judged == PROFILE.max_entries_read:
+        if wanted <= 0 or judged == PROFILE.max_entries_read:
             break

@@ -1,48 +1,69 @@
-"""Other readings of the typed terms: their other forms, their corrections, and some of them left out."""
+"""Other readings of the typed terms: their other forms, their corrections, and the other keyboard layout."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from math import log
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
-
-from msgspec.structs import replace
-from rapidfuzz import fuzz
 
 from core.index.keys import keys_in_a_row, text_key
 from core.index.postings import Bitmap
 from core.text.folding import fold
 from core.text.terms import Term
-from core.text.words import is_unspaced, placed_words
+from core.text.words import is_unspaced
 from suggest.candidates import Reading
 from suggest.profile import PROFILE
 from suggest.query import Typed
 from suggest.reader import View
-from suggest.score import NO_COMPLETION, Candidate
+from suggest.score import NO_COMPLETION
 from typo.choices import Choice
-from typo.costs import slip_cost
+from typo.lattice import Column, possible_holders
 from typo.layouts import in_other_layouts
-from typo.rewrites import Lattice, Rewrite, best_rewrites, cheapest_holders, unchecked_rewrites
+from typo.rewrites import Rewrite, best_rewrites, unchecked_rewrites
 
 # Which words may be corrected: none, those that look wrong, or any.
 Reach = Literal["forms", "suspects", "any word"]
+# The match that each liberty makes, the gravest first.
+_MATCHES = (("left out", "partial"), ("typo", "typo"), ("abbreviation", "abbreviation"), ("form", "words"))
 
-_SHORTEST_TELLING = 3
 
-
-def rewritten(view: View, typed: Typed, reach: Reach) -> list[Reading]:
-    """The likeliest readings that some entry of the view's segment holds."""
-    terms, readings = cut_unspaced(view, typed.terms), []
-    if any(len(term.words) == 1 for term in terms if term not in typed.terms):
-        terms = typed.terms  # Single letters are no words. It may yet be a reading in kana.
-    if terms != typed.terms and reach == "forms":
-        readings.append(
-            Reading(terms, typed.folded, (NO_COMPLETION, ("form", PROFILE.spelling.form)), "words")
+def rewritten(view: View, typed: Typed, reach: Reach, found: Bitmap) -> list[Reading]:
+    """The likeliest readings that some entry of the view's segment holds, other than those already `found`."""
+    terms, readings = typed.terms, []
+    # Single letters are no words. Uncut, a run of kana may yet be a reading.
+    if (cut := cut_unspaced(view, terms)) != terms and all(len(one.words) > 1 or one in terms for one in cut):
+        readings.append(Reading(cut, typed.folded, (NO_COMPLETION, ("form", PROFILE.spelling.form)), "words"))
+        terms = cut
+    columns = _columns(view, terms, reach)
+    # The beam starts from the entries that hold every term, so that it meets no dead end.
+    within = possible_holders(columns, view.accepted) if len(columns) > 1 else view.accepted
+    if within is None or not within <= found:
+        readings += (
+            reading_of(typed, one) for one in best_rewrites(columns, within, view.segment.popularity)
         )
-    lattice = _lattice(view, _options(view, terms, reach))
-    if any(choice.cost for choices in lattice for choice, _ in choices):
-        found = (_reading(typed, one) for one in best_rewrites(lattice, view.accepted, view.popularity))
-        readings += (one for one in found if (one.match == "words") == (reach == "forms"))
     return readings
+
+
+def suspects(view: View, terms: Sequence[Term]) -> list[int]:
+    """The places of the words that look wrong."""
+    return [at for at, term in enumerate(terms) if view.speller.looks_wrong(term)]
+
+
+def _columns(view: View, terms: Sequence[Term], reach: Reach) -> list[Column]:
+    lattices, places = view.lattices, range(len(terms))
+    corrected = [] if reach == "forms" else suspects(view, terms)
+    if reach == "any word":
+        columns = lattices.columns(terms, corrected)
+        corrected += [at for at in places if _others_meet(view, columns, at, 1)]
+        moved = [at for at in places[:-1] if _others_meet(view, columns, at, 2)]
+        return lattices.joined(terms, lattices.columns(terms, corrected), moved)
+    # Once an earlier word explains the lack of matches, one that is still being typed gets the benefit of the doubt.
+    if len(corrected) > 1 and terms[-1].is_open and view.speller.vocabulary.is_start(terms[-1].text):
+        corrected = [at for at in corrected if at != places[-1]]
+    return lattices.joined(terms, lattices.columns(terms, corrected))
+
+
+def _others_meet(view: View, columns: list[Column], at: int, width: int) -> bool:
+    """Whether some entry holds all the terms but those. If none does, correcting those is of no use."""
+    holders = possible_holders(columns[:at] + columns[at + width :], view.accepted)
+    return holders is None or bool(holders)
 
 
 def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Reading]:
@@ -56,91 +77,38 @@ def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Reading
                 [] if term.is_open else speller.expansions(term)
             )
         options.append(choices)
-    return [_reading(typed, one) for one in unchecked_rewrites(options, top_word)]
+    return [reading_of(typed, one) for one in unchecked_rewrites(options, top_word)]
 
 
-def mended_completions(view: View, typed: Typed) -> Iterator[tuple[str, Reading]]:
-    """Each word that one slip keeps from making the text the start of some entry, with the mended text."""
+def mended_completions(
+    view: View, typed: Typed, choices_for: Callable[[Term], Iterable[Choice]]
+) -> Iterator[tuple[str, Reading]]:
+    """Each word whose correction makes the text the start of some entry, with that text. This reads no bitmap."""
     terms, start, texts = typed.terms, typed.lead, view.segment.texts
-    for place, term in enumerate(terms):
-        rest = "".join(later.text + later.gap for later in terms[place + 1 :])
-        for word in view.speller.neighbours(term.text) if term.is_one_word else ():
-            if texts.has_any(text_key("", f"{start}{word}{term.gap or ' '}{rest}")):
-                mended = Choice(term.replaced(word), slip_cost(term.text, word), "typo")
-                choices = (*map(Choice, terms[:place]), mended, *map(Choice, terms[place + 1 :]))
-                yield term.text, _reading(typed, Rewrite(choices, mended.cost, None))
+    for at, term in enumerate(terms):
+        rest = typed.folded[len(start + term.text + term.gap) :]
+        for choice in choices_for(term):
+            if choice.term and texts.has_any(text_key("", start + choice.term.text + choice.term.gap + rest)):
+                choices = (*map(Choice, terms[:at]), choice, *map(Choice, terms[at + 1 :]))
+                yield term.text, reading_of(typed, Rewrite(choices, choice.cost))
         start += term.text + term.gap
         if not texts.has_any(text_key("", start)):
             return
 
 
-def in_other_layout(typed: Typed) -> Iterator[Reading]:
-    for other in map(Typed, in_other_layouts(typed.text)):
-        # Most keys that are letters in one layout and punctuation in the other would leave only scraps of words.
-        if other.terms and len(other.terms) <= len(typed.text.split()):
-            yield Reading(other.terms, other.folded, (NO_COMPLETION, ("layout", PROFILE.layout)), "layout")
-
-
-def with_terms_left_out(view: View, typed: Typed, size: int) -> list[tuple[Reading, list[Choice]]]:
-    """The readings that keep the most informative terms, each with the choices that leave the others out."""
-    terms = cut_unspaced(view, typed.terms)
-    if len(terms) < 2:
-        return []
-    entries = len(view.accepted) if view.accepted is not None else view.segment.part.in_table
-    options = [[one for one in choices if one.width == 1] for choices in _options(view, terms, "suspects")]
-    lattice, omissions = [], []
-    for term, choices in zip(terms, _lattice(view, options), strict=True):
-        holders = len(view.allowed(view.holding([term])))
-        rarity = log((entries + 1) / (holders + 1)) if _is_telling(view, term) else 0.0
-        omissions.append(Choice(term, PROFILE.left_out + PROFILE.left_out_rarity * rarity, "left out"))
-        lattice.append([*choices, (replace(omissions[-1], term=None), None)])
-    # The beam takes the most informative terms first, so that it does not commit to a stray one.
-    order = sorted(range(len(terms)), key=lambda place: -omissions[place].cost)
-    lattice = [lattice[place] for place in order]
-    nearest = cheapest_holders(lattice, view.allowed, size, PROFILE.partial_margin)
-    found = best_rewrites(lattice, nearest, view.popularity, float("inf"))
-    partials = []
-    for rewrite in found:
-        in_order = tuple(choice for _, choice in sorted(zip(order, rewrite.choices, strict=True)))
-        left_out = [omission for omission, choice in zip(omissions, in_order, strict=True) if not choice.term]
-        reading = _reading(typed, replace(rewrite, choices=in_order))
-        is_telling = any(_is_telling(view, term) for term in reading.terms)
+def in_other_layout(view: View, typed: Typed) -> Iterator[Reading]:
+    for text in in_other_layouts(typed.text):
+        first_word = fold(text).partition(" ")[0]
         if (
-            left_out
-            and is_telling
-            and rewrite.cost <= min(one.cost for one in found) + PROFILE.partial_margin
+            view.segment.part.whole
+            and first_word.isalpha()
+            and not view.speller.vocabulary.is_start(first_word[:3])
         ):
-            partials.append((reading, left_out))
-    return partials
-
-
-def _is_telling(view: View, term: Term) -> bool:
-    """Whether it says anything by itself. A partial match needs such a term."""
-    is_long = len(term.text) >= _SHORTEST_TELLING or len(term.words) > 1 or term.has_number
-    return is_long and not view.speller.vocabulary.is_stop_word(term.text)
-
-
-def judge_partial(typed: Typed, left_out: Sequence[Choice], candidate: Candidate) -> bool:
-    """Refuse an entry that has another number in place of a typed one, and credit one that nearly has a term."""
-    folded, terms = fold(candidate.entry.text), [one.term for one in left_out if one.term]
-    if any(term.has_number for term in terms):
-        typed_words = {word for term in typed.terms for word in term.words}
-        if any(word.text.isdigit() and word.text not in typed_words for word in placed_words(folded)):
-            return False
-    rest = list(folded)
-    for start, end in candidate.spans:
-        rest[start:end] = " " * len(rest[start:end])
-    unmatched = "".join("".join(rest).split())
-    credit = 0.0
-    for omission, term in zip(left_out, terms, strict=True):
-        letters = "".join(term.words)
-        likeness = (fuzz.partial_ratio if len(unmatched) > len(letters) else fuzz.ratio)(
-            letters, unmatched
-        ) / 100
-        credit += omission.cost * max(likeness - 0.5, 0) * 1.5
-    if credit:
-        candidate.costing("nearly held", -credit)
-    return True
+            continue
+        other = Typed(text)
+        # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.
+        if other.terms and len(other.terms) <= len(text.split()):
+            yield Reading(other.terms, other.folded, (NO_COMPLETION, ("layout", PROFILE.layout)), "layout")
 
 
 def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
@@ -162,42 +130,18 @@ def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
 def _longest_held(view: View, words: Sequence[str], *, is_open: bool) -> int:
     for length in range(2, len(words) + 1):
         keys = keys_in_a_row(words[:length], is_open=is_open and length == len(words))
-        if not view.allowed(view.under_all(keys)):
+        if not view.allowed(view.segment.words.under_all(keys)):
             return length - 1
     return len(words)
 
 
-def _options(view: View, terms: Sequence[Term], reach: Reach) -> list[list[Choice]]:
-    speller, options = view.speller, []
-    for place, term in enumerate(terms):
-        choices = [Choice(term), *speller.forms(term), *speller.joins(terms[place:])]
-        if reach == "any word" or (reach == "suspects" and speller.looks_wrong(term)):
-            choices += speller.corrections(term, len(terms) == 1)
-            if not term.is_open and term.is_one_word and place + 1 < len(terms):
-                choices.append(
-                    Choice(replace(term, is_open=True), PROFILE.spelling.abbreviation, "abbreviation")
-                )
-        if reach == "any word" and place + 1 < len(terms):
-            choices += speller.moved_spaces(term, terms[place + 1])
-        options.append(choices)
-    return options
-
-
-def _lattice(view: View, options: list[list[Choice]]) -> Lattice:
-    def held(choices: list[Choice]) -> Iterator[tuple[Choice, Bitmap]]:
-        for choice in choices:
-            if choice.term and (holders := view.holding([choice.term])):
-                yield choice, holders
-
-    return [list(held(choices)) for choices in options]
-
-
-def _reading(typed: Typed, rewrite: Rewrite) -> Reading:
-    costs: Counter[str] = Counter()
+def reading_of(typed: Typed, rewrite: Rewrite) -> Reading:
+    costs: dict[str, float] = {}
+    text, terms = typed.lead, rewrite.terms
     for choice in rewrite.choices:
         if choice.cost:
-            costs[choice.liberty] += choice.cost  # type: ignore[assignment]
-    gravest = (("left out", "partial"), ("typo", "typo"), ("abbreviation", "abbreviation"), ("form", "words"))
-    match = next(match for liberty, match in gravest if liberty in costs)
-    text = typed.lead + "".join(term.text + term.gap for term in rewrite.terms)
-    return Reading(rewrite.terms, text, (NO_COMPLETION, *costs.items()), match)
+            costs[choice.liberty] = costs.get(choice.liberty, 0) + choice.cost
+    for term in terms:
+        text += term.text + term.gap
+    match = next(match for liberty, match in _MATCHES if liberty in costs)
+    return Reading(terms, text, (NO_COMPLETION, *costs.items()), match, rewrite.holders)

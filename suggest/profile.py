@@ -26,6 +26,7 @@ class Profile:
     layout: float = 3.0
     left_out: float = 6.0  # for each term that a partial match lacks
     left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word
+    nearly_held_share: float = 0.75  # of that cost, given back if the entry has nearly those letters
     other_accents: float = log(100)
     other_locale: float = log(1000)
 
@@ -39,8 +40,9 @@ class Profile:
     trend_share: float = 0.3  # the most of a list that trends may take
 
     # These bound the work of one request.
+    terms_of_a_known_text: int = 3  # If so many start some entry, looser readings of them are not sought.
     max_words: int = 32  # A text with more is matched only from its start.
-    candidates_per_place: int = 2  # where cost depends on the entry, so that popularity alone does not decide
+    spare_candidates: int = 4  # where cost depends on the entry, so that popularity alone does not decide
     max_entries_read: int = 300  # from one posting list
     fuzzy_chars: int = 24  # The engine's automaton covers only this many final characters.
 

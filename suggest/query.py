@@ -1,7 +1,5 @@
 """What a caller asks."""
 
-from functools import cached_property
-
 from msgspec import Struct
 
 from core.limits import DEFAULT_SIZE
@@ -23,6 +21,9 @@ class Query(Struct, gc=False):
 class Typed:
     """The typed text in the forms that matching needs. Most keystrokes need only the first."""
 
+    lead = ""  # what comes before the first term, such as `#`; it is known once `terms` has been read
+    _terms: tuple[Term, ...] | None = None
+
     def __init__(self, text: str) -> None:
         self.text, folded = text, fold(text)
         end = " " if folded and text[-1].isspace() else ""
@@ -30,16 +31,14 @@ class Typed:
         # A typed accent prefers the entries that have it.
         self.accented = identity(text) + end if folded and not text.isascii() else self.folded
 
-    @cached_property
-    def _parsed(self) -> tuple[str, tuple[Term, ...]]:
-        lead, terms = terms_of(self.text)
-        return lead, terms if sum(len(term.words) for term in terms) <= PROFILE.max_words else ()
-
-    @property
-    def lead(self) -> str:
-        """What comes before the first term, such as `#`."""
-        return self._parsed[0]
-
     @property
     def terms(self) -> tuple[Term, ...]:
-        return self._parsed[1]
+        """Empty if there are too many words."""
+        if self._terms is None:
+            self.lead, terms = terms_of(self.text)
+            is_short = (
+                len(self.text) < PROFILE.max_words
+                or sum(len(one.words) for one in terms) <= PROFILE.max_words
+            )
+            self._terms = terms if is_short else ()
+        return self._terms

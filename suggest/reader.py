@@ -1,6 +1,6 @@
 """A version's files, and what one query may see of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -19,17 +19,20 @@ from suggest.profile import PROFILE
 from suggest.query import Query
 from suggest.score import Costs
 from typo.choices import Speller
+from typo.lattice import Lattices
 from typo.private import PrivateVocabulary
 from typo.vocabulary import Vocabulary
 
-_CACHED_CALLERS = 64
+_CACHED_CALLERS = 64  # They share as much memory for their caches as the public has.
+_CACHED_WORDS = 16_000
+_LATTICE_BYTES = 24 << 20
 
 
 class View(Struct, gc=False):
     """One ranked list of one segment, less what the query may not see. Every restriction is a bitmap."""
 
     segment: Segment
-    speller: Speller
+    lattices: Lattices
     accepted: Bitmap | None  # by locale, scope and filters; None stands for all entries
     blocked: Bitmap
     scopes: tuple[str, ...] = ()  # if its entries are private
@@ -50,22 +53,21 @@ class View(Struct, gc=False):
         if len(first) == TOP_K:
             yield from self.allowed(self.segment.texts.starting(key)).iter_equal_or_larger(first[-1] + 1)
 
-    def under_all(self, keys: Iterable[str]) -> Bitmap:
-        """The entries that have a word key starting with each of these. They may yet be blocked or not accepted."""
-        smallest, *others = sorted(map(self.segment.words.starting, keys), key=len)
-        for other in others:
-            smallest = smallest & other if smallest else smallest
-        return smallest
-
     def holding(self, terms: Sequence[Term]) -> Bitmap:
-        return self.under_all([*(key for term in terms for key in term_keys(term)), *twice_keys(terms)])
+        """The entries that hold every term. They may yet be blocked, or not accepted."""
+        keys = [key for term in terms for key in term_keys(term)]
+        holders = self.segment.words.under_all(keys)
+        if holders and len(terms) > 1 and (twice := twice_keys(terms)):
+            return holders & self.segment.words.under_all(twice)
+        return holders
 
     def allowed(self, entries: Bitmap) -> Bitmap:
         entries = entries if self.accepted is None else entries & self.accepted
         return entries - self.blocked if self.blocked else entries
 
-    def popularity(self, rank: int) -> float:
-        return self.segment.entry(rank).popularity + self.scale
+    @property
+    def speller(self) -> Speller:
+        return self.lattices.speller
 
 
 class Reader:
@@ -73,18 +75,26 @@ class Reader:
 
     def __init__(self, manifest: Manifest, folder: Path) -> None:
         self.manifest = manifest
+        self.is_whole = (
+            manifest.public.whole and manifest.private.whole
+        )  # If so, no entry is left to the engine.
         self.public = Segment(Store(folder / "table"), manifest.public)
         self.private = (
             Segment(Store(folder / "private"), manifest.private) if manifest.private.entries else None
         )
-        self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
+        self.speller = Speller(Vocabulary(self.public.store), manifest.top_word, _CACHED_WORDS)
+        self._lattices = Lattices(self.speller, self.public.words, _LATTICE_BYTES)
         self._for_caller = lru_cache(_CACHED_CALLERS)(partial(_for_caller, manifest.top_word))
 
     def views(self, query: Query, blocked: Bitmap) -> list[View]:
         """The most specific locale first. The last view of each segment is its global list."""
         manifest = self.manifest
-        sides: list[tuple[Segment, tuple[str, ...], Bitmap | None, Speller]] = [
-            (self.public, (), None, self.speller)
+        if not (
+            query.scopes or query.locales or query.filters or manifest.public.has_locales
+        ):  # most keystrokes
+            return [View(self.public, self._lattices, None, blocked)]
+        sides: list[tuple[Segment, tuple[str, ...], Bitmap | None, Lattices]] = [
+            (self.public, (), None, self._lattices)
         ]
         if self.private and query.scopes:
             sides.append((self.private, query.scopes, *self._for_caller(self.private, query.scopes)))
@@ -93,14 +103,14 @@ class Reader:
         for locale in (*locales, ""):
             scale = manifest.total - manifest.locale_totals[locale] if locale else 0.0
             costs = (("other locale", PROFILE.other_locale),) if locales and locale != locales[0] else ()
-            for segment, scopes, accepted, speller in sides:
+            for segment, scopes, accepted, lattices in sides:
                 for values in (
                     *query.filters,
                     *([[f"{LOCALE}:{locale}"]] if segment.part.has_locales else ()),
                 ):
                     with_any = _with_any(segment, values)
                     accepted = with_any if accepted is None else accepted & with_any
-                views.append(View(segment, speller, accepted, blocked, scopes, locale, scale, costs))
+                views.append(View(segment, lattices, accepted, blocked, scopes, locale, scale, costs))
         return views
 
     def find(self, text: str) -> Entry | None:
@@ -109,11 +119,12 @@ class Reader:
         return next((entry for entry in alike if identity(entry.text) == identity(text)), None)
 
 
-def _for_caller(top_word: float, private: Segment, scopes: tuple[str, ...]) -> tuple[Bitmap, Speller]:
+def _for_caller(top_word: float, private: Segment, scopes: tuple[str, ...]) -> tuple[Bitmap, Lattices]:
     visible = BitMap.union(
         BitMap(), NOTHING, *(private.facets.exactly(facet_key(f"{SCOPE}:{tag}")) for tag in scopes)
     )
-    return visible, Speller(PrivateVocabulary(private, visible), top_word)
+    speller = Speller(PrivateVocabulary(private, visible), top_word, _CACHED_WORDS // _CACHED_CALLERS)
+    return visible, Lattices(speller, private.words, _LATTICE_BYTES // _CACHED_CALLERS)
 
 
 def _with_any(segment: Segment, values: Sequence[str]) -> Bitmap:

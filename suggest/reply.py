@@ -41,9 +41,10 @@ def explain(candidate: Candidate) -> dict[str, Any]:
 
 def correction(typed: str, suggestions: Sequence[Candidate]) -> str | None:
     """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
-    guess = next((one for one in suggestions if one.match in _CORRECTING), None)
-    if guess is None or _COMPOSED_SCRIPT.search(typed):
+    guesses = [one for one in suggestions if one.match in _CORRECTING]
+    if not guesses or _COMPOSED_SCRIPT.search(typed):
         return None
+    guess = guesses[0]
     first = next(one for one in suggestions if one.match not in ("pinned", "history"))
     if first is not guess and (
         first.match == "trending" or guess.score < first.loose_score + PROFILE.correction_margin

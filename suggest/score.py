@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
+from pyroaring import BitMap
 
 from core.index.entries import Entry
 from core.text.terms import Term
@@ -61,11 +62,16 @@ class Pool:
 
     def __init__(self) -> None:
         self.by_id: dict[str, Candidate] = {}
+        self.ranks = BitMap()  # of every candidate that was added
 
-    def add(self, candidate: Candidate) -> None:
+    def add(self, candidate: Candidate) -> str:
+        """Return its entry's id."""
         known = self.by_id.setdefault(key := candidate.entry.id, candidate)
+        if candidate.entry.rank >= 0:
+            self.ranks.add(candidate.entry.rank)
         if candidate.score > known.score:
             self.by_id[key] = candidate
+        return key
 
     def best(self) -> list[Candidate]:
         """Equal scores stay in the order in which they were found, which is by rank."""

@@ -10,7 +10,9 @@ from core.text.folding import fold
 from core.text.words import words_of
 from suggest import candidates, guesses, slots
 from suggest.candidates import INNER, Reading
+from suggest.guesses import Reach
 from suggest.overlays import Overlays
+from suggest.partial import add_partial_matches
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
 from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
@@ -41,13 +43,16 @@ class Search:
 
         for view in self._views:
             candidates.add_completions(self._matches, view, self._typed, self._size)
+        is_known_text = False
         if len(self._matches) < self._size:
-            self._ask_beyond_the_table(Reading((), self._typed.folded, ()))
+            is_known_text = self._is_known_text(self._matches)
             self._match_words()
         self._doubted = self._doubted_words()
         if (self._doubted or not self._matches) and self._typed.terms:
             self._guess()
-        elif self._matches and next(iter(self._matches)).match == "words":
+        elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
+            self._add_rewrites("forms")
+        if not self._doubted and self._matches and next(iter(self._matches)).match == "words":
             self._mend()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
@@ -59,74 +64,83 @@ class Search:
         return slots.fill(pool, self._reader, self._overlays, self._query, self._typed, history)
 
     def _match_words(self) -> None:
-        typed, matches = self._typed, self._matches
-        for add in (candidates.add_inner, candidates.add_any_order):
-            for view in self._views if typed.terms and len(matches) < self._size else ():
-                add(matches, view, Reading(typed.terms, typed.folded), self._size)
-        if typed.terms and len(matches) < self._size:
-            self._add_rewrites(self._forms, "forms")
+        reading = Reading(self._typed.terms, self._typed.folded)
+        for view in self._views if reading.terms else ():
+            candidates.add_matches(self._matches, view, reading, self._size)
+        self._ask_beyond_the_table(reading)
 
     def _doubted_words(self) -> list[str]:
         """The typed words that are far rarer than a neighbour. An unfinished one is read as it is completed."""
         folded, speller = self._typed.folded, self._reader.speller
-        if not (self._matches and (words := list(words_of(folded)))):
+        if not (self._matches and (words := words_of(folded))):
             return []
-        doubted = []
-        if folded.endswith(last := words[-1]):
-            doubted += [last] if speller.vocabulary.is_doubted_start(last) else []
-            best = words_of(fold(next(iter(self._matches)).entry.text))
-            words[-1] = next(
-                (word for word in best if word.startswith(last) and word not in words[:-1]), last
-            )
-        return doubted + [word for word in words if speller.is_doubted(word)]
+        last, doubted = words[-1], [word for word in words[:-1] if speller.is_doubted(word)]
+        if folded.endswith(last):
+            doubted += [last] if speller.is_doubted_start(last) else []
+            for word in words_of(fold(next(iter(self._matches)).entry.text)):
+                if word.startswith(last) and word not in words[:-1]:
+                    last = word
+                    break
+        return [*doubted, last] if speller.is_doubted(last) else doubted
 
     def _mend(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
-        public = [view for view in self._views if not view.scopes]
-        for word, reading in guesses.mended_completions(public[-1], self._typed):
+        public = next(self._global_views())
+        for word, reading in guesses.mended_completions(public, self._typed, public.speller.neighbours):
             self._doubted.append(word)
-            self._add_reading(self._guesses, public, reading)
+            self._add_readings(self._guesses, public, [reading])
 
     def _guess(self) -> None:
         typed, found = self._typed, self._guesses
-        for reading in guesses.in_other_layout(typed) if not self._doubted else ():
-            self._add_reading(found, self._views, reading)
-            self._ask_beyond_the_table(reading)
-        # First change only the words that look wrong. If that explains nothing, any word may be.
-        self._add_rewrites(found, "suspects")
-        if not (self._matches or (found and not self._forms)):
-            has_all_words = bool(self._forms)
-            if (
-                not has_all_words
-                or any(map(self._reader.speller.looks_wrong, typed.terms))
-                or len(typed.terms) > 1
-            ):
-                self._add_rewrites(found, "any word")
-            if not has_all_words:
-                self._add_partials()
-        if not self._reader.manifest.public.whole:
+        for view in self._global_views():  # Most slips need only the prefix table to mend.
+            choices_for = partial(view.speller.corrections_if_suspect, is_lone=len(typed.terms) == 1)
+            mended = [reading for _, reading in guesses.mended_completions(view, typed, choices_for)]
+            self._add_readings(found, view, mended, only_completions=True)
+        if len(found) < self._size and not self._is_known_text(found):
+            self._guess_widely()
+        elif len(self._matches) < self._size and not self._is_known_text(found):
+            self._add_rewrites("forms")
+        if not self._reader.is_whole:
             for reading in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
                 self._ask_beyond_the_table(reading)
         if not self._matches and len(typed.folded) >= _SHORTEST_FUZZY:
             self._ask_fuzzily()
 
-    def _add_rewrites(self, pool: Pool, reach: guesses.Reach) -> None:
-        for widest in self._global_views():
-            views = [view for view in self._views if view.segment is widest.segment]
-            for reading in guesses.rewritten(widest, self._typed, reach):
-                self._add_reading(pool, views, reading)
+    def _guess_widely(self) -> None:
+        typed, found = self._typed, self._guesses
+        for view in self._global_views() if not self._doubted else ():
+            for reading in guesses.in_other_layout(view, typed):
+                self._add_readings(found, view, [reading])
+                self._ask_beyond_the_table(reading)
+        # First change only the words that look wrong. If that explains nothing, any word may be, or be left out.
+        self._add_rewrites("suspects")
+        if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
+            self._add_rewrites("any word")
+            for view in self._global_views() if not self._forms else ():
+                add_partial_matches(found, view, typed, self._size)
 
-    def _add_reading(self, pool: Pool, views: list[View], reading: Reading) -> None:
-        for view in views:
-            candidates.add_rewritten_completions(pool, view, reading, self._size)
-            candidates.add_inner(pool, view, reading, self._size)
-            candidates.add_any_order(pool, view, reading, self._size)
-
-    def _add_partials(self) -> None:
+    def _add_rewrites(self, reach: Reach) -> None:
         for view in self._global_views():
-            for reading, left_out in guesses.with_terms_left_out(view, self._typed, self._size):
-                judge = partial(guesses.judge_partial, self._typed, left_out)
-                candidates.add_any_order(self._guesses, view, reading, self._size, judge)
+            if readings := guesses.rewritten(view, self._typed, reach, self._matches.ranks):
+                self._add_readings(self._forms, view, [one for one in readings if one.match == "words"])
+                self._add_readings(self._guesses, view, [one for one in readings if one.match != "words"])
+
+    def _add_readings(
+        self, pool: Pool, global_view: View, readings: list[Reading], *, only_completions: bool = False
+    ) -> None:
+        """In each list of the view's segment. Completions cost least, so they come first and set the bar."""
+        views = [view for view in self._views if view.segment is global_view.segment]
+        for add in (candidates.add_rewritten_completions, candidates.add_matches):
+            for reading in readings:
+                for view in views:
+                    if view.locale or candidates.could_enter(pool, view, reading, self._size):
+                        add(pool, view, reading, self._size)
+            if only_completions or self._is_known_text(pool):
+                break
+
+    def _is_known_text(self, completions: Pool) -> bool:
+        """Whether several terms start some entry. Then looser readings of them are not worth their cost."""
+        return bool(completions) and len(self._typed.terms) >= PROFILE.terms_of_a_known_text
 
     def _with_guesses(self) -> Pool:
         """Other forms fill the list up. Guesses push out only the matches that repeat a doubted word."""
@@ -150,7 +164,7 @@ class Search:
         return (view for view in self._views if not view.locale)
 
     def _ask_beyond_the_table(self, reading: Reading) -> None:
-        for view in self._views:
+        for view in () if self._reader.is_whole else self._views:
             if not view.segment.part.whole and reading.is_spelled_out:
                 is_thinned = self._query.filters or self._overlays.rules.blocks or self._overlays.rules.exact
                 size = _SIZE_IF_THINNED if is_thinned else self._size + _SPARES
@@ -178,7 +192,11 @@ class Search:
                 continue
             popularity = entry.popularity + view.scale
             if reading and (question.key.endswith(reading.text) or reading.text in f"{fold(entry.text)} "):
-                costs = (*view.costs, *(reading.costs or (NO_COMPLETION,) * len(inner)), *inner)
+                costs = (
+                    *view.costs,
+                    *(reading.costs_inside if inner else reading.costs if reading.match else ()),
+                    *inner,
+                )
                 pool = self._guesses if reading.match else self._matches
                 pool.add(
                     scored(entry, reading.match or question.field, popularity, costs, reading.text, "engine")

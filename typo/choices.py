@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -16,7 +17,6 @@ from core.text.words import Words, is_unspaced
 from typo.costs import SPELLING, slip_cost, word_budget
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
-_CACHED_TERMS = 4_000
 _SPLITS = 3
 _SHORTEST_OPEN_FORM = 3
 _SHORTEST_BESIDE_A_NUMBER = 5  # Shorter letters there are a model's name or a unit.
@@ -36,15 +36,15 @@ class Choice(Struct, gc=False):
 
 
 class Speller:
-    """Offers the choices that one vocabulary allows. It remembers them, since each keystroke repeats the last."""
+    """Offers the choices that one vocabulary allows."""
 
-    def __init__(self, vocabulary: Vocabulary, top_popularity: float) -> None:
+    def __init__(self, vocabulary: Vocabulary, top_popularity: float, cached_words: int) -> None:
         self.vocabulary, self._top = vocabulary, top_popularity
-        self.forms = lru_cache(_CACHED_TERMS)(self._forms)
-        self.corrections = lru_cache(_CACHED_TERMS)(self._corrections)
-        self.looks_wrong = lru_cache(_CACHED_TERMS)(self._looks_wrong)
-        self.neighbours = lru_cache(2 * _CACHED_TERMS)(vocabulary.neighbours)
-        self.is_doubted = lru_cache(2 * _CACHED_TERMS)(vocabulary.is_doubted)
+        self.looks_wrong = lru_cache(cached_words)(self._looks_wrong)
+        self.neighbours = lru_cache(cached_words // 2)(self._neighbours)
+        self.is_doubted_start = lru_cache(cached_words)(vocabulary.is_doubted_start)
+        self.corrections = lru_cache(cached_words // 8)(self._corrections)
+        self.is_doubted = lru_cache(cached_words)(vocabulary.is_doubted)
 
     def joins(self, terms: Sequence[Term]) -> Iterator[Choice]:
         """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`."""
@@ -78,36 +78,42 @@ class Speller:
         found = self.vocabulary.completions(term.text, SPELLING.beam) if term.is_one_word else []
         return [Choice(term.replaced(word), SPELLING.abbreviation, "abbreviation", p) for p, word in found]
 
-    def _forms(self, term: Term) -> list[Choice]:
-        typed = "".join(term.words)
+    def forms(self, term: Term) -> Iterator[Choice]:
+        """Its other forms, among the entries' own words and among their forms."""
+        typed, vocabulary = "".join(term.words), self.vocabulary
         if term.has_number or len(typed) > SPELLING.max_word_chars:
-            return []
+            return
         is_open = term.is_open and (len(typed) >= _SHORTEST_OPEN_FORM or not typed.isascii())
-        others = [term.replaced(typed, is_open=is_open, is_form=True)]
-        dearer = []
-        if term.is_one_word:
-            for word in self.vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
-                cost = SPELLING.form + SPELLING.ending * (OSA.distance(typed, word) - 1)
-                cost += 0 if self.vocabulary.is_real(typed) else SPELLING.unknown_inflection
-                cost += self.is_doubted(word) * SPELLING.doubted_word
-                dearer.append(Choice(term.replaced(word), cost, "form"))
-            others += (term.replaced(word, is_open=is_open) for word in respellings(term.spelling or typed))
-            # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.
-            starts = {stem.split()[-1] for stem in stems(typed, ("en", "de"))} if typed.isascii() else set()
-            others += (
-                term.replaced(start, is_open=True, is_form=True)
-                for start in sorted(starts)
-                if 3 < len(start) < len(typed)
-            )
-            if typed.isascii() and (sound := sound_of(typed)) != typed:
-                others.append(term.replaced(sound, is_open=is_open, is_form=True))
-            dearer += self._halves(term)
-        return [Choice(other, SPELLING.form, "form") for other in others] + dearer
+        yield Choice(term.replaced(typed, is_open=is_open, is_form=True), SPELLING.form, "form")
+        if not term.is_one_word:
+            return
+        for word in respellings(term.spelling or typed):
+            yield Choice(term.replaced(word, is_open=is_open), SPELLING.form, "form")
+        if typed.isascii() and (sound := sound_of(typed)) != typed:
+            yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
+        is_unfinished = term.is_open and vocabulary.is_start(typed)
+        if not is_unfinished or vocabulary.is_real(typed) or vocabulary.popularity(typed) is not None:
+            yield from self._inflections(term)
+        yield from self._halves(term, is_open=term.is_open and not is_unfinished)
 
-    def _halves(self, term: Term) -> Iterator[Choice]:
+    def _inflections(self, term: Term) -> Iterator[Choice]:
+        typed = term.text
+        cost = SPELLING.form + (0 if self.vocabulary.is_real(typed) else SPELLING.unknown_inflection)
+        for word in self.vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
+            ending = SPELLING.ending * (OSA.distance(typed, word) - 1)
+            yield Choice(
+                term.replaced(word), cost + ending + self.is_doubted(word) * SPELLING.doubted_word, "form"
+            )
+        # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.
+        for start in sorted(
+            {stem.split()[-1] for stem in stems(typed, ("en", "de"))} if typed.isascii() else ()
+        ):
+            if SHORTEST_START < len(start) < len(typed):
+                yield Choice(term.replaced(start, is_open=True, is_form=True), cost, "form")
+
+    def _halves(self, term: Term, *, is_open: bool) -> Iterator[Choice]:
         """The word as two. While it may yet become one known word, its second half must be whole."""
         word, vocabulary = term.text, self.vocabulary
-        is_open = term.is_open and not vocabulary.is_start(word)
         for at in range(1, len(word)):
             if vocabulary.popularity(word[:at]) is not None:
                 # Nearly any word can be cut into a short one and the rest.
@@ -132,33 +138,40 @@ class Speller:
         if (at := _correctable(term)) is None:
             return []
         typed, vocabulary = term.words[at], self.vocabulary
-        is_lone = is_lone and not vocabulary.is_doubted(typed)  # Then the collection itself bears it out.
+        is_open = term.is_open and at == len(term.words) - 1
+        is_doubted = self.is_doubted(typed)
+        is_lone = is_lone and not is_doubted  # Then the collection itself bears a correction out.
         budget = word_budget(len(typed), is_lone=is_lone)
         if is_lone and len(typed) <= SPELLING.short_word and vocabulary.is_real(typed):
             budget = min(budget, SPELLING.lone_real_budget)
+        # What was meant by a doubted word is more popular than it.
+        least = (vocabulary.popularity(typed) or 0) if is_doubted else -inf
 
-        def mended(word: str, *, is_open: bool) -> Term:
-            words = (*term.words[:at], word, *term.words[at + 1 :])
-            is_open = is_open if at == len(words) - 1 else term.is_open
-            return replace(term.replaced(*words, is_open=is_open), text=term.text.replace(typed, word, 1))
-
-        found = self._likeliest(typed, vocabulary.near_words(typed), whole=True) + self._without_ending(typed)
+        found = self._likeliest(
+            typed, vocabulary.near_words(typed), least, whole=True
+        ) + self._without_ending(typed)
         choices = [
-            Choice(mended(word, is_open=False), cost, "typo", p) for word, cost, p in found if cost <= budget
+            Choice(_mended(term, at, word, False), cost, "typo", p)
+            for word, cost, p in found
+            if cost <= budget
         ]
-        shortest_start = SPELLING.shortest_lone_start if is_lone else SHORTEST_START
-        if term.is_open and at == len(term.words) - 1 and len(typed) >= shortest_start:
-            starts = self._likeliest(typed, vocabulary.near_starts(typed), whole=False)
-            choices += (
-                Choice(mended(start, is_open=True), cost + SPELLING.unfinished, "typo", p)
-                for start, cost, p in starts
-                if cost <= budget
-            )
-        return choices + (
-            [one for one in self._splits(term) if one.cost <= budget + SPELLING.space]
-            if term.is_one_word
-            else []
-        )
+        if is_open and len(typed) >= (SPELLING.shortest_lone_start if is_lone else SHORTEST_START):
+            for start, cost, p in self._likeliest(typed, vocabulary.near_starts(typed), least, whole=False):
+                if cost <= budget:
+                    choices.append(
+                        Choice(_mended(term, at, start, True), cost + SPELLING.unfinished, "typo", p)
+                    )
+        if term.is_one_word and not is_doubted:
+            choices += (one for one in self._splits(term) if one.cost <= budget + SPELLING.space)
+        return choices
+
+    def _neighbours(self, term: Term) -> list[Choice]:
+        """The corrections of one edit, which are far quicker to find than all."""
+        near = self.vocabulary.neighbours(term.text) if term.is_one_word else []
+        return [Choice(term.replaced(word), slip_cost(term.text, word), "typo") for word in near]
+
+    def corrections_if_suspect(self, term: Term, *, is_lone: bool) -> list[Choice]:
+        return self.corrections(term, is_lone) if self.looks_wrong(term) else []
 
     def _without_ending(self, typed: str) -> list[tuple[str, float, float]]:
         """The words that make up over half of the typed one, from its start."""
@@ -170,17 +183,17 @@ class Speller:
         ]
 
     def _likeliest(
-        self, typed: str, near: list[tuple[str, int]], *, whole: bool
+        self, typed: str, near: list[tuple[str, int]], least: float, *, whole: bool
     ) -> list[tuple[str, float, float]]:
-        """Each with its cost and its popularity."""
+        """Those more popular than `least`, each with its cost and its popularity."""
         vocabulary = self.vocabulary
         popularity = vocabulary.popularity if whole else vocabulary.start_popularity
-        doubted = vocabulary.is_doubted if whole else vocabulary.is_doubted_start
+        doubted = self.is_doubted if whole else self.is_doubted_start
         # Exact costs are dear, so only the candidates that look best by their number of edits get one.
         rough = sorted(
             (edits * SPELLING.neighbouring_key - p, word, p)
             for word, edits in near
-            if (p := popularity(word)) is not None
+            if (p := popularity(word)) is not None and p > least
         )
         limit = SPELLING.choices_per_word if whole else SPELLING.choices_per_word // 3
         return [
@@ -216,6 +229,15 @@ class Speller:
             )
             for score, words in splits
         ]
+
+
+def _mended(term: Term, at: int, word: str, is_open: bool) -> Term:
+    """The term with another word in the place of one."""
+    words = (*term.words[:at], word, *term.words[at + 1 :])
+    is_open = is_open if at == len(words) - 1 else term.is_open
+    return Term(
+        words, term.text.replace(term.words[at], word, 1), term.gap or ("" if is_open else " "), is_open
+    )
 
 
 def _correctable(term: Term) -> int | None:

@@ -48,7 +48,7 @@ class Spelling:
     text_budget: float = 26.0
 
     # These bound the work of one request.
-    choices_per_word: int = 24
+    choices_per_word: int = 14
     inflections_per_word: int = 6
     max_joined_terms: int = 4
     beam: int = 8
@@ -81,6 +81,9 @@ def slip_cost(typed: str, meant: str) -> float:
 def _edits_cost(typed: str, meant: str, distance: int) -> float:
     at = Prefix.similarity(typed, meant)
     best = distance * SPELLING.other_letter
+    if distance == 1:  # most of the time, and far quicker
+        best = min(best, _one_edit_cost(typed, meant, at))
+        return best if at else best + SPELLING.first_letter
     for cost, drop, add in _edits(typed, meant, at):
         mended = meant[: at + add] + typed[at + drop :]
         if mended == meant:
@@ -88,6 +91,15 @@ def _edits_cost(typed: str, meant: str, distance: int) -> float:
         elif cost < best and (left := OSA.distance(mended, meant)) < distance:
             best = min(best, cost + _edits_cost(mended, meant, left))
     return best if at else best + SPELLING.first_letter
+
+
+def _one_edit_cost(typed: str, meant: str, at: int) -> float:
+    before = typed[at - 1 : at]
+    if len(typed) < len(meant):
+        return SPELLING.doubled_letter if meant[at] == before else SPELLING.missing_letter
+    if len(typed) > len(meant):
+        return _extra_cost(before, typed[at], typed[at + 1 : at + 2])
+    return _replacement_cost(typed[at], meant[at]) if typed[at + 1 :] == meant[at + 1 :] else SPELLING.swap
 
 
 def _edits(typed: str, meant: str, at: int) -> Iterator[tuple[float, int, int]]:

@@ -33,4 +33,4 @@ class PrivateVocabulary(Vocabulary):
     def _best(self, word: str, *, is_open: bool) -> float | None:
         [key] = keys_in_a_row([word], is_open=is_open)
         holders = self._segment.words.starting(key) & self._visible
-        return self._segment.entry(holders.min()).popularity if holders else None
+        return self._segment.popularity(holders.min()) if holders else None

@@ -5,7 +5,7 @@ capital letter for its kind, which no folded text holds.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import regex
@@ -76,18 +76,18 @@ def keys_in_a_row(words: Sequence[str], *, is_open: bool) -> list[str]:
 
 
 def term_keys(term: Term) -> list[str]:
-    if term.is_form:
-        return [_cut(f"{FORM}{term.words[0]}{'' if term.is_open else ' '}")]
-    return keys_in_a_row(term.words, is_open=term.is_open)
+    """What the keys start with that an entry has if it holds the term."""
+    if len(term.words) > 1:
+        return keys_in_a_row(term.words, is_open=term.is_open)
+    return [_cut(f"{FORM if term.is_form else WORD}{term.words[0]}{'' if term.is_open else ' '}")]
 
 
-def twice_keys(terms: Sequence[Term]) -> Iterator[str]:
+def twice_keys(terms: Sequence[Term]) -> list[str]:
     """In `new n`, the second word is no match for `new` itself. So the entry needs two words that start with `n`."""
     words = [term for term in terms if len(term.words) == 1 and not term.is_form]
-    for term in words:
-        start = term.words[0] + ("" if term.is_open else " ")
-        if sum(f"{other.words[0]} ".startswith(start) for other in words) > 1:
-            yield _cut(TWICE + start)
+    spaced = "".join([f" {term.words[0]} " for term in words])
+    starts = [term.words[0] + ("" if term.is_open else " ") for term in words]
+    return [_cut(TWICE + start) for start in starts if spaced.count(f" {start}") > 1]
 
 
 def _pairs(words: list[Word]) -> Iterable[tuple[Word, Word]]:

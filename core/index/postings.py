@@ -24,7 +24,7 @@ SCAN_LIMIT = 16
 
 _UNION = b"\xff"  # It is in no UTF-8 text, and sorts after all the keys that the union covers.
 _FULL = TOP_K * array("I").itemsize
-_CACHE_BYTES = 12 << 20
+_CACHE_BYTES = 16 << 20
 
 Bitmap = AbstractBitMap
 NOTHING: Bitmap = FrozenBitMap()
@@ -35,7 +35,10 @@ class Postings:
 
     def __init__(self, store: Store, name: str) -> None:
         self._firsts, self._bitmaps = store.section(name), store.section(f"{name}.bitmaps")
-        self._cache: Cache[Bitmap] = Cache(_CACHE_BYTES)
+        # Only long lists are worth keeping.
+        self._lists: Cache[Bitmap] = Cache(_CACHE_BYTES)
+        self._intersections: Cache[Bitmap] = Cache(_CACHE_BYTES // 4)
+        self._unions: Cache[Bitmap] = Cache(_CACHE_BYTES)
 
     def first(self, start: str) -> Sequence[int]:
         """The first TOP_K numbers under the keys that start so."""
@@ -49,29 +52,54 @@ class Postings:
 
     def starting(self, start: str) -> Bitmap:
         """All the numbers under the keys that start so."""
+        if (bitmap := self._unions.get(start)) is not None:
+            return bitmap
         prefix = start.encode()
-        if (bitmap := self._cache.get(prefix)) is None:
-            union = self._firsts.get(prefix + _UNION)
-            bitmap = self._union([(prefix + _UNION, union)] if union else _scan(self._firsts, prefix))
-            self._cache.put(prefix, bitmap, bitmap.__sizeof__())
+        if numbers := self._firsts.get(prefix + _UNION):
+            bitmap = self._bitmap(prefix + _UNION, numbers)
+        elif lists := _scan(self._firsts, prefix):
+            bitmap = BitMap(array("I", b"".join([numbers for _, numbers in lists])), optimize=False)
+            for key, numbers in lists:
+                if len(numbers) == _FULL:
+                    bitmap |= self._bitmap(key, numbers)
+        else:
+            return NOTHING
+        if len(bitmap) >= TOP_K:
+            self._unions.put(start, bitmap, bitmap.__sizeof__())
         return bitmap
+
+    def exactly(self, key: str) -> Bitmap:
+        if (bitmap := self._lists.get(key)) is not None:
+            return bitmap
+        if not (numbers := self._firsts.get(key.encode())):
+            return NOTHING
+        bitmap = self._bitmap(key.encode(), numbers)
+        if len(numbers) == _FULL:
+            self._lists.put(key, bitmap, bitmap.__sizeof__())
+        return bitmap
+
+    def under_all(self, keys: Sequence[str]) -> Bitmap:
+        """The numbers that are under each of these word keys. One that lacks its final space is a start."""
+        if len(keys) > 2:
+            # The next keystroke will ask the same, but for the last key.
+            if (known := self._intersections.get(earlier := tuple(keys[:-1]))) is None:
+                known = self.under_all(earlier)
+                self._intersections.put(earlier, known, known.__sizeof__())
+            return known & self.under_all(keys[-1:]) if known else NOTHING
+        bitmaps = []
+        for key in keys:
+            if not (bitmap := self.exactly(key) if key[-1] == " " else self.starting(key)):
+                return NOTHING
+            bitmaps.append(bitmap)
+        return bitmaps[0] if len(bitmaps) == 1 else bitmaps[0] & bitmaps[1]
 
     def has_any(self, start: str) -> bool:
         return self._firsts.has_prefix(start.encode())
 
-    def exactly(self, key: str) -> Bitmap:
-        numbers = self._firsts.get(key.encode())
-        return self._union([(key.encode(), numbers)]) if numbers else NOTHING
-
-    def _union(self, lists: list[Pair]) -> Bitmap:
-        if not lists:
-            return NOTHING
-        short = b"".join([numbers for _, numbers in lists if len(numbers) < _FULL])
-        union = BitMap(array("I", short))
-        for key, numbers in lists:
-            if len(numbers) == _FULL:
-                union |= BitMap.deserialize(self._bitmaps.get(key) or b"")
-        return union
+    def _bitmap(self, key: bytes, first_numbers: bytes) -> Bitmap:
+        if len(first_numbers) < _FULL:
+            return BitMap(array("I", first_numbers), optimize=False)
+        return BitMap.deserialize(self._bitmaps.get(key) or b"")
 
 
 def _scan(section: Section, prefix: bytes) -> list[Pair]:

@@ -1,15 +1,17 @@
 """A file of entries, with the posting lists that find them. Public and private entries have one each."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
 from core.index.entries import Entry, parse_entry
 from core.index.keys import text_key
 from core.index.manifest import Part
 from core.index.postings import Bitmap, Postings
-from core.index.store import Store
+from core.index.store import Section, Store
 
 # The reserved facets. A declared one is in lower case.
 SCOPE, LOCALE = "SCOPE", "LOCALE"
+_CACHED_POPULARITIES = 20_000
 
 
 class Segment:
@@ -24,6 +26,7 @@ class Segment:
         self.texts = Postings(store, "texts")  # by text key: the prefix table
         self.words = Postings(store, "words")  # by word key
         self.facets = Postings(store, "facets")  # by `name:value`
+        self.popularity = lru_cache(_CACHED_POPULARITIES)(partial(_popularity, self._entries))
 
     def entry(self, rank: int) -> Entry:
         return parse_entry(self._entries.get(rank.to_bytes(4)) or b"")
@@ -35,3 +38,7 @@ class Segment:
     def spelled(self, locale: str, folded: str) -> Bitmap:
         """The entries that have just this text or alias."""
         return self.texts.exactly(text_key(locale, f"{folded} "))
+
+
+def _popularity(entries: Section, rank: int) -> float:
+    return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity

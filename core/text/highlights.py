@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import ceil
 
 import regex
 
@@ -35,18 +36,25 @@ class Locator:
         if not (run := next(_runs(self._all, words, folded), None)):
             return None
         found = iter(run)
-        return [_span(list(islice(found, len(needles))), needles[-1], folded) for needles in self._needles]
+        return [
+            (some[0].start, _end(some[-1], needles[-1], folded))
+            for needles in self._needles
+            if (some := list(islice(found, len(needles))))
+        ]
 
     def anywhere(self, words: list[Word], folded: str) -> list[Span] | None:
         """The span of each term, if each has words of its own."""
         spans: list[Span] = [(0, 0)] * len(self._needles)
-        taken: list[Span] = []
+        taken = 0  # a bit for each letter
         for n in self._order:
-            for run in _runs(self._needles[n], words, folded):
-                start, end = run[0].start, run[-1].end
-                if all(end <= other_start or other_end <= start for other_start, other_end in taken):
-                    taken.append((start, end))
-                    spans[n] = _span(run, self._needles[n][-1], folded)
+            needles = self._needles[n]
+            for run in (
+                _runs(needles, words, folded) if len(needles) > 1 else zip(_fitting(needles[0], words))
+            ):
+                first, last = run[0], run[-1]
+                if not taken & (letters := (1 << last.end) - (1 << first.start)):
+                    taken |= letters
+                    spans[n] = first.start, _end(last, needles[-1], folded)
                     break
             else:
                 return None
@@ -97,12 +105,12 @@ def _fitting(needle: Needle, words: list[Word]) -> list[Word]:
     return [word for word in words if word.text == text and word.is_form == is_form]
 
 
-def _span(run: list[Word], last_needle: Needle, folded: str) -> Span:
-    """Of an unfinished word, it covers only as much as was typed."""
-    last, letters = run[-1], len(last_needle[0])
-    if letters == len(last.text):
-        return run[0].start, last.end
-    if folded.startswith(last_needle[0], last.start):
-        return run[0].start, last.start + letters
+def _end(word: Word, needle: Needle, folded: str) -> int:
+    """Where its match ends. Of an unfinished word, that is only as far as was typed."""
+    letters = len(needle[0])
+    if letters == len(word.text):
+        return word.end
+    if folded.startswith(needle[0], word.start):
+        return word.start + letters
     # The text spells the word with punctuation or in other letters, so the typed share is an estimate.
-    return run[0].start, last.start - (-letters * (last.end - last.start) // len(last.text))
+    return word.start + ceil(letters * (word.end - word.start) / len(word.text))
