@@ -12,7 +12,7 @@ from core.text.words import is_symbol, is_unspaced
 from indexer.merge import SUM_OF_POPULARITY
 from indexer.workspace import Workspace
 from typo.costs import SPELLING
-from typo.vocabulary import EDITS, dictionary, own_stems, spelling_sections, starts_of, symspell_index
+from typo.vocabulary import EDITS, MAIN, dictionary, own_stems, spelling_sections, starts_of, symspell_index
 
 _WORDS_AT_ONCE = 100_000  # symspellpy takes over a kilobyte for each
 
@@ -61,6 +61,7 @@ def _write_language(workspace: Workspace, store: StoreWriter, words: Iterable[st
         "stems", _by_key(workspace, ((stem, word) for word in words for stem in own_stems(word, language)))
     )
     store.put("dictionary", dictionary(language))
+    store.put("language", [(MAIN, language.encode())])
 
 
 def _by_key(workspace: Workspace, pairs: Iterable[tuple[str, str]]) -> Iterator[Pair]:

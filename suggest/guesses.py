@@ -118,9 +118,11 @@ def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     cut = []
     for term in terms:
         words = term.words
-        while is_unspaced(term.text) and (length := _longest_held(view, words, is_open=term.is_open)) < len(
-            words
-        ):
+        while is_unspaced(term.text):
+            if (length := _longest_held(view, words, is_open=term.is_open)) == len(words):
+                break
+            if length > 2 and length == len(words) - 1:  # A last letter by itself would be no word.
+                length -= 1
             cut.append(Term(words[:length], "".join(words[:length]), ""))
             words = words[length:]
         cut.append(term if words == term.words else Term(words, "".join(words), term.gap, term.is_open))

@@ -89,12 +89,12 @@ class Speller:
             return
         for word in respellings(term.spelling or typed):
             yield Choice(term.replaced(word, is_open=is_open), SPELLING.form, "form")
-        if typed.isascii() and (sound := sound_of(typed)) != typed:
+        if typed.isascii() and len(typed) >= _SHORTEST_OPEN_FORM and (sound := sound_of(typed)) != typed:
             yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
-        is_unfinished = term.is_open and vocabulary.is_start(typed)
-        if not is_unfinished or vocabulary.is_real(typed) or vocabulary.popularity(typed) is not None:
+        is_unfinished, is_real = term.is_open and vocabulary.is_start(typed), vocabulary.is_real(typed)
+        if not is_unfinished or is_real or vocabulary.popularity(typed) is not None:
             yield from self._inflections(term)
-        yield from self._halves(term, is_open=term.is_open and not is_unfinished)
+        yield from self._halves(term, is_open=term.is_open and not (is_unfinished or is_real))
 
     def _inflections(self, term: Term) -> Iterator[Choice]:
         typed = term.text
@@ -112,7 +112,7 @@ class Speller:
                 yield Choice(term.replaced(start, is_open=True, is_form=True), cost, "form")
 
     def _halves(self, term: Term, *, is_open: bool) -> Iterator[Choice]:
-        """The word as two. While it may yet become one known word, its second half must be whole."""
+        """The word as two. If it is a real word, or may yet become a known one, its second half must be whole."""
         word, vocabulary = term.text, self.vocabulary
         for at in range(1, len(word)):
             if vocabulary.popularity(word[:at]) is not None:
@@ -142,7 +142,8 @@ class Speller:
         is_doubted = self.is_doubted(typed)
         is_lone = is_lone and not is_doubted  # Then the collection itself bears a correction out.
         budget = word_budget(len(typed), is_lone=is_lone)
-        if is_lone and len(typed) <= SPELLING.short_word and vocabulary.is_real(typed):
+        is_plausible = is_lone and len(typed) <= SPELLING.short_word and vocabulary.is_real(typed)
+        if is_plausible:
             budget = min(budget, SPELLING.lone_real_budget)
         # What was meant by a doubted word is more popular than it.
         least = (vocabulary.popularity(typed) or 0) if is_doubted else -inf
@@ -161,7 +162,7 @@ class Speller:
                     choices.append(
                         Choice(_mended(term, at, start, True), cost + SPELLING.unfinished, "typo", p)
                     )
-        if term.is_one_word and not is_doubted:
+        if term.is_one_word and not (is_doubted or is_plausible):
             choices += (one for one in self._splits(term) if one.cost <= budget + SPELLING.space)
         return choices
 

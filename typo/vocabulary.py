@@ -9,6 +9,7 @@ workers share one copy. The sections are:
     starts.near        a start, less up to 1 letter -> those starts
     stems              a language and a stem -> the words that have it
     dictionary         a word of English or of the collection's language -> whether it is a stop word
+    language           `main` -> the collection's language
 """
 
 import heapq
@@ -27,6 +28,7 @@ from core.text.stems import stemming_languages, stems
 from typo.costs import SPELLING, slip_cost, word_budget
 
 EDITS = {"words": 2, "starts": 1}  # the most letters that their index leaves out
+MAIN = b"main"
 INDEXED_LETTERS = 7
 SHORTEST_START = 3
 MAX_BUCKET = 200  # the most popular words under one index key; it bounds a look-up
@@ -46,6 +48,7 @@ class Vocabulary:
         self._words, self._starts = store.section("words.popularity"), store.section("starts.popularity")
         self._near_words, self._near_starts = store.section("words.near"), store.section("starts.near")
         self._stems, self._dictionary = store.section("stems"), store.section("dictionary")
+        self.language = (store.section("language").get(MAIN) or b"").decode()
 
     def popularity(self, word: str) -> float | None:
         return _popularity(_get(self._words, word))
@@ -76,7 +79,10 @@ class Vocabulary:
 
     def inflections(self, word: str) -> list[str]:
         """The other words with the same stem, the nearest in length first."""
-        found = (self._stems.get(stem.encode()) or b"" for stem in stems(word, stemming_languages(word)))
+        languages = stemming_languages(word)
+        if len(languages) > 1 and self.is_real(word):  # In Portuguese, `chair` would be a form of `chaos`.
+            languages = tuple({"en", self.language}.intersection(languages))
+        found = (self._stems.get(stem.encode()) or b"" for stem in stems(word, languages))
         others = self._known(set(b" ".join(found).decode().split()) - {word})
         return sorted(others, key=lambda other: (abs(len(other) - len(word)), other))
 

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import lmdb
 
-_MAX_SECTIONS = 16
+_MAX_SECTIONS = 24
 _MAP_SIZE = 1 << 38  # address space only: the file grows as it is written
 _BYTES_PER_COMMIT = 16 << 20  # an open transaction holds its pages in memory
 _PAIR_BYTES = 150  # what Python takes for a pair, besides its value

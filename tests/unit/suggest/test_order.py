@@ -99,3 +99,14 @@ def test_a_trend_ranks_by_its_share_once_and_ahead_of_guesses(version_of):
     version = version_of([("a0", 90), ("a1", 50), ("a2", 9), ("a3", 1), ("piano", 900)])
     assert trending(version, {"a3": 0.02}).texts("a") == ["a0", "a1", "a3", "a2"]
     assert trending(version, {"paino": 0.001}).texts("paino") == ["paino", "piano"]
+
+
+def test_a_word_of_the_language_is_neither_split_nor_stemmed_as_a_foreign_one(version_of):
+    version = version_of([("lam parallel programs", 5), ("small chaos monkey", 5), ("the office chairs", 1)])
+    assert version.reply("lamp")["suggestions"] == []
+    assert [one["text"] for one in version.reply("chair ")["suggestions"]] == ["the office chairs"]
+
+
+def test_chinese_words_are_found_in_another_order_though_a_longer_run_exists(version_of):
+    version = version_of([("北京大学", 1), ("大学北门", 5)])
+    assert version.reply("大学北京")["suggestions"][0]["text"] == "北京大学"
