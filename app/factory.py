@@ -7,7 +7,7 @@ from app import logs
 from app.fastpath import FastPath
 from app.http import Problem
 from app.node import Node
-from app.routes import admin, health, pages, public
+from app.routes import admin, entries, health, pages, public
 from app.routes.common import response_of
 from core.errors import ForetypeError
 from core.events import MAX_BODY_BYTES
@@ -23,7 +23,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.url_map.merge_slashes = False
     app.extensions["foretype"] = node = Node(settings or load_settings())
     app.wsgi_app = FastPath(node, app.wsgi_app)  # type: ignore[method-assign]
-    for routes in (public, admin, health, pages):
+    for routes in (public, admin, entries, health, pages):
         app.register_blueprint(routes.blueprint)
 
     @app.after_request
@@ -50,7 +50,7 @@ def create_app(settings: Settings | None = None) -> Flask:
 
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> Response:
-        too_large = f"A body may hold {MAX_BODY_BYTES:,} bytes." if error.code == 413 else None
+        too_large = f"A body may hold {request.max_content_length:,} bytes." if error.code == 413 else None
         response = problem(Problem(error.code or 500, too_large or error.description or ""))
         response.headers.extend(header for header in error.get_headers() if header[0] != "Content-Type")
         return response

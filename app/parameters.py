@@ -1,51 +1,115 @@
 """The query string of a request for suggestions."""
 
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from app.http import Problem
-from core.index.names import facet_value, locales_of
-from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
-from suggest.query import Query
+from core.index.names import facet_name, facet_value, locales_of
+from core.limits import DEFAULT_SIZE, MAX_FILTERS, MAX_QUERY_CHARS, MAX_SIZE
+from core.rows.cells import MAX_TEXT_CHARS
+from suggest.query import Filters, Query
 
-# The most characters of each. Percent-encoded, they all fit in one request line.
-LIMITS = {"q": MAX_QUERY_CHARS, "language": 64, "region": 64, "kind": 64, "repo": 200}
+# The most characters of each.
+LIMITS = {
+    "q": MAX_QUERY_CHARS,
+    "language": 64,
+    "region": 64,
+    "kind": 64,
+    "repo": 200,
+    "filter": MAX_TEXT_CHARS,
+}
+
+_OWN = ("q", "size", "language", "region", "format", "filter")
+_ALWAYS_FACETS = ("kind", "repo")
+_LONGEST_CACHED = 500
 
 
-def parse(query_string: bytes) -> dict[str, str]:
-    """Unlike `parse_qsl`, this is quick, and reads raw and percent-encoded UTF-8 alike."""
+class Options(NamedTuple):
+    """All of a request but its typed text. They are the same for each keystroke of a search."""
+
+    size: int = DEFAULT_SIZE
+    locales: tuple[str, ...] = ()
+    filters: Filters = ()
+    is_for_browser: bool = False  # whether it asks for the OpenSearch format
+
+
+_DEFAULTS = Options()
+
+
+def parse(query_string: bytes) -> list[tuple[str, str]]:
+    """Unlike `parse_qsl`, this reads raw and percent-encoded UTF-8 alike."""
+    pairs = (pair.partition(b"=") for pair in query_string.split(b"&") if pair)
+    return [(_decoded(name), _decoded(value)) for name, _, value in pairs]
+
+
+def query_of(
+    query_string: bytes, facets: tuple[str, ...], scopes: tuple[str, ...] = ()
+) -> tuple[Query, Options]:
+    """`facets` are those that the collection declares."""
+    if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
+        typed, options = query_string[2:], _DEFAULTS
+    else:
+        before, _, rest = (b"&" + query_string).partition(b"&q=")
+        typed, _, after = rest.partition(b"&")
+        others = before + b"&" + after
+        options = (_cached_options if len(others) <= _LONGEST_CACHED else _options)(others, facets)
+    if len(text := _decoded(typed)) > MAX_QUERY_CHARS:
+        raise _too_long("q", text)
+    return Query(text, options.size, options.locales, scopes, options.filters), options
+
+
+def _options(query_string: bytes, facets: tuple[str, ...]) -> Options:
+    pairs = parse(query_string)
+    for name, value in pairs:
+        if len(value) > LIMITS.get(name, len(value)):
+            raise _too_long(name, value)
+    first = dict(reversed(pairs))
+    size = first.get("size", str(DEFAULT_SIZE))
+    if not (size.isascii() and size.isdigit() and len(size) < 5 and 1 <= int(size) <= MAX_SIZE):
+        raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
+    if (wanted := first.get("format", "json")) not in ("json", "opensearch"):
+        raise Problem(400, "format must be json or opensearch.")
+    locales = locales_of(first.get("language", ""), first.get("region", ""))
+    return Options(int(size), tuple(locales), _filters(pairs, facets), wanted == "opensearch")
+
+
+_cached_options = lru_cache(2_000)(_options)
+
+
+def _filters(pairs: list[tuple[str, str]], facets: tuple[str, ...]) -> Filters:
+    """`filter=category:shoes`, or for short `category=shoes`."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for name, given in pairs:
+        facet, value = facet_name(name), given
+        if name == "filter" and given.strip():
+            facet, value = _declared(given, facets)
+        elif name in _OWN or facet not in (*facets, *_ALWAYS_FACETS):
+            continue
+        if value.strip():
+            values[facet].add(facet_value(facet, value))
+    if sum(map(len, values.values())) > MAX_FILTERS:
+        raise Problem(400, f"A request may have {MAX_FILTERS} filters.")
+    return tuple(sorted(tuple(sorted(some)) for some in values.values()))
+
+
+def _declared(given: str, facets: tuple[str, ...]) -> tuple[str, str]:
+    name, colon, value = given.partition(":")
+    if colon and value.strip() and facet_name(name) in facets:
+        return facet_name(name), value
+    fault = f"{name[:40]!r} is no facet." if colon and value.strip() else "A filter is like category:shoes."
+    declared = f"The facets are: {', '.join(facets)}." if facets else "Declare one with --facet COLUMN."
+    raise Problem(400, f"{fault} {declared}")
+
+
+def _decoded(value: bytes) -> str:
+    value = value.replace(b"+", b" ").replace(b"%20", b" ")
     try:
-        if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
-            value = query_string[2:].replace(b"+", b" ").replace(b"%20", b" ")
-            return {"q": (unquote_to_bytes(value) if b"%" in value else value).decode()}
-        return {
-            name.decode(): unquote_to_bytes(value.replace(b"+", b" ")).decode()
-            for name, _, value in (pair.partition(b"=") for pair in reversed(query_string.split(b"&")))
-        }
+        return (unquote_to_bytes(value) if b"%" in value else value).decode()
     except UnicodeDecodeError:
         raise Problem(400, "The query string must be percent-encoded UTF-8.") from None
 
 
-def wants_opensearch(parameters: dict[str, str]) -> bool:
-    if (wanted := parameters.get("format", "json")) not in ("json", "opensearch"):
-        raise Problem(400, "format must be json or opensearch.")
-    return wanted == "opensearch"
-
-
-def query_of(parameters: dict[str, str], scopes: tuple[str, ...] = ()) -> Query:
-    for name, value in parameters.items():
-        if len(value) > LIMITS.get(name, len(value)):
-            raise Problem(400, f"{name} may hold at most {LIMITS[name]} characters, and holds {len(value)}.")
-    text, size = parameters.get("q", ""), parameters.get("size")
-    if size is None:
-        if len(parameters) == 1 and text:  # most keystrokes
-            return Query(text, DEFAULT_SIZE, (), scopes)
-        size = str(DEFAULT_SIZE)
-    if not (size.isascii() and size.isdigit() and len(size) < 5 and 1 <= int(size) <= MAX_SIZE):
-        raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
-    locales = locales_of(parameters.get("language", ""), parameters.get("region", ""))
-    filters = [
-        (facet_value(name, parameters[name]),)
-        for name in ("kind", "repo")
-        if parameters.get(name, "").strip()
-    ]
-    return Query(text, int(size), tuple(locales), scopes, tuple(filters))
+def _too_long(name: str, value: str) -> Problem:
+    return Problem(400, f"{name} may hold at most {LIMITS[name]} characters, and holds {len(value)}.")

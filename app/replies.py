@@ -8,25 +8,24 @@ import msgspec
 from app.fallback.visit import Visit
 from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
 from app.live.collection import Collection
-from app.parameters import parse, query_of, wants_opensearch
+from app.parameters import query_of
 from core.tokens import Caller
 from suggest import reply as shown
 from suggest.query import Query
 from suggest.score import Candidate
 
-_REPLY_BYTES = 450  # a cached reply, less its body
-
 
 def public_reply(collection: Collection, query_string: bytes, if_none_match: bytes, visit: Visit) -> Reply:
-    if not (cached := collection.replies.get(query_string)):
+    if cached := collection.replies.get(query_string):
+        tag, reply, _, _ = cached
+    else:
         collection.require_public()
         kind, content = _content(collection, query_string, None, visit)
         if visit.degraded:
             return with_body(200, kind + CORS + NO_STORE, content)
         tag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
-        cached = tag, with_body(200, _caching(collection, tag) + kind, content)
-        collection.replies.put(query_string, cached, len(content) + _REPLY_BYTES)
-    tag, reply = cached
+        reply = with_body(200, _caching(collection, tag) + kind, content)
+        collection.replies.put(query_string, tag, reply, collection.generation, visit.deciding_start)
     return Reply(304, _caching(collection, tag), b"") if tag in if_none_match else reply
 
 
@@ -56,11 +55,9 @@ def _content(
     collection: Collection, query_string: bytes, caller: Caller | None, visit: Visit
 ) -> tuple[bytes, bytes]:
     """The headers that name its type, and the body."""
-    parameters = parse(query_string)
-    query = query_of(parameters, caller.scopes if caller else ())
-    for_browser = wants_opensearch(parameters)
+    query, options = query_of(query_string, collection.facets, caller.scopes if caller else ())
     suggestions = collection.answer(query, visit, caller)
-    if for_browser:
+    if options.is_for_browser:
         return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in suggestions]])
     return JSON, msgspec.json.encode(body(collection, query, suggestions, visit))
 

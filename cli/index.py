@@ -8,12 +8,14 @@ import click
 from click.core import ParameterSource
 from rich.console import Console
 
+from cli.changes import run_fold
 from cli.common import collection_option, versions_of
 from cli.options import LOG, TABLE, TIMED, Option, source_of, validated, with_options
 from cli.releasing import RELEASE, report, suggester
 from core.errors import ForetypeError
 from core.settings import CollectionSettings, Settings, load_settings, seconds
 
+_FOLD_CHECK_SECONDS = 10
 _RELEASE: list[Option] = [collection_option, *RELEASE]
 _SOURCE: list[Option] = [
     click.argument("paths", metavar="PATH...", nargs=-1, required=True),
@@ -60,7 +62,7 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
         succeeded = _build_declared(only, release | {"repeating": every is not None})
         if every is None:
             context.exit(0 if succeeded else 1)
-        time.sleep(max(every - (time.monotonic() - started), 0))
+        _fold_until(started + every, only)
 
 
 @index.command()
@@ -68,6 +70,8 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
 @click.option(
     "--data", multiple=True, metavar="COLUMN", help="Publish this column too, besides url and image."
 )
+@click.option("--facet", "facets", multiple=True, metavar="COLUMN", help="Let callers filter by this column.")
+@click.option("--kind", "entry_kind", metavar="NAME", help="What these suggestions are, such as product.")
 def terms(**flags: Any) -> None:
     """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
     _build_source("terms", **flags)
@@ -131,6 +135,20 @@ def _build_declared(only: str | None, release: dict[str, bool]) -> bool:
             known = isinstance(error, ForetypeError | OSError)
             click.echo(f"Error in {name}: {error if known else traceback.format_exc()}", err=True)
     return succeeded
+
+
+def _fold_until(deadline: float, only: str | None) -> None:
+    """Between builds, fold a collection's changes before there are too many."""
+    while True:
+        try:
+            settings = load_settings()
+            for name in _declared(settings, only):
+                run_fold(settings, name, only_if_due=True)
+        except (ForetypeError, OSError) as error:
+            click.echo(f"Error while folding: {error}", err=True)
+        time.sleep(min(max(deadline - time.monotonic(), 0), _FOLD_CHECK_SECONDS))
+        if time.monotonic() >= deadline:
+            return
 
 
 def run(

@@ -4,6 +4,7 @@ import sys
 import click
 
 from cli import (
+    changes,
     collections,
     demo,
     engine,
@@ -36,6 +37,7 @@ for command in (
     evaluate.evaluate,
     token.token,
     why.why,
+    *changes.COMMANDS,
     *collections.COMMANDS,
     *events.COMMANDS,
     *transfer.COMMANDS,

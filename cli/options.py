@@ -12,7 +12,9 @@ Model = TypeVar("Model", bound=BaseModel)
 Command = TypeVar("Command", bound=Callable[..., Any])
 Option = Callable[[Any], Any]
 
-TABLE: list[Option] = [
+_FLAGS = {"columns": "column", "facets": "facet", "entry_kind": "kind"}  # where they differ from the fields
+
+READING: list[Option] = [
     click.option(
         "--column", "columns", multiple=True, metavar="ROLE=NAME", help="Name the column that has a role."
     ),
@@ -21,6 +23,15 @@ TABLE: list[Option] = [
     click.option("--encoding", help="The files' encoding, if it is not UTF-8."),
     click.option(
         "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if it is unclear."
+    ),
+]
+TABLE: list[Option] = [
+    *READING,
+    click.option(
+        "--where",
+        multiple=True,
+        metavar="COLUMN=VALUE",
+        help="Keep only such rows. COLUMN!=VALUE leaves them out.",
     ),
 ]
 TIMED: list[Option] = [
@@ -67,5 +78,5 @@ def validated(model: type[Model], base: dict[str, Any], flags: dict[str, Any]) -
         return model.model_validate(base | given)
     except ValidationError as error:
         fault = error.errors()[0]
-        flag = str(fault["loc"][0]).replace("columns", "column").replace("_", "-")
+        flag = _FLAGS.get(field := str(fault["loc"][0]), field.replace("_", "-"))
         raise click.BadParameter(fault["msg"].removeprefix("Value error, "), param_hint=f"--{flag}") from None

@@ -5,8 +5,12 @@ from pathlib import Path
 import click
 
 from cli.common import collection_option, print_table, versions_of
+from cli.options import validated
 from core.lists import read_list
+from core.rows.columns import listed
+from core.rules import Pin
 from core.settings import load_settings
+from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook
 
 texts_argument = click.argument("texts", metavar="[TEXT]...", nargs=-1)
@@ -47,26 +51,39 @@ def block(texts: tuple[str, ...], exact: bool, file: Path | None, listing: bool,
 @collection_option
 def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: str) -> None:
     """Lift blocks. What a build has left out since comes back with the next one."""
+    from app.live.inspection import open_version
+
+    settings, given = load_settings(), [*texts, *(read_list(file) if file else [])]
     with _book(collection) as book:
-        if not (lifted := book.unblock([*texts, *(read_list(file) if file else [])], exact=exact)):
+        if not (lifted := book.unblock(given, exact=exact)):
             raise click.ClickException(
                 "The engine has no such block; `foretype block` lists them. If it lost one, nodes now lift it too."
             )
     click.echo(f"Blocks lifted: {lifted:,}.")
+    with versions_of(settings, collection) as versions:
+        if (live := versions.live()) and live.manifest.blocked_rows and live.manifest.is_current:
+            overlays = open_version(settings, versions, live, bare=True).overlays
+            if absent := [text for text in given if overlays.was_left_out(text)]:
+                click.echo(
+                    f"The live version was built without {listed(absent)}. Build again to bring it back."
+                )
 
 
 @click.command()
 @click.argument("prefix", required=False)
 @click.argument("text", required=False)
+@click.option("--start", metavar="TIME", help="Like 2030-11-24 or 2030-11-24T09:00+01:00. No zone means UTC.")
+@click.option("--end", metavar="TIME", help="A date alone means the end of that day.")
 @collection_option
-def pin(prefix: str | None, text: str | None, collection: str) -> None:
+def pin(prefix: str | None, text: str | None, collection: str, **times: str | None) -> None:
     """Put TEXT first for everyone who types PREFIX. With no arguments, list the pins."""
     if prefix is not None and text is None:
         raise click.UsageError("Give the text to pin after the prefix.")
     with _book(collection) as book:
         if prefix is not None and text is not None:
-            book.pin(prefix, text)
-        print_table(["prefix", "pinned"], [[one.prefix, one.text] for one in book.read().pins])
+            book.pin(validated(Pin, {"prefix": prefix, "text": text}, times))
+        rows = [[one.prefix, one.text, one.start or "", one.end or ""] for one in book.read().pins]
+        print_table(["prefix", "pinned", "start", "end"], rows)
 
 
 @click.command()
@@ -84,7 +101,8 @@ def unpin(prefix: str, text: str | None, collection: str) -> None:
 @click.command()
 @collection_option
 def recover(collection: str) -> None:
-    """Put back the blocks and pins that this node remembers, and the engine has lost."""
+    """Put back the blocks, pins, puts and deletes that this node remembers, and the engine has lost."""
+    from app.live.following import JournalCopy
     from app.live.snapshot import Snapshot
 
     with versions_of(load_settings(), collection) as versions:
@@ -94,7 +112,16 @@ def recover(collection: str) -> None:
             )
         book = RuleBook(versions.state, collection)
         added = book.add(book.revision().lost(known.rules, known.changed))
-    click.echo(f"Blocks and pins put back: {added:,}.")
+        journal, since = Journal(versions.state, collection), known.manifest.position
+        held = {batch.made for batch in journal.read(since, journal.head())}
+        copied = JournalCopy(versions.engine.settings.folder("versions", known.index)).read()
+        lost = [batch for batch in copied if batch.made not in held]
+        live = versions.live()
+        for batch in lost:
+            journal.append(batch.changes, live.manifest.position if live else since)
+    click.echo(
+        f"Blocks and pins put back: {added:,}. Puts and deletes: {sum(len(one.changes) for one in lost):,}."
+    )
 
 
 COMMANDS = (block, unblock, pin, unpin, recover)

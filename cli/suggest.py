@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 import msgspec
@@ -16,8 +17,9 @@ from engine.stores.activity import read_trends
 @click.option("--size", type=click.IntRange(1, MAX_SIZE), default=DEFAULT_SIZE, show_default=True)
 @click.option("--language", default="", help="Rank by what is popular in this language.")
 @click.option("--region", default="", help="Rank by what is popular in this region.")
-@click.option("--kind", default="", help="In code, only this kind, such as class or file.")
-@click.option("--repo", default="", help="In code, only this repository.")
+@click.option("--filter", "filters", multiple=True, metavar="FACET:VALUE", help="Like category:shoes.")
+@click.option("--kind", default="", help="Short for --filter kind:VALUE.")
+@click.option("--repo", default="", help="Short for --filter repo:VALUE.")
 @click.option("--scope", "scopes", multiple=True, help="Also see the private rows of this scope.")
 @click.option("--version", metavar="VERSION", help="Ask this version instead of the live one.")
 @click.option("--explain", is_flag=True, help="Show where each suggestion came from, and its score's parts.")
@@ -30,11 +32,13 @@ def suggest(
     explain: bool,
     as_json: bool,
     scopes: tuple[str, ...],
+    filters: tuple[str, ...],
     **narrowing: str,
 ) -> None:
     """Print the suggestions for TEXT."""
     from app import replies
     from app.fallback.visit import Visit
+    from app.http import Problem
     from app.live.inspection import open_version
     from app.parameters import query_of
 
@@ -43,10 +47,16 @@ def suggest(
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         served = open_version(settings, versions, versions.get(version))
-        served = served.under(
-            served.rules, read_trends(versions.state, collection).current(versions.state.now())
+        now = versions.state.now()
+        trends = read_trends(versions.state, collection).current(now)
+        served = served.under(served.rules, trends, served.overlays.changes, now)
+        given = urlencode(
+            {"q": text, "size": size, "filter": filters, **narrowing}, doseq=True, errors="replace"
         )
-        query = query_of({"q": text, "size": str(size), **narrowing}, tuple(sorted(map(scope_tag, scopes))))
+        try:
+            query, _ = query_of(given.encode(), served.facets, tuple(sorted(map(scope_tag, scopes))))
+        except Problem as problem:
+            raise click.UsageError(str(problem)) from None
         suggestions = served.answer(query, visit := Visit())
     body = replies.body(served, query, suggestions, visit, explain=explain)
     if as_json:

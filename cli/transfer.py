@@ -14,7 +14,7 @@ from core.settings import checked_name, load_settings
 @collection_option
 @click.option("--version", metavar="VERSION", help="Export this version instead of the live one.")
 def export(file: str, collection: str, version: str | None) -> None:
-    """Write a version, with the blocks and pins, to FILE: a path, or a URL like s3://bucket/key."""
+    """Write a version, with its changes, blocks and pins, to FILE: a path, or a URL like s3://bucket/key."""
     from indexer import transfer
 
     with versions_of(load_settings(), collection) as versions:

@@ -36,16 +36,19 @@ def _reasons(settings: Settings, versions: Versions, text: str, language: str) -
     from core.safety.screen import Screen
 
     live, declared = versions.live(), settings.collection(versions.collection)
-    screen, entry = Screen(declared, []), None
+    screen, entry, shown = Screen(declared, []), None, None
     if live:
-        reader = open_version(settings, versions, live).reader
-        entry = reader.find(text)
-        sample = [one.text for one in islice(reader.public.entries(), 500)]
+        overlays = open_version(settings, versions, live).overlays
+        shown = overlays.find(text)
+        entry = shown or overlays.hidden_entry(text)
+        sample = [one.text for one in islice(overlays.reader.public.entries(), 500)]
         screen = Screen(live.manifest.options, sample, live.manifest.vouched)
 
     rules = RuleBook(versions.state, versions.collection).read()
     if block := _block_on(rules, [text, *((entry.aliases or ()) if entry else ())]):
         yield f"Not suggested: it is blocked by {block!r}. `foretype unblock` lifts that."
+    elif entry and not shown:
+        yield f"Not suggested: its id {entry.id!r} was deleted, or put with another text or scope."
     elif entry:
         yield f"Suggested: it is the public entry {entry.text!r} of the live version."
     elif objection := screen.objection(text, language_code(language)):

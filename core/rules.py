@@ -1,22 +1,54 @@
 """The operator's blocks and pins for one collection. They apply to every version, at once."""
 
+from collections import Counter
 from collections.abc import Container, Iterable
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationInfo, field_validator
 
+from core.limits import MAX_QUERY_CHARS
 from core.text.folding import fold
 from core.text.phrases import Phrases
+from core.text.words import Words, placed_words, words_of
 
 MAX_BLOCKS = 100_000
 MAX_PINS = 1_000
 
 
 class Pin(BaseModel, frozen=True):
-    """A text that comes first for a typed prefix."""
+    """A text that comes first for a typed prefix, perhaps only for a time."""
 
     prefix: str
     text: str
+    start: datetime | None = None
+    end: datetime | None = None
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _in_utc(cls, given: object, info: ValidationInfo) -> object:
+        """No zone means UTC. A pin that ends on a date holds for all of that day."""
+        if not isinstance(given, str):
+            return given
+        time = datetime.fromisoformat(given.strip())
+        time += timedelta(days=info.field_name == "end" and ":" not in given)
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+    def holds_at(self, now: float) -> bool:
+        has_started = not self.start or self.start.timestamp() <= now
+        return has_started and (not self.end or now < self.end.timestamp())
+
+
+def pins_by_typed(pins: Iterable[Pin]) -> dict[str, list[str]]:
+    """A pin holds for its prefix, and for as long as the typing goes on to spell its text from any word on."""
+    by_typed: dict[str, dict[str, None]] = {}
+    for pin in pins:
+        prefix, text = fold(pin.prefix), f"{fold(pin.text)} "
+        rests = [text[start:] for start in {0, *(word.start for word in placed_words(text))} if prefix]
+        onward = [rest[:MAX_QUERY_CHARS] for rest in rests if rest.startswith(prefix)]
+        for typed in (prefix, *(rest[:end] for rest in onward for end in range(len(prefix), len(rest) + 1))):
+            by_typed.setdefault(typed, {})[pin.text] = None
+    return {typed: list(texts) for typed, texts in by_typed.items()}
 
 
 def rule_key(kind: str, text: str, prefix: str = "") -> str:
@@ -32,7 +64,7 @@ class Rules(BaseModel, frozen=True):
     pins: tuple[Pin, ...] = ()
 
     def blocks_text(self, text: str) -> bool:
-        return (bool(self.exact) and fold(text) in self._exact) or (
+        return (bool(self.exact) and self._exact[fold(text)] > 0) or (
             bool(self.blocks) and self._phrases.within(text)
         )
 
@@ -65,30 +97,32 @@ class Rules(BaseModel, frozen=True):
     def __len__(self) -> int:
         return len(self.blocks) + len(self.exact) + len(self.pins)
 
-    def pinned(self, folded: str) -> list[str]:
-        """A pin holds for its prefix, and for as long as the typing goes on to spell its text."""
-        return list(self._pinned.get(folded, ()))
+    def pins_at(self, now: float) -> list[Pin]:
+        return [pin for pin in self.pins if pin.holds_at(now)]
+
+    def succeed(self, earlier: "Rules") -> list[str]:
+        """Take over what was worked out for the earlier rules, and return the blocks that came or went."""
+        if earlier is self:
+            return []
+        (added, lifted), (added_exact, lifted_exact) = (
+            (set(now).difference(before), set(before).difference(now))
+            for now, before in ((self.blocks, earlier.blocks), (self.exact, earlier.exact))
+        )
+        exact = earlier._exact.copy()
+        exact.update(map(fold, added_exact))
+        exact.subtract(map(fold, lifted_exact))
+        phrases = earlier._phrases.changed(map(_words, added), map(_words, lifted))
+        self.__dict__.update(_phrases=phrases, _exact=exact)  # where `cached_property` keeps them
+        return [*added, *lifted, *added_exact, *lifted_exact]
 
     @cached_property
     def _phrases(self) -> Phrases:
-        return Phrases.folded(self.blocks)
+        return Phrases(map(_words, set(self.blocks)))
 
     @cached_property
-    def _exact(self) -> frozenset[str]:
-        return frozenset(map(fold, self.exact))
+    def _exact(self) -> Counter[str]:
+        return Counter(map(fold, set(self.exact)))
 
-    @cached_property
-    def _pinned(self) -> dict[str, dict[str, None]]:
-        by_typed: dict[str, dict[str, None]] = {}
-        for pin in self.pins:
-            if self.blocks_text(pin.text):
-                continue
-            prefix, text = fold(pin.prefix), fold(pin.text)
-            longer = (
-                [text[:end] for end in range(len(prefix), len(text) + 1)]
-                if prefix and text.startswith(prefix)
-                else []
-            )
-            for typed in (prefix, *longer):
-                by_typed.setdefault(typed, {})[pin.text] = None
-        return by_typed
+
+def _words(text: str) -> Words:
+    return words_of(fold(text))

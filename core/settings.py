@@ -83,6 +83,7 @@ class LiveOptions(BaseModel):
     allow: list[str] = []
     protect: list[str] = []
     trends: bool = True
+    public_searches: bool = False  # let events be published even beside private rows, code or messages
     trend_users: int = Field(10, ge=2)
     search_url: str | None = Field(None, pattern=r"^https?://.*\{searchTerms\}")  # for an address bar
 
@@ -98,7 +99,6 @@ class CollectionSettings(LiveOptions):
     window: Days | None = None
     min_users: int = Field(3, ge=1)
     probes: dict[str, str] = {}  # a typed text, and a suggestion that it must get
-    public_searches: bool = False  # let events be published even beside private rows, code or messages
     shards: int | None = Field(None, ge=1, le=1024)
     replicas: int | None = Field(None, ge=0)
 

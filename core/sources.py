@@ -2,16 +2,29 @@
 
 import codecs
 import json
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from core.index.names import MAX_SCOPE_BYTES, is_scope
+from core.rows.conditions import conditions_of
 
+MAX_FACETS = 32
 OWN_EVENTS = "events:"  # as a path, the events that the service stored for the collection
 
 Role = Literal[
-    "text", "count", "aliases", "time", "user", "scope", "language", "region", "clicked", "results", "channel"
+    "text",
+    "count",
+    "id",
+    "aliases",
+    "time",
+    "user",
+    "scope",
+    "language",
+    "region",
+    "clicked",
+    "results",
+    "channel",
 ]
 Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "lines", "access-log"]
 
@@ -30,6 +43,9 @@ class Source(BaseModel):
     date_order: Literal["dmy", "mdy"] | None = None
     columns: dict[Role, str] = {}
     data: list[str] = []  # the columns that replies carry, besides `url` and `image`
+    facets: list[str] = Field([], max_length=MAX_FACETS)  # the columns that `filter` accepts
+    where: list[str] = []  # each like `status=active`
+    entry_kind: str = Field("", pattern=r"^[\w -]{0,64}$")  # what its suggestions are, such as `brand`
     format: Format | None = None  # judged from the file unless it is set
     header_row: int | None = Field(None, ge=1, le=1_000)
     encoding: str = "utf-8"
@@ -41,7 +57,7 @@ class Source(BaseModel):
 
     @property
     def named_columns(self) -> list[str]:
-        return [*self.columns.values(), *self.data]
+        return [*self.columns.values(), *self.data, *self.facets, *conditions_of(self.where)]
 
     @property
     def scope_cell(self) -> str:
@@ -59,6 +75,25 @@ class Source(BaseModel):
         if not all(map(is_scope, scopes)):
             raise ValueError(f"a scope has 1 to {MAX_SCOPE_BYTES} bytes, and no space at either end")
         return sorted(set(scopes))
+
+    @field_validator("facets")
+    @classmethod
+    def _nameable(cls, columns: list[str]) -> list[str]:
+        if not all(column.strip() and ":" not in column for column in columns):
+            raise ValueError("a facet needs a column whose name has no colon")
+        return columns
+
+    @field_validator("where")
+    @classmethod
+    def _parseable(cls, clauses: list[str]) -> list[str]:
+        conditions_of(clauses)
+        return clauses
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.kind != "terms" and (self.facets or self.entry_kind):
+            raise ValueError("only a source of terms can have `facets` or an `entry_kind`")
+        return self
 
     @field_validator("encoding")
     @classmethod

@@ -67,5 +67,5 @@ def spikes(
         busier = (traffic.now - searches + _STEADY) / (traffic.usual - usual + _STEADY)
         expected = max(usual * max(busier, 1), share_in_version(text) * traffic.now)
         if people >= SPIKE * expected:
-            # Rounded, since each change empties the caches of replies.
+            # Rounded, since each change ends some cached replies.
             yield Trend(text=text, share=round(2 * log(people / traffic.now)) / 2)

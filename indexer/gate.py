@@ -13,7 +13,7 @@ from engine import finishing
 from engine.client import PATIENT, Engine
 from engine.completion import complete
 from engine.stores.history import Guarded
-from engine.stores.version import Version, stored_entries
+from engine.stores.version import Version, served_entries, stored_entries, waiting_changes
 from engine.stores.visibility import NO_TOKEN, widenings
 from indexer.workspace import Workspace
 from suggest.questions import Question
@@ -61,7 +61,9 @@ class Gate(NamedTuple):
         if not self.live and self.guarded.needs_token and not manifest.needs_token:
             reasons.append(NO_TOKEN)
         # Private rows that are new or renamed have nothing to be compared with.
-        has_scopes = manifest.private.entries or any("scope" in roles for roles in manifest.roles.values())
+        has_scopes = manifest.has_private_sources or any(
+            "scope" in roles for roles in manifest.roles.values()
+        )
         if self.guarded.has_private_rows and not has_scopes and not reasons:
             reasons.append(
                 "the live version has private rows, and now no source has a scope column or --scope"
@@ -75,8 +77,7 @@ class Gate(NamedTuple):
         for name, before in live.manifest.roles.items():
             source, roles = now.get(_undated(name), (name, before))
             lost += (
-                f"{source} has lost its {role} column; name it with --column {role}=NAME"
-                + (", or give --scope" if role == "scope" else "")
+                _loss(source, role)
                 for role, share in before.items()
                 if role not in roles and share > _MOST_ROWS
             )
@@ -91,25 +92,29 @@ class Gate(NamedTuple):
 
     def _size(self, live: Version) -> Check:
         before, after = live.manifest.entries, self.candidate.manifest.entries
-        if self.rules and before - after > MAX_SHRINK * before and not live.manifest.is_newer:
-            # Live entries that the operator has blocked are meant to go.
+        is_meant = self.rules or self.candidate.manifest.position != live.manifest.position
+        if is_meant and before - after > MAX_SHRINK * before and not live.manifest.is_newer:
+            # Live entries that the operator has blocked or deleted are meant to go.
             before, after = self._unblocked(live), self._unblocked(self.candidate)
         detail = f"{after:,} entries, against {before:,} live; it may shrink by {MAX_SHRINK:.0%}"
         return Check(name="size", passed=before - after <= MAX_SHRINK * before, detail=detail)
 
     def _unblocked(self, version: Version) -> int:
-        entries = (one.entry for one in stored_entries(self.engine, version) if not one.locale)
+        entries = (
+            one.entry for one in served_entries(self.engine, version, waiting_changes(self.engine, version))
+        )
         return sum(not self.rules.blocks_entry(entry.text, entry.aliases) for entry in entries)
 
     def _top_prefixes(self, live: Version) -> Check:
         [top] = complete(
             self.engine, live.index, [Question("prefix", text_key("", ""), TOP_ENTRIES)], PATIENT
         )
+        changed = waiting_changes(self.engine, live)
         prefixes = sorted(
             {
                 fold(entry.text)[:PREFIX_CHARS]
                 for entry, _ in top
-                if not self.rules.blocks_entry(entry.text, entry.aliases)
+                if entry.id not in changed and not self.rules.blocks_entry(entry.text, entry.aliases)
             }
         )
         questions = [Question("prefix", text_key("", prefix), 1) for prefix in prefixes]
@@ -132,6 +137,13 @@ class Gate(NamedTuple):
             if fold(wanted) not in map(fold, suggest(typed))
         ]
         return Check(name="probes", passed=not failed, detail="; ".join(failed) or f"all {len(probes)} hold")
+
+
+def _loss(source: str, role: str) -> str:
+    if role.startswith("--"):
+        return f"{source} is now read without {role}"
+    other_way = ", or give --scope" if role == "scope" else ""
+    return f"{source} has lost its {role} column; name it with --column {role}=NAME{other_way}"
 
 
 def _undated(source: str) -> str:

@@ -14,6 +14,7 @@ from core.events import Event, Sighting
 from core.settings import Settings
 from engine.client import EngineError
 from engine.stores.events import EventStore
+from engine.stores.journal import Journal
 from engine.stores.retention import Retention
 from engine.stores.versions import Versions
 from indexer.sources.ubi import CLICKS, SEARCHES
@@ -121,10 +122,9 @@ def _sorted_out(records: list[Message], now: float) -> tuple[list[Sighting], lis
 
 def _store(store: EventStore, versions: Versions, sightings: list[Sighting]) -> int:
     def attempt() -> int:
-        live = versions.last_live()
-        return len(
-            store.store(versions.collection, sightings, private=bool(live and live.manifest.private_searches))
-        )
+        live, head = versions.last_live(), Journal(versions.state, versions.collection).head()
+        private = bool(live and live.manifest.has_private_searches(head))
+        return len(store.store(versions.collection, sightings, private=private))
 
     for pause in RETRY_SECONDS:
         try:

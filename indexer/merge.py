@@ -5,7 +5,6 @@ rows give the same ranks in any order.
 """
 
 import decimal
-import math
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import groupby
@@ -14,54 +13,38 @@ from typing import Any
 
 import msgspec
 
-from core.index.entries import searchable
-from core.index.keys import facet_key, text_keys, word_keys
-from core.index.names import scope_tag
-from core.index.segment import LOCALE, SCOPE
+from core.index.entries import all_words, popularity_of
+from core.index.keys import SCOPE, facet_keys, text_keys, word_keys
+from core.rows.synonyms import Synonyms
 from core.text.folding import identity
-from core.text.forms import other_forms, own_words
-from core.text.words import is_plain
-from indexer.rows import MAX_ALIASES, Row, Tally
-from indexer.synonyms import Synonyms
+from indexer.rows import Row, Tally
 from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
-# Popularities are held within these, so that the profile can name a cost that outweighs them. Ranks stay exact.
-NEVER, LARGEST = -30.0, 60.0
 
 _EXACT = decimal.Context(prec=1_000)
 
 
-def merge(
-    workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally, *, tagged: bool = False
-) -> int:
-    """Return the number of entries. With `tagged`, the rows' scopes are tags already, and not names."""
+def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally) -> int:
+    """Return the number of entries."""
     text, texts = "VARCHAR", "VARCHAR[]"
-    place = {"name": text, "variant": text, "scope": text, "locale": text}
-    tag = str if tagged else scope_tag
+    place = {"name": text, "variant": text, "row_id": text, "scope": text, "locale": text}
     workspace.spool(
         "given",
         place
         | {"origin": text, "text": text, "count": text, "data": text, "aliases": texts, "facets": texts},
         (
             (
-                identity(r.text),
-                r.variant,
-                r.scope and tag(r.scope),
-                r.locale,
-                r.origin,
-                r.text,
-                str(r.count_),
-                r.data,
-                r.aliases,
-                r.facets,
+                *(identity(r.text), r.variant, r.row_id, r.scope, r.locale),
+                *(r.origin, r.text, str(r.count_), r.data, r.aliases, r.facets),
             )
             for r in rows
         ),
     )
     tally.refuse_if_too_bad()
     _drop_lone_lifts(workspace, tally)
+    _credit_listed_rows(workspace)
     workspace.spool(
         "merged",
         place
@@ -76,7 +59,9 @@ def merge(
             "facet_keys": texts,
         },
         _entries(
-            workspace.stream("FROM given ORDER BY name, variant, scope, locale, origin DESC"), synonyms, tally
+            workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC"),
+            synonyms,
+            tally,
         ),
     )
     # Public entries rank first, so that their ranks do not depend on the private ones.
@@ -88,7 +73,7 @@ def merge(
                text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
         FROM (
             SELECT *, row_number() OVER (
-                ORDER BY is_private, size DESC, name, variant, locale, fields, counted
+                ORDER BY is_private, size DESC, name, variant, row_id, locale, fields, counted
             ) - 1 AS rank
             FROM (
                 SELECT * EXCLUDE (scope), false AS is_private, []::VARCHAR[] AS scopes FROM merged WHERE scope = ''
@@ -112,36 +97,55 @@ def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
     workspace.db.execute(f"DELETE FROM {lone}")
 
 
+def _credit_listed_rows(workspace: Workspace) -> None:
+    """A search lifts every listed row with its text, whatever its id. In a locale, it takes on that row's data."""
+    if not workspace.row("SELECT bool_or(origin <> 'listed') AND bool_or(origin = 'listed') FROM given")[0]:
+        return
+    workspace.db.execute("""
+        CREATE TABLE credits AS
+        WITH searched AS (SELECT rowid AS number, * FROM given WHERE origin <> 'listed' AND row_id = ''),
+        listed AS (
+            SELECT name, row_id, scope, max((data <> '', count::DOUBLE, text, data)) AS heaviest,
+                   list_distinct(flatten(list(aliases))) AS aliases, list_distinct(flatten(list(facets))) AS facets
+            FROM given SEMI JOIN searched USING (name, scope)
+            WHERE origin = 'listed' AND locale = '' AND variant = '' GROUP BY name, row_id, scope
+        )
+        SELECT number, name, variant, listed.row_id, scope, locale, origin,
+               if(listed.row_id = '', text, heaviest[3]) AS text, count, if(locale = '', data, heaviest[4]) AS data,
+               list_sort(listed.aliases) AS aliases, list_sort(listed.facets) AS facets
+        FROM searched JOIN listed USING (name, scope);
+        DELETE FROM given WHERE rowid IN (SELECT number FROM credits);
+        INSERT INTO given BY NAME SELECT * EXCLUDE (number) FROM credits;
+        DROP TABLE credits;
+    """)
+
+
 def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[tuple[Any, ...]]:
-    for (name, variant, scope, locale), group in groupby(rows, key=itemgetter(0, 1, 2, 3)):
+    for (name, variant, row_id, scope, locale), group in groupby(rows, key=itemgetter(0, 1, 2, 3, 4)):
         first, second = next(group), next(group, None)  # noqa: B031
-        origin, text, given, data, aliases, facets = first[4:]  # A listed row comes first.
+        origin, text, given, data, aliases, facets = first[5:]  # A listed row comes first.
         count, number = Decimal(given), 1
         if second:
             text, count, data, aliases, facets, number = _combined([first, second], group)  # noqa: B031
         if not locale:
             tally.merged += number - 1
             tally.scoped[bool(scope)] += number
-        aliases = [*aliases, *synonyms.variants(text)][:MAX_ALIASES]
-        popularity = min(max(round(math.log(count), 3), NEVER), LARGEST) if count else NEVER
-        fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None, variant, facets]
+        aliases, popularity = synonyms.with_variants(text, aliases), popularity_of(count)
+        fields = [
+            text,
+            popularity,
+            msgspec.Raw(data) if data else None,
+            aliases or None,
+            variant,
+            facets,
+            row_id,
+        ]
+        words, stored_words = all_words(text, aliases, is_code=bool(variant))
         yield (
-            *(name, variant, scope, locale, origin != "listed", sort_key(count), popularity),
-            msgspec.json.encode(fields).decode(),
-            *_words_and_keys(locale, text, aliases, is_code=bool(variant)),
-            [facet_key(value) for value in (*facets, f"{LOCALE}:{locale}")],
+            *(name, variant, row_id, scope, locale, origin != "listed", sort_key(count), popularity),
+            *(msgspec.json.encode(fields).decode(), stored_words),
+            *(text_keys(locale, text, aliases), word_keys(words), facet_keys(locale, facets, row_id)),
         )
-
-
-def _words_and_keys(
-    locale: str, text: str, aliases: list[str], *, is_code: bool
-) -> tuple[str, list[str], list[str]]:
-    """Its words as JSON, unless they are quick to work out again. Then its text keys and its word keys."""
-    names = searchable(text, aliases, is_code=is_code)
-    words = own_words(names)
-    forms = other_forms(names, words)
-    stored = msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""
-    return stored, text_keys(locale, text, aliases), word_keys(words + forms)
 
 
 def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list[str], int]:

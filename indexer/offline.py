@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from core.index.manifest import Manifest
+from core.rows.synonyms import Synonyms
 from indexer.merge import merge
+from indexer.reading import in_each_scope
 from indexer.rows import Row, Tally
 from indexer.segments import write_segments
-from indexer.synonyms import Synonyms
 from indexer.workspace import Workspace
 from suggest.reader import Reader
 
@@ -18,7 +19,7 @@ def build_files(
 ) -> Reader:
     """Write the files into an existing folder, and open them."""
     manifest = Manifest(created=datetime.now(UTC), finished=True)
-    merge(workspace, rows, synonyms or Synonyms([]), Tally())
+    merge(workspace, in_each_scope(rows), synonyms or Synonyms([]), Tally())
     for path in write_segments(workspace, manifest):
         path.replace(folder / path.name)
     workspace.db.execute("DROP TABLE entries")

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from core.index.names import scope_tag
+from core.rows.cells import scopes_in
 from core.rules import Rules
 from core.safety.offensive import vouched_by
 from core.settings import CollectionSettings
 from core.sources import OWN_EVENTS, Source
 from core.text.folding import identity
-from indexer.code.weights import read_code
-from indexer.formats.sheet import scopes_in
+from indexer.changes import with_unread_puts
+from indexer.code.weights import CODE_FACETS, read_code
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
@@ -22,9 +24,11 @@ _SEARCHES_PER_TOP_TERM = 100
 
 
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    rows = _in_each_scope(_listed(workspace, settings, tally))
+    rows = with_unread_puts(_noting_scopes(_listed(workspace, settings, tally), tally), tally.unread_puts)
     if settings.has_company_data:
-        yield from _reweighted(rows, _in_each_scope(_searched(workspace, settings, tally, scoped=False)))
+        yield from _reweighted(
+            rows, _noting_scopes(_searched(workspace, settings, tally, scoped=False), tally)
+        )
         return
     heaviest: dict[str, Count] = {}
     for row in rows:
@@ -32,18 +36,24 @@ def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) 
             heaviest[row.scope] = row.count_
         yield row
     has_private_rows = any(heaviest)
-    searched = _in_each_scope(_searched(workspace, settings, tally, scoped=has_private_rows))
+    searched = _noting_scopes(_searched(workspace, settings, tally, scoped=has_private_rows), tally)
     if has_private_rows and not settings.public_searches:
         # People search for the titles of private rows, so a search may lift a public entry but not make one.
         searched = (row if row.scope else row._replace(origin="lift") for row in searched)
     yield from _scaled(searched, heaviest) if heaviest else searched
 
 
-def _in_each_scope(rows: Iterator[Row]) -> Iterator[Row]:
-    """Up to here, a row's scope may be a JSON list of them."""
+def _noting_scopes(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
+    for row in in_each_scope(rows):
+        tally.has_private_sources |= bool(row.scope)
+        yield row
+
+
+def in_each_scope(rows: Iterable[Row]) -> Iterator[Row]:
+    """Up to here, a row's scope is a name or a list of names. From here on it is one tag."""
     for row in rows:
-        if row.scope.startswith("["):
-            yield from (row._replace(scope=scope) for scope in scopes_in(row.scope))
+        if row.scope:
+            yield from (row._replace(scope=scope_tag(scope)) for scope in scopes_in(row.scope))
         else:
             yield row
 
@@ -63,6 +73,7 @@ def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) ->
                 tally.vouched.update(vouched_by(row.text))
             yield row
     if folders := _of_kind(settings, "code"):
+        tally.schema.facets = CODE_FACETS | tally.schema.facets
         yield from read_code(folders, tally)
     if chats := _of_kind(settings, "messages"):
         yield from (

@@ -7,23 +7,17 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from core.changes import Change
 from core.errors import ForetypeError
 from core.index.manifest import Withheld
-from core.index.names import MAX_SCOPE_BYTES
 from core.limits import MAX_QUERY_CHARS
+from core.rows.schema import Schema
 from core.safety.screen import Objection
+from core.text.folding import identity
 
-MAX_TEXT_CHARS = 1_000
-MAX_ALIASES = 100
-MAX_ROW_SCOPES = 1_000
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10
 LISTED_DROPS = 500
-
-UNDECODABLE = "bytes that are not text; name the file's encoding with --encoding"
-TOO_LONG = f"a text of over {MAX_TEXT_CHARS:,} characters"
-BAD_SCOPE = f"an unusable scope; give a name of up to {MAX_SCOPE_BYTES} bytes, or in terms a list of them"
-BAD_COUNT = "the count is not a number of zero or more"
 
 Count = int | float | Decimal
 
@@ -41,10 +35,15 @@ class Row(NamedTuple):
     data: str = ""  # a JSON object
     aliases: tuple[str, ...] = ()
     locale: str = ""  # empty for the global list
-    scope: str = ""  # who may see it; empty for everyone
+    scope: str = ""  # who may see it; empty for everyone. Sources give its name, and `merge` takes its tag.
     variant: str = ""
     origin: Origin = "listed"
     facets: tuple[str, ...] = ()  # each like `kind:class`
+    row_id: str = ""  # if it has none, its text stands for one
+
+    @property
+    def id(self) -> str:
+        return self.row_id or identity(self.text)
 
 
 @dataclass
@@ -61,6 +60,12 @@ class Tally:
     notes: list[str] = field(default_factory=list)
     roles: dict[str, dict[str, float]] = field(default_factory=dict)  # as in the manifest
     vouched: set[str] = field(default_factory=set)  # likewise
+    schema: Schema = field(default_factory=Schema)  # likewise
+    name_columns: dict[str, str] = field(
+        default_factory=dict
+    )  # for each file, the one with its rows' own names
+    unread_puts: dict[str, Change] = field(default_factory=dict)  # those whose ids no source has had so far
+    has_private_sources: bool = False
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
 
     def add_objection(self, objection: Objection, row: Row) -> None:
@@ -89,6 +94,8 @@ class Tally:
         lines += (f"  {number:,} texts dropped: {reason}" for reason, number in self.dropped.most_common())
         if self.scoped:
             lines.append(f"  Rows kept: {self.scoped[True]:,} private, {self.scoped[False]:,} unscoped")
+        if self.unread_puts:
+            lines.append(f"  Puts kept, since no source has their ids: {len(self.unread_puts):,}")
         return lines + [f"  {note}" for note in self.notes]
 
     def refuse_if_too_bad(self) -> None:

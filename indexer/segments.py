@@ -38,8 +38,8 @@ def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
 
 def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     """Write as many of the best entries as the budget holds."""
-    entries, has_locales, first, fitting, floor = workspace.row(f"""
-        SELECT count(*), bool_or(locale <> ''), min(rank), count(*) FILTER (fits), min(popularity) FILTER (fits) FROM (
+    entries, locales, first, fitting, floor = workspace.row(f"""
+        SELECT count(*), list(DISTINCT locale), min(rank), count(*) FILTER (fits), min(popularity) FILTER (fits) FROM (
             SELECT rank, locale, popularity, {workspace.settings.table_budget} >= sum(
                 strlen(entry) + strlen(words) + {_KEY_BYTES} + len(word_keys) * {_POSTING_BYTES}
                 + list_sum([strlen(key) + {_KEY_BYTES} FOR key IN text_keys])
@@ -53,7 +53,7 @@ def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     store.put("entries", ((rank.to_bytes(4), entry.encode()) for rank, entry in workspace.stream(in_order)))
     for name, column in (("texts", "text_keys"), ("words", "word_keys"), ("facets", "facet_keys")):
         write_postings(store, name, _posting_lists(workspace, column, ranks))
-    return Part(entries=entries, in_table=fitting, floor=floor or 0.0, has_locales=bool(has_locales))
+    return Part(entries=entries, in_table=fitting, floor=floor or 0.0, locales=sorted({"", *(locales or ())}))
 
 
 def _posting_lists(workspace: Workspace, column: str, ranks: range) -> Iterator[tuple[bytes, Iterator[int]]]:

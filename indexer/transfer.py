@@ -1,6 +1,6 @@
-"""A version with its blocks and pins, as one file that any supported engine can load.
+"""A version with its blocks, pins and waiting changes, as one file that any supported engine can load.
 
-The file is gzipped JSON Lines: a header, then each document as `[id, source]`, and last the SHA-256
+The file is gzipped JSON Lines: a header, each waiting change, each document as `[id, source]`, and last the SHA-256
 of all the lines before. Both ways stream, so memory does not grow with the version.
 """
 
@@ -9,6 +9,7 @@ import hashlib
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -16,6 +17,7 @@ import fsspec
 import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
+from core.changes import Change
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.rules import Rules
@@ -23,10 +25,10 @@ from core.settings import NAME
 from engine.client import Engine
 from engine.scroll import hits
 from engine.stores.rules import RuleBook
-from engine.stores.version import Version
+from engine.stores.version import Version, waiting_changes
 from engine.stores.versions import Versions
 
-FORMAT = 1
+FORMAT = 2
 MAX_LINE_BYTES = 128 << 20
 
 
@@ -37,22 +39,25 @@ class Export(NamedTuple):
     version: str
     manifest: Manifest
     rules: Rules
+    changes: list[Change]
     documents: Iterator[tuple[str, dict[str, Any]]]  # The checksum is checked after the last of them.
 
 
 def export(versions: Versions, version: Version, url: str) -> None:
+    changes = list(waiting_changes(versions.engine, version).values())
     header = {
         "foretype_export": FORMAT,
         "collection": versions.collection,
         "version": version.name,
         "manifest": version.manifest.model_dump(mode="json"),
-        "rules": RuleBook(versions.state, versions.collection).read().model_dump(),
+        "rules": RuleBook(versions.state, versions.collection).read().model_dump(mode="json"),
+        "changes": len(changes),
     }
     store, path = _store(url)
     checksum = hashlib.sha256()
     # In a transaction, a failed export leaves an earlier file of that name as it was.
     with store.transaction, store.open(path, "wb") as raw, gzip.GzipFile("", "wb", 3, raw) as file:
-        for record in _records(versions.engine, version, header):
+        for record in chain([header], changes, _documents(versions.engine, version)):
             checksum.update(line := msgspec.json.encode(record) + b"\n")
             file.write(line)
         file.write(msgspec.json.encode({"sha256": checksum.hexdigest()}))
@@ -66,7 +71,7 @@ def opened(url: str) -> Iterator[Export]:
     with _reading(url) as file:
         records = _checked(file)
         header = next(records)
-        if header["foretype_export"] != FORMAT:
+        if header["foretype_export"] not in range(1, FORMAT + 1):
             raise ForetypeError(
                 f"{url} has format {header['foretype_export']}, but this Foretype reads format {FORMAT}. "
                 "Upgrade Foretype."
@@ -77,11 +82,11 @@ def opened(url: str) -> Iterator[Export]:
         manifest = Manifest.read(header["manifest"])
         if manifest.is_newer:
             manifest.require_current(url)
-        yield Export(collection, version, manifest, Rules.model_validate(header["rules"]), records)
+        changes = [msgspec.convert(one, Change) for one in islice(records, header.get("changes", 0))]
+        yield Export(collection, version, manifest, Rules.model_validate(header["rules"]), changes, records)
 
 
-def _records(engine: Engine, version: Version, header: dict[str, Any]) -> Iterator[Any]:
-    yield header
+def _documents(engine: Engine, version: Version) -> Iterator[Any]:
     chunks = [f"{name}.{n}" for name, stored in version.manifest.files.items() for n in range(stored.chunks)]
     for chunk in chunks:  # one by one, since a page of them would be gigabytes
         yield chunk, engine.request("GET", f"/{version.index}/_doc/{chunk}")["_source"]

@@ -8,11 +8,19 @@ from core.index.entries import parse_entry
 from core.index.keys import WORD
 from core.index.store import Pair, StoreWriter
 from core.text.languages import Languages
-from core.text.words import is_symbol, is_unspaced
 from indexer.merge import SUM_OF_POPULARITY
 from indexer.workspace import Workspace
 from typo.costs import SPELLING
-from typo.vocabulary import EDITS, MAIN, dictionary, own_stems, spelling_sections, starts_of, symspell_index
+from typo.vocabulary import (
+    EDITS,
+    MAIN,
+    dictionary,
+    is_spelled,
+    own_stems,
+    spelling_sections,
+    starts_of,
+    symspell_index,
+)
 
 _WORDS_AT_ONCE = 100_000  # symspellpy takes over a kilobyte for each
 
@@ -47,11 +55,7 @@ def _words(workspace: Workspace, *, private: bool) -> Iterator[tuple[str, float]
             SELECT popularity, unnest(word_keys) AS key FROM entries WHERE locale = '' AND is_private = {private}
         ) WHERE starts_with(key, '{WORD}') GROUP BY word ORDER BY total DESC, word
     """)
-    return (
-        (word, total)
-        for word, total in counted
-        if not (word.isdigit() or is_symbol(word) or is_unspaced(word))
-    )
+    return ((word, total) for word, total in counted if is_spelled(word))
 
 
 def _write_language(workspace: Workspace, store: StoreWriter, words: Iterable[str], *, private: bool) -> None:

@@ -14,8 +14,8 @@ import msgspec
 from core.claims import Claim, sweep
 from core.errors import ForetypeError
 from core.settings import Settings
-from core.sources import OWN_EVENTS
-from engine.scroll import scroll
+from core.sources import OWN_EVENTS, Source
+from engine.scroll import hits, scroll
 from engine.stores.events import EventStore
 from engine.stores.versions import Versions
 
@@ -66,14 +66,17 @@ class Workspace:
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
 
-    def documents(self, name: str, *, private_events: bool) -> Iterator[dict[str, Any]]:
+    def documents(self, name: str, source: Source, *, private_events: bool) -> Iterator[dict[str, Any]]:
         """The collection's own events, or the documents of `engine:INDEX`."""
         if self._versions is None:
             raise ForetypeError(f"Reading {name} needs an engine.")
         engine, collection = self._versions.engine, self._versions.collection
         if name == OWN_EVENTS:
             return EventStore(engine).as_log(collection, private_too=private_events)
-        return scroll(engine, name.partition(":")[2])
+        index = name.partition(":")[2]
+        if "_id" in source.named_columns:
+            return (hit.get("_source", {}) | {"_id": hit["_id"]} for hit in hits(engine, index))
+        return scroll(engine, index)
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
         return self.db.execute(sql, list(parameters)).fetchone()

@@ -1,16 +1,18 @@
 """From the table `entries` to a version in the engine: its documents, its files and its replicas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from core.changes import Change
 from core.index.manifest import Manifest
 from core.settings import CollectionSettings
 from engine import bulk, finishing
 from engine.stores import files
 from engine.stores.version import Version
 from engine.stores.versions import Versions
+from indexer.changes import write_puts
 from indexer.documents import documents
 from indexer.progress import Steps
 from indexer.segments import write_segments
@@ -23,12 +25,13 @@ def written_version(
     workspace: Workspace,
     collection: CollectionSettings,
     steps: Steps,
+    puts: Iterable[Change],
     name: str | None = None,
 ) -> Iterator[Version]:
     """Yields the version, so that the caller can complete its manifest. Then it is saved as finished."""
     manifest = Manifest(created=datetime.fromtimestamp(versions.state.now(), UTC))
     with steps.step("Writing the posting lists"):
-        paths = write_segments(workspace, manifest)
+        paths = write_segments(workspace, manifest) + write_puts(workspace, puts)
     engine, entries = versions.engine, manifest.public.entries + manifest.private.entries
     with versions.drafting(collection.shards or finishing.shards_for(entries), name) as draft:
         version = replace(draft, manifest=manifest)

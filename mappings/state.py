@@ -1,4 +1,4 @@
-"""The index of small documents that outlive versions: locks, histories, blocks, pins and trends."""
+"""The index of small documents that outlive versions: locks, histories, blocks, pins, trends and changes."""
 
 STATE_INDEX = {
     "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-2"},

@@ -17,8 +17,8 @@ from core.text.highlights import Locator
 from core.text.terms import Term
 from suggest.profile import PROFILE
 from suggest.query import Typed
-from suggest.reader import View
 from suggest.score import NO_COMPLETION, Candidate, Costs, Pool, scored, total
+from suggest.views import View
 
 INNER = ("inner", PROFILE.inner)
 _ANY_ORDER = ("any order", PROFILE.any_order)
@@ -120,7 +120,7 @@ def add_matches(pool: Pool, view: View, reading: Reading, size: int) -> None:
         pairs = view.segment.words.under_all(keys_in_a_row(words, is_open=terms[-1].is_open))
         if not (in_a_row := holders & pairs) <= pool.ranks:
             _add_inner(pool, view, reading, in_a_row, size)
-    if (reading.match or len(pool) < size) and not holders <= pool.ranks:
+    if (reading.match or _places_left(pool, size, "words")) and not holders <= pool.ranks:
         add_any_order(pool, view, reading, holders, size)
 
 
@@ -138,13 +138,7 @@ def _add_inner(pool: Pool, view: View, reading: Reading, holders: Bitmap, size: 
         return candidate if candidate.spans else None
 
     _add_best(
-        pool,
-        view,
-        holders,
-        judge,
-        cost,
-        size,
-        size if reading.match or view.costs or view.scopes else size - len(pool),
+        pool, view, holders, judge, cost, size, size if reading.match else _places_left(pool, size, "inner")
     )
 
 
@@ -171,7 +165,13 @@ def add_any_order(
             candidate.costing("other words", PROFILE.other_words * log(words / len(terms)))
         return candidate if not accept or accept(candidate) else None
 
-    _add_best(pool, view, holders, judge, cost, size, max(size - len(pool), 0) + PROFILE.spare_candidates)
+    places = max(size - len(pool), 0) if reading.match else _places_left(pool, size, match)
+    _add_best(pool, view, holders, judge, cost, size, places + PROFILE.spare_candidates)
+
+
+def _places_left(pool: Pool, size: int, match: str) -> int:
+    """Matches of the same kind from another view have yet to be beaten, so their places count as free."""
+    return max(size - sum([one.match not in (match, "words") for one in pool]), 0)
 
 
 def _add_best(
@@ -193,7 +193,7 @@ def _add_best(
         if popularity - least_cost <= floor:
             break
         if (
-            known := pool.by_id.get(entry.id)
+            known := pool.by_key.get(entry.key)
         ) and known.popularity >= popularity:  # in another scope or locale
             continue
         judged += 1

@@ -11,8 +11,8 @@ from core.text.words import is_unspaced
 from suggest.candidates import Reading
 from suggest.profile import PROFILE
 from suggest.query import Typed
-from suggest.reader import View
 from suggest.score import NO_COMPLETION
+from suggest.views import View
 from typo.choices import Choice
 from typo.lattice import Column, possible_holders
 from typo.layouts import in_other_layouts
@@ -55,7 +55,7 @@ def _columns(view: View, terms: Sequence[Term], reach: Reach) -> list[Column]:
         moved = [at for at in places[:-1] if _others_meet(view, columns, at, 2)]
         return lattices.joined(terms, lattices.columns(terms, corrected), moved)
     # Once an earlier word explains the lack of matches, one that is still being typed gets the benefit of the doubt.
-    if len(corrected) > 1 and terms[-1].is_open and view.speller.vocabulary.is_start(terms[-1].text):
+    if len(corrected) > 1 and terms[-1].is_open and view.speller.is_start(terms[-1].text):
         corrected = [at for at in corrected if at != places[-1]]
     return lattices.joined(terms, lattices.columns(terms, corrected))
 
@@ -99,11 +99,7 @@ def mended_completions(
 def in_other_layout(view: View, typed: Typed) -> Iterator[Reading]:
     for text in in_other_layouts(typed.text):
         first_word = fold(text).partition(" ")[0]
-        if (
-            view.segment.part.whole
-            and first_word.isalpha()
-            and not view.speller.vocabulary.is_start(first_word[:3])
-        ):
+        if view.segment.part.whole and first_word.isalpha() and not view.speller.is_start(first_word[:3]):
             continue
         other = Typed(text)
         # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.

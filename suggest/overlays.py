@@ -1,39 +1,111 @@
-"""What changes a version's answers without a rebuild: blocks, pins and trends."""
+"""What changes a version's answers without a rebuild: puts and deletes, blocks, pins and trends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
 
 from msgspec.structs import replace
 from pyroaring import BitMap
 
 from core.index.entries import Entry
 from core.index.keys import keys_in_a_row
-from core.index.postings import Bitmap
+from core.index.postings import NOTHING, TOP_K, Bitmap
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
-from core.rules import Rules
-from core.text.folding import fold
+from core.rules import Pin, Rules, pins_by_typed
+from core.text.folding import fold, identity
 from core.text.words import placed_words
 from core.trends import Trend
+from suggest.changes import Changes
+from suggest.query import Filters, Query
 from suggest.reader import Reader
+from suggest.views import CACHED_CALLERS, View, views_of
+
+_NO_RULES = Rules()
+_ANYONE = Query("")
 
 
 class Overlays:
-    """A collection's rules and trends, worked out against one version. Making one is slow, and using it is quick."""
+    """A collection's changes, rules and trends at one moment, worked out against one version."""
 
     def __init__(
-        self, reader: Reader, rules: Rules, trends: Sequence[Trend] = (), blocked: Bitmap | None = None
+        self,
+        reader: Reader,
+        rules: Rules = _NO_RULES,
+        trends: Sequence[Trend] = (),
+        changes: Changes | None = None,
+        now: float = 0.0,
+        earlier: "Overlays | None" = None,
     ) -> None:
-        """`blocked` may come from other overlays with the same reader and rules."""
-        self.rules, manifest = rules, reader.manifest
-        self.blocked = _blocked(reader, rules) if blocked is None else blocked
-        self.trends: list[Entry] = []
+        """With the `earlier` overlays of the same version, the work grows only with what differs."""
+        self.reader, self.rules, manifest = reader, rules, reader.manifest
+        self.changes = changes = Changes(reader) if changes is None else changes
+        self.blocked: Bitmap = _blocked(reader, rules, changes, earlier)
+        self._hidden = self.blocked | changes.replaced
+        self._views = lru_cache(CACHED_CALLERS)(partial(_views, reader, changes, self._hidden))
+        self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
+        self.private_searches = manifest.has_private_searches(changes.position)
+
+        self.pins: list[Pin] = [pin for pin in rules.pins_at(now) if not rules.blocks_text(pin.text)]
+        self.pinned: dict[str, list[str]] = (
+            earlier.pinned if earlier and earlier.pins == self.pins else pins_by_typed(self.pins)
+        )
         # Checked here as well as where trends are found, since the version may have changed since.
-        for trend in trends if manifest.shows_trends else ():
-            entry = reader.find(trend.text) or (bare_entry(trend.text) if manifest.has_searches else None)
-            if entry and not rules.blocks_entry(entry.text, entry.aliases):
-                # It ranks as if it had its share of the window in the version.
-                self.trends.append(replace(entry, popularity=manifest.total + trend.share))
-        self.trending = Shortlist([entry.text for entry in self.trends])
+        self.shows_trends = manifest.options.trends and not self.private_searches
+        self.trends = [one for one in trends if not rules.blocks_text(one.text)] if self.shows_trends else []
+        texts = [trend.text for trend in self.trends]
+        self.trending: Shortlist = (
+            earlier.trending if earlier and earlier.trending.texts == texts else Shortlist(texts)
+        )
+        self._trend_entries: dict[int, Entry | None] = {}
+
+    def views(self, query: Query) -> list[View]:
+        return self._views(query.scopes, query.locales, query.filters)
+
+    def find(self, text: str, query: Query = _ANYONE) -> Entry | None:
+        """The best entry with that text that the query may see, however rare it is."""
+        views = (view for view in self.views(query) if not view.locale)
+        found = (entry for view in views for entry in _named(view.segment, text, view.allowed))
+        return max(found, key=lambda entry: entry.popularity, default=None)
+
+    def hidden_entry(self, text: str) -> Entry | None:
+        """A public entry with that text that is blocked, or was deleted or replaced."""
+        segments = (self.reader.public, self.changes.public)
+        return next(
+            (one for segment in segments for one in _named(segment, text, self._hidden.__and__)), None
+        )
+
+    def was_left_out(self, block: str) -> bool:
+        """Whether the version's build left out rows for blocks, and the version has nothing that this one stops."""
+        stops = Rules(blocks=(block,), exact=(block,)).blocks_entry
+        entries = (
+            segment.entry(rank) for segment in self.reader.segments for rank in _holders(segment, block)
+        )
+        return bool(self.reader.manifest.blocked_rows) and not any(stops(e.text, e.aliases) for e in entries)
+
+    def trend_entry(self, place: int, query: Query) -> Entry | None:
+        """What stands for a trend in a list, if anything does."""
+        if query.filters:
+            return self._trend_entry(self.trends[place], Query("", filters=query.filters))
+        if place not in self._trend_entries:
+            self._trend_entries[place] = self._trend_entry(self.trends[place], _ANYONE)
+        return self._trend_entries[place]
+
+    def public_differences(self, earlier: "Overlays") -> Iterator[Entry]:
+        """The public entries and trends that have come or gone."""
+        changes, public = self.changes, self.reader.public
+        yield from (bare_entry(trend.text) for trend in set(self.trends) ^ set(earlier.trends))
+        yield from map(public.entry, (self._hidden ^ earlier._hidden) & BitMap(range(public.part.in_table)))
+        shown, shown_before = (one.changes.public_numbers - one.blocked for one in (self, earlier))
+        yield from map(changes.public.entry, shown ^ shown_before)
+
+    def _trend_entry(self, trend: Trend, query: Query) -> Entry | None:
+        manifest = self.reader.manifest
+        entry = self.find(trend.text, query)
+        if not entry and manifest.has_searches and not query.filters and not self.hidden_entry(trend.text):
+            entry = bare_entry(trend.text)
+        # It ranks as if it had its share of the window in the version.
+        return entry and replace(entry, popularity=manifest.total + trend.share)
 
 
 def bare_entry(text: str) -> Entry:
@@ -41,26 +113,46 @@ def bare_entry(text: str) -> Entry:
     return Entry(-1, text, 0.0)
 
 
-def _blocked(reader: Reader, rules: Rules) -> Bitmap:
-    blocked = BitMap()
-    for segment in filter(None, (reader.public, reader.private)):
-        for rank in BitMap.union(
-            BitMap(), BitMap(), *_holders(segment, rules, ["", *reader.manifest.locale_totals])
-        ):
+def _views(
+    reader: Reader,
+    changes: Changes,
+    hidden: Bitmap,
+    scopes: tuple[str, ...],
+    locales: Iterable[str],
+    filters: Filters,
+) -> list[View]:
+    return views_of(reader.manifest, reader.sides(scopes) + changes.sides(scopes), locales, filters, hidden)
+
+
+def _named(segment: Segment, text: str, among: Callable[[Bitmap], Bitmap]) -> Iterator[Entry]:
+    alike = map(segment.entry, islice(among(segment.spelled("", fold(text))), TOP_K))
+    return islice((entry for entry in alike if identity(entry.text) == identity(text)), 1)
+
+
+def _blocked(reader: Reader, rules: Rules, changes: Changes, earlier: Overlays | None) -> Bitmap:
+    """Only the entries that are new, or hold the words of a block that came or went, are judged again."""
+    blocked = BitMap(earlier.blocked if earlier else NOTHING)
+    changed_blocks = rules.succeed(earlier.rules if earlier else _NO_RULES)
+    unjudged: dict[Segment, Bitmap] = dict.fromkeys(
+        (*reader.segments, changes.public, changes.private), NOTHING
+    )
+    if earlier and (rules.blocks or rules.exact):
+        unjudged[changes.public] = changes.public_numbers - earlier.changes.public_numbers
+        unjudged[changes.private] = changes.private_numbers - earlier.changes.private_numbers
+    for segment, new in unjudged.items():
+        texts = changed_blocks if changes or segment in reader.segments else ()
+        for rank in BitMap.union(BitMap(), new, *(_holders(segment, text) for text in texts)):
             entry = segment.entry(rank)
-            if rules.blocks_entry(entry.text, entry.aliases):
-                blocked.add(rank)
+            (blocked.add if rules.blocks_entry(entry.text, entry.aliases) else blocked.discard)(rank)
     return blocked
 
 
-def _holders(segment: Segment, rules: Rules, locales: list[str]) -> Iterator[Bitmap]:
-    """The entries that each block may stop."""
-    for text in (*rules.blocks, *rules.exact):
-        if words := [word.text for word in placed_words(fold(text))]:
-            first, *others = keys_in_a_row(words, is_open=False)
-            holders = segment.words.exactly(first)
-            for key in others:
-                holders = holders & segment.words.exactly(key) if holders else holders
-            yield holders
-        else:
-            yield from (segment.spelled(locale, fold(text)) for locale in locales)
+def _holders(segment: Segment, block: str) -> Bitmap:
+    """The entries that a block may stop."""
+    if not (words := [word.text for word in placed_words(fold(block))]):
+        return BitMap.union(BitMap(), *(segment.spelled(locale, fold(block)) for locale in segment.locales))
+    first, *others = keys_in_a_row(words, is_open=False)
+    holders = segment.words.exactly(first)
+    for key in others:
+        holders = holders & segment.words.exactly(key) if holders else holders
+    return holders

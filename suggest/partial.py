@@ -14,8 +14,8 @@ from suggest.candidates import add_any_order
 from suggest.guesses import cut_unspaced, reading_of, suspects
 from suggest.profile import PROFILE
 from suggest.query import Typed
-from suggest.reader import View
 from suggest.score import Candidate, Pool
+from suggest.views import View
 from typo.choices import Choice
 from typo.lattice import Column
 from typo.rewrites import best_rewrites, cheapest_holders
@@ -23,12 +23,12 @@ from typo.rewrites import best_rewrites, cheapest_holders
 _SHORTEST_TELLING = 3
 
 
-def add_partial_matches(pool: Pool, view: View, typed: Typed, size: int) -> None:
-    """The entries that hold the most informative terms."""
+def add_partial_matches(pool: Pool, view: View, everything: Sequence[View], typed: Typed, size: int) -> None:
+    """The view's entries that hold the most informative terms. `everything` is what says how rare a term is."""
     terms = cut_unspaced(view, typed.terms)
     if len(terms) < 2:
         return
-    omissions = [_cost_of_leaving_out(view, term) for term in terms]
+    omissions = [_cost_of_leaving_out(everything, term) for term in terms]
     # The beam takes the most informative terms first, so that it does not commit to a stray one.
     order = sorted(range(len(terms)), key=lambda place: -omissions[place])
     reordered = [terms[place] for place in order]
@@ -53,11 +53,13 @@ def add_partial_matches(pool: Pool, view: View, typed: Typed, size: int) -> None
             )
 
 
-def _cost_of_leaving_out(view: View, term: Term) -> float:
-    if not _is_telling(view, term):
+def _cost_of_leaving_out(views: Sequence[View], term: Term) -> float:
+    if not _is_telling(views[0], term):
         return PROFILE.left_out
-    entries = view.segment.part.in_table if view.accepted is None else len(view.accepted)
-    holders = len(view.allowed(view.holding([term])))
+    entries = sum(
+        view.segment.part.in_table if view.accepted is None else len(view.accepted) for view in views
+    )
+    holders = sum(len(view.allowed(view.holding([term]))) for view in views)
     return PROFILE.left_out + PROFILE.left_out_rarity * log((entries + 1) / (holders + 1))
 
 

@@ -7,6 +7,8 @@ from core.text.folding import fold, identity
 from core.text.terms import Term, terms_of
 from suggest.profile import PROFILE
 
+Filters = tuple[tuple[str, ...], ...]  # An entry needs one `facet:value` of each.
+
 
 class Query(Struct, gc=False):
     """A typed text, and who is asking from where."""
@@ -15,7 +17,7 @@ class Query(Struct, gc=False):
     size: int = DEFAULT_SIZE
     locales: tuple[str, ...] = ()  # the most specific first
     scopes: tuple[str, ...] = ()  # the tags of those that the caller's token grants
-    filters: tuple[tuple[str, ...], ...] = ()  # An entry needs one `facet:value` of each.
+    filters: Filters = ()
 
 
 class Typed:

@@ -61,28 +61,28 @@ class Pool:
     """Candidates, each entry once and under its best score."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, Candidate] = {}
+        self.by_key: dict[str, Candidate] = {}
         self.ranks = BitMap()  # of every candidate that was added
 
     def add(self, candidate: Candidate) -> str:
-        """Return its entry's id."""
-        known = self.by_id.setdefault(key := candidate.entry.id, candidate)
+        """Return its entry's key."""
+        known = self.by_key.setdefault(key := candidate.entry.key, candidate)
         if candidate.entry.rank >= 0:
             self.ranks.add(candidate.entry.rank)
         if candidate.score > known.score:
-            self.by_id[key] = candidate
+            self.by_key[key] = candidate
         return key
 
     def best(self) -> list[Candidate]:
         """Equal scores stay in the order in which they were found, which is by rank."""
-        return sorted(self.by_id.values(), key=_SCORE, reverse=True)
+        return sorted(self.by_key.values(), key=_SCORE, reverse=True)
 
     def floor(self, size: int) -> float:
         """The score that a candidate must beat to be among the best `size`."""
-        return self.best()[size - 1].score if len(self.by_id) >= size else float("-inf")
+        return self.best()[size - 1].score if len(self.by_key) >= size else float("-inf")
 
     def __iter__(self) -> Iterator[Candidate]:
-        return iter(self.by_id.values())
+        return iter(self.by_key.values())
 
     def __len__(self) -> int:
-        return len(self.by_id)
+        return len(self.by_key)

@@ -1,6 +1,6 @@
 """One keystroke against one version. Dearer candidates are sought only while the list is short or a word is doubted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from core.index.entries import Entry
@@ -16,11 +16,11 @@ from suggest.partial import add_partial_matches
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
 from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
-from suggest.reader import Reader, View
 from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+from suggest.views import View
 
 _SPARES = 6
-_SIZE_IF_THINNED = 200  # The engine knows nothing of blocks and filters.
+_SIZE_IF_THINNED = 200  # The engine knows nothing of blocks, changes and filters.
 _SHORTEST_FUZZY = 4
 
 Answers = Mapping[Question, Sequence[Option]]
@@ -32,10 +32,13 @@ class Search:
     `finish` then gives the list, with the engine's answers or without.
     """
 
-    def __init__(self, reader: Reader, overlays: Overlays, query: Query) -> None:
-        self._reader, self._overlays, self._query = reader, overlays, query
+    def __init__(self, overlays: Overlays, query: Query) -> None:
+        self._reader, self._overlays, self._query = overlays.reader, overlays, query
         self._typed, self._size = Typed(query.text), query.size
-        self._views = reader.views(query, overlays.blocked)
+        self._views = overlays.views(query)
+        self._global_views = (
+            [view for view in self._views if not view.locale] if query.locales else self._views
+        )
         self._matches = Pool()  # the entries that hold the typed words themselves
         self._forms, self._guesses = Pool(), Pool()
         # Each with the view and the reading that it is asked for. A fuzzy one has no reading.
@@ -47,6 +50,9 @@ class Search:
         if len(self._matches) < self._size:
             is_known_text = self._is_known_text(self._matches)
             self._match_words()
+        elif overlays.changes and self._matches.floor(self._size) < self._reader.manifest.public.floor:
+            # An entry that was put may rank below those that only the engine holds.
+            self._ask_beyond_the_table(Reading(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
         if (self._doubted or not self._matches) and self._typed.terms:
             self._guess()
@@ -61,7 +67,13 @@ class Search:
                 self._take_answer(question, options)
             self._doubted = self._doubted_words()
         pool = self._with_guesses() if self._forms or self._guesses else self._matches
-        return slots.fill(pool, self._reader, self._overlays, self._query, self._typed, history)
+        return slots.fill(pool, self._overlays, self._query, self._typed, history)
+
+    def deciding_start(self, suggestions: Sequence[Candidate]) -> str | None:
+        """The folded text, if only the entries and trends that start with it could alter the finished list."""
+        is_full = len(suggestions) == self._size and all(one.is_completion for one in suggestions)
+        is_decided = is_full and len(self._matches) >= self._size and not (self._doubted or self.questions)
+        return self._typed.folded if is_decided and self._typed.folded not in self._overlays.pinned else None
 
     def _match_words(self) -> None:
         reading = Reading(self._typed.terms, self._typed.folded)
@@ -85,14 +97,14 @@ class Search:
 
     def _mend(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
-        public = next(self._global_views())
+        public = self._global_views[0]
         for word, reading in guesses.mended_completions(public, self._typed, public.speller.neighbours):
             self._doubted.append(word)
             self._add_readings(self._guesses, public, [reading])
 
     def _guess(self) -> None:
         typed, found = self._typed, self._guesses
-        for view in self._global_views():  # Most slips need only the prefix table to mend.
+        for view in self._global_views:  # Most slips need only the prefix table to mend.
             choices_for = partial(view.speller.corrections_if_suspect, is_lone=len(typed.terms) == 1)
             mended = [reading for _, reading in guesses.mended_completions(view, typed, choices_for)]
             self._add_readings(found, view, mended, only_completions=True)
@@ -108,7 +120,7 @@ class Search:
 
     def _guess_widely(self) -> None:
         typed, found = self._typed, self._guesses
-        for view in self._global_views() if not self._doubted else ():
+        for view in self._global_views if not self._doubted else ():
             for reading in guesses.in_other_layout(view, typed):
                 self._add_readings(found, view, [reading])
                 self._ask_beyond_the_table(reading)
@@ -116,11 +128,11 @@ class Search:
         self._add_rewrites("suspects")
         if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
             self._add_rewrites("any word")
-            for view in self._global_views() if not self._forms else ():
-                add_partial_matches(found, view, typed, self._size)
+            for view in self._global_views if not self._forms else ():
+                add_partial_matches(found, view, self._global_views, typed, self._size)
 
     def _add_rewrites(self, reach: Reach) -> None:
-        for view in self._global_views():
+        for view in self._global_views:
             if readings := guesses.rewritten(view, self._typed, reach, self._matches.ranks):
                 self._add_readings(self._forms, view, [one for one in readings if one.match == "words"])
                 self._add_readings(self._guesses, view, [one for one in readings if one.match != "words"])
@@ -145,8 +157,8 @@ class Search:
     def _with_guesses(self) -> Pool:
         """Other forms fill the list up. Guesses push out only the matches that repeat a doubted word."""
         pool = self._matches
-        forms = [one for one in self._forms.best() if one.entry.id not in pool.by_id]
-        rivals = [one for one in self._guesses.best() if one.entry.id not in pool.by_id]
+        forms = [one for one in self._forms.best() if one.entry.key not in pool.by_key]
+        rivals = [one for one in self._guesses.best() if one.entry.key not in pool.by_key]
         if pool:
             is_strong = rivals and rivals[0].score >= pool.best()[0].loose_score - PROFILE.rival_margin
             rivals = rivals[: int(self._size * PROFILE.rival_share)] if is_strong and self._doubted else []
@@ -160,13 +172,11 @@ class Search:
             pool.add(candidate)
         return pool
 
-    def _global_views(self) -> Iterator[View]:
-        return (view for view in self._views if not view.locale)
-
     def _ask_beyond_the_table(self, reading: Reading) -> None:
         for view in () if self._reader.is_whole else self._views:
             if not view.segment.part.whole and reading.is_spelled_out:
-                is_thinned = self._query.filters or self._overlays.rules.blocks or self._overlays.rules.exact
+                rules, changes = self._overlays.rules, self._overlays.changes
+                is_thinned = self._query.filters or changes or rules.blocks or rules.exact
                 size = _SIZE_IF_THINNED if is_thinned else self._size + _SPARES
                 for field in FIELDS:
                     question = Question(field, text_key(view.locale, reading.text), size, scopes=view.scopes)
@@ -177,7 +187,7 @@ class Search:
         typed, manifest = self._typed, self._reader.manifest
         unknown = next((term for term in typed.terms if self._reader.speller.looks_wrong(term)), None)
         sound = typed.folded.find(unknown.text) if unknown else 0
-        for view in self._global_views():
+        for view in self._global_views:
             lacks_words = not manifest.private.whole if view.scopes else unknown and not manifest.every_word
             if lacks_words and not (self._guesses and view.segment.part.whole):
                 self.questions |= dict.fromkeys(
@@ -207,9 +217,12 @@ class Search:
 
     def _may_show(self, entry: Entry) -> bool:
         meets_filters = all(not set(values).isdisjoint(entry.facets) for values in self._query.filters)
-        return meets_filters and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
+        is_current = entry.id not in self._overlays.changes
+        return (
+            meets_filters and is_current and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
+        )
 
 
-def suggest(reader: Reader, overlays: Overlays, query: Query) -> list[Candidate]:
+def suggest(overlays: Overlays, query: Query) -> list[Candidate]:
     """The list that the version's files give, without the engine."""
-    return Search(reader, overlays, query).finish()
+    return Search(overlays, query).finish()

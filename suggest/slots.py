@@ -1,6 +1,6 @@
 """From candidates to a list: pins, history and the best exact completion first, and then the rest by score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -11,35 +11,32 @@ from suggest.candidates import INNER, starts_with
 from suggest.overlays import Overlays, bare_entry
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
-from suggest.reader import Reader
 from suggest.score import NO_COMPLETION, Candidate, Pool, scored
 
 
 def fill(
-    pool: Pool, reader: Reader, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
+    pool: Pool, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
 ) -> list[Candidate]:
-    if typed.folded.endswith(
-        " "
-    ):  # A space asks for what comes next, so the typed text itself goes after that.
+    # A space asks for what comes next, so the typed text itself goes after that.
+    if typed.folded.endswith(" "):
         for candidate in pool:
             if candidate.is_completion and _equals(candidate, typed):
                 candidate.costing(*NO_COMPLETION)
     ranked = pool.best()
     first = _best_completion(ranked, typed)
-    has_overlays = not query.filters  # A pin, a trend or a past search has no facets.
-    if overlays.trends and has_overlays:
-        for trend in _trends(overlays, query, typed):
+    if overlays.trends:
+        for trend in islice(_trends(overlays, query, typed), max(int(query.size * PROFILE.trend_share), 1)):
             pool.add(trend)
-        ranked, first = pool.best(), first and pool.by_id[first.entry.id]
+        ranked, first = pool.best(), first and pool.by_key[first.entry.key]
     if first:
         first.slot = "best completion"
         if first is not ranked[0]:
             ranked = [first, *(one for one in ranked if one is not first)]
-    if (overlays.rules.pins or history) and has_overlays:
+    if typed.folded in overlays.pinned or history:
         leading = {
-            one.entry.id: one for one in reversed(list(_leading(pool, reader, overlays, typed, history)))
+            one.entry.key: one for one in reversed(list(_leading(pool, overlays, query, typed, history)))
         }
-        ranked = [*reversed(leading.values()), *(one for one in ranked if one.entry.id not in leading)]
+        ranked = [*reversed(leading.values()), *(one for one in ranked if one.entry.key not in leading)]
     return _cut(ranked, typed, query.size)
 
 
@@ -56,32 +53,36 @@ def _best_completion(ranked: list[Candidate], typed: Typed) -> Candidate | None:
 
 
 def _trends(overlays: Overlays, query: Query, typed: Typed) -> Iterator[Candidate]:
-    places = max(int(query.size * PROFILE.trend_share), 1)
-    for place, is_inner in overlays.trending.matching(typed.folded, places).items():
-        entry, costs = overlays.trends[place], (NO_COMPLETION, INNER) if is_inner else ()
-        yield scored(entry, "trending", entry.popularity, costs, typed.folded, "overlay")
+    for place, is_inner in overlays.trending.matching(typed.folded):
+        if entry := overlays.trend_entry(place, query):
+            costs = (NO_COMPLETION, INNER) if is_inner else ()
+            yield scored(entry, "trending", entry.popularity, costs, typed.folded, "overlay")
 
 
 def _leading(
-    pool: Pool, reader: Reader, overlays: Overlays, typed: Typed, history: Shortlist | None
+    pool: Pool, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
 ) -> Iterator[Candidate]:
-    """The pins, and then the caller's history."""
-    texts = [(text, "pinned") for text in overlays.rules.pinned(typed.folded)]
+    """The pins, and then the caller's history. Under a filter, each needs an entry that meets it."""
+    found = {identity(one.entry.text): one.entry for one in reversed(pool.best())}
+
+    def leading(texts: Iterable[str], match: str) -> Iterator[Candidate]:
+        for text in texts:
+            entry = found.get(identity(text)) or overlays.find(text, query)
+            if entry or not query.filters:
+                entry = entry or bare_entry(text)
+                if match == "pinned" and entry.text != text:
+                    entry = replace(
+                        bare_entry(text), data=entry.data, variant=entry.variant, row_id=entry.row_id
+                    )
+                candidate = scored(entry, match, entry.popularity, (), typed.folded, "overlay")
+                candidate.slot = match
+                yield candidate
+
+    yield from leading(overlays.pinned.get(typed.folded, ()), "pinned")
     if history:
-        searched = (history.texts[place] for place in history.matching(typed.folded, len(history.texts)))
+        searched = (history.texts[place] for place, _ in history.matching(typed.folded))
         allowed = (text for text in searched if not overlays.rules.blocks_text(text))
-        texts += ((text, "history") for text in islice(allowed, PROFILE.history_places))
-    found = {identity(one.entry.text): one.entry for one in reversed(pool.best())} if texts else {}
-    for text, match in texts:
-        entry = found.get(identity(text)) or reader.find(text)
-        entry = entry if entry and entry.rank not in overlays.blocked else bare_entry(text)
-        if match == "pinned" and entry.text != text:
-            entry = replace(
-                bare_entry(text), popularity=entry.popularity, data=entry.data, variant=entry.variant
-            )
-        candidate = scored(entry, match, entry.popularity, (), typed.folded, "overlay")
-        candidate.slot = match
-        yield candidate
+        yield from islice(leading(allowed, "history"), PROFILE.history_places)
 
 
 def _cut(ranked: list[Candidate], typed: Typed, size: int) -> list[Candidate]:

@@ -43,6 +43,7 @@ class Speller:
         self.looks_wrong = lru_cache(cached_words)(self._looks_wrong)
         self.neighbours = lru_cache(cached_words // 2)(self._neighbours)
         self.is_doubted_start = lru_cache(cached_words)(vocabulary.is_doubted_start)
+        self.forms = lru_cache(cached_words // 2)(self._forms)
         self.corrections = lru_cache(cached_words // 8)(self._corrections)
         self.is_doubted = lru_cache(cached_words)(vocabulary.is_doubted)
 
@@ -78,20 +79,18 @@ class Speller:
         found = self.vocabulary.completions(term.text, SPELLING.beam) if term.is_one_word else []
         return [Choice(term.replaced(word), SPELLING.abbreviation, "abbreviation", p) for p, word in found]
 
-    def forms(self, term: Term) -> Iterator[Choice]:
+    def is_start(self, start: str) -> bool:
+        return self.vocabulary.is_start(start)
+
+    def _forms(self, term: Term) -> list[Choice]:
         """Its other forms, among the entries' own words and among their forms."""
-        typed, vocabulary = "".join(term.words), self.vocabulary
-        if term.has_number or len(typed) > SPELLING.max_word_chars:
+        return [*_respelled(term), *self._forms_in_vocabulary(term)]
+
+    def _forms_in_vocabulary(self, term: Term) -> Iterator[Choice]:
+        typed, vocabulary = term.words[0], self.vocabulary
+        if not term.is_one_word or len(typed) > SPELLING.max_word_chars:
             return
-        is_open = term.is_open and (len(typed) >= _SHORTEST_OPEN_FORM or not typed.isascii())
-        yield Choice(term.replaced(typed, is_open=is_open, is_form=True), SPELLING.form, "form")
-        if not term.is_one_word:
-            return
-        for word in respellings(term.spelling or typed):
-            yield Choice(term.replaced(word, is_open=is_open), SPELLING.form, "form")
-        if typed.isascii() and len(typed) >= _SHORTEST_OPEN_FORM and (sound := sound_of(typed)) != typed:
-            yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
-        is_unfinished, is_real = term.is_open and vocabulary.is_start(typed), vocabulary.is_real(typed)
+        is_unfinished, is_real = term.is_open and self.is_start(typed), vocabulary.is_real(typed)
         if not is_unfinished or is_real or vocabulary.popularity(typed) is not None:
             yield from self._inflections(term)
         yield from self._halves(term, is_open=term.is_open and not (is_unfinished or is_real))
@@ -230,6 +229,20 @@ class Speller:
             )
             for score, words in splits
         ]
+
+
+def _respelled(term: Term) -> Iterator[Choice]:
+    typed = "".join(term.words)
+    if term.has_number or len(typed) > SPELLING.max_word_chars:
+        return
+    is_open = term.is_open and (len(typed) >= _SHORTEST_OPEN_FORM or not typed.isascii())
+    yield Choice(term.replaced(typed, is_open=is_open, is_form=True), SPELLING.form, "form")
+    if not term.is_one_word:
+        return
+    for word in respellings(term.spelling or typed):
+        yield Choice(term.replaced(word, is_open=is_open), SPELLING.form, "form")
+    if typed.isascii() and len(typed) >= _SHORTEST_OPEN_FORM and (sound := sound_of(typed)) != typed:
+        yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
 
 
 def _mended(term: Term, at: int, word: str, is_open: bool) -> Term:

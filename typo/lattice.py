@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from core.cache import Cache
 from core.index.keys import term_keys
-from core.index.postings import NOTHING, Bitmap, Postings
+from core.index.postings import NOTHING, Bitmap, PostingLists
 from core.text.terms import Term
 from typo.choices import Choice, Speller
 from typo.costs import SPELLING
@@ -34,7 +34,7 @@ class Column(Struct, gc=False):
 class Lattices:
     """Makes the columns for one segment. It remembers them, since each keystroke repeats the terms of the last."""
 
-    def __init__(self, speller: Speller, words: Postings, cache_bytes: int) -> None:
+    def __init__(self, speller: Speller, words: PostingLists, cache_bytes: int) -> None:
         self.speller, self._words = speller, words
         self._columns: Cache[Column] = Cache(cache_bytes)
 

@@ -21,10 +21,11 @@ from struct import Struct
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from core.index.store import Pair, Section, Store
+from core.index.store import Lookups, Pair, Sections
 from core.text.folding import fold
 from core.text.languages import frequencies, languages_of
 from core.text.stems import stemming_languages, stems
+from core.text.words import is_symbol, is_unspaced
 from typo.costs import SPELLING, slip_cost, word_budget
 
 EDITS = {"words": 2, "starts": 1}  # the most letters that their index leaves out
@@ -36,7 +37,7 @@ MAX_RIVALS = 10_000  # how many of the most popular words can cast doubt on othe
 
 _REAL, _STOP_WORD = 2e-6, 1.5e-3  # frequencies in a language
 _IS_STOP_WORD = b"1"
-_RECORD = Struct("<f?")
+RECORD = Struct("<f?")
 
 Lookup = Callable[[bytes], bytes | None]
 
@@ -44,7 +45,7 @@ Lookup = Callable[[bytes], bytes | None]
 class Vocabulary:
     """The public words: which exist, how popular they are, and which are near a typed one."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Sections) -> None:
         self._words, self._starts = store.section("words.popularity"), store.section("starts.popularity")
         self._near_words, self._near_starts = store.section("words.near"), store.section("starts.near")
         self._stems, self._dictionary = store.section("stems"), store.section("dictionary")
@@ -111,7 +112,7 @@ class Vocabulary:
 
     def _completions(self, start: str) -> Iterator[tuple[float, str]]:
         return (
-            (_RECORD.unpack(record)[0], word.decode()) for word, record in self._words.scan(start.encode())
+            (RECORD.unpack(record)[0], word.decode()) for word, record in self._words.scan(start.encode())
         )
 
     def _known(self, indexed: set[str]) -> Iterable[str]:
@@ -119,11 +120,16 @@ class Vocabulary:
 
 
 def _popularity(record: bytes | None) -> float | None:
-    return float(_RECORD.unpack(record)[0]) if record else None
+    return float(RECORD.unpack(record)[0]) if record else None
 
 
 def _doubt(record: bytes | None) -> bool:
     return record is not None and record[-1] == 1
+
+
+def is_spelled(word: str) -> bool:
+    """Whether it can be misspelled, and so belongs in a vocabulary."""
+    return not (word.isdigit() or is_symbol(word) or is_unspaced(word))
 
 
 def starts_of(word: str) -> Iterator[str]:
@@ -140,7 +146,7 @@ def spelling_sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[Pa
         near = symspell_index(popularities, EDITS[name])
         index = {key.encode(): " ".join(texts[:MAX_BUCKET]).encode() for key, texts in near}
         doubted = _doubted(popularities, index.get, EDITS[name], words)
-        records = ((text.encode(), _RECORD.pack(p, text in doubted)) for text, p in popularities.items())
+        records = ((text.encode(), RECORD.pack(p, text in doubted)) for text, p in popularities.items())
         yield f"{name}.popularity", sorted(records)
         yield f"{name}.near", sorted(index.items())
 
@@ -184,12 +190,16 @@ def _doubted(held: Mapping[str, float], index: Lookup, edits: int, rivals: Mappi
     return doubted
 
 
-def _candidates(index: Lookup, typed: str, edits: int) -> set[str]:
+def near_keys(text: str, edits: int) -> set[str]:
     """SymSpell's idea: words that are near each other share a key once letters are deleted."""
-    head = typed[:INDEXED_LETTERS]
+    head = text[:INDEXED_LETTERS]
     lengths = range(max(len(head) - edits, 1), len(head) + 1)
-    keys = {"".join(kept) for length in lengths for kept in combinations(head, length)}
-    return set(b" ".join(filter(None, [index(key.encode()) for key in keys])).decode().split())
+    return {"".join(kept) for length in lengths for kept in combinations(head, length)}
+
+
+def _candidates(index: Lookup, typed: str, edits: int) -> set[str]:
+    found = [index(key.encode()) for key in near_keys(typed, edits)]
+    return set(b" ".join(filter(None, found)).decode().split())
 
 
 def _within(typed: str, words: set[str], edits: int) -> list[tuple[str, int]]:
@@ -201,6 +211,6 @@ def _max_edits(word: str) -> int:
     return 1 if len(word) < 4 else 2 if len(word) < 7 else 3
 
 
-def _get(section: Section, word: str) -> bytes | None:
+def _get(section: Lookups, word: str) -> bytes | None:
     """The store refuses to look for an empty key or a very long one."""
     return section.get(word.encode()) if 0 < len(word) <= SPELLING.max_word_chars else None

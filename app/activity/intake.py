@@ -48,7 +48,7 @@ class Intake:
         collection = self._catalog.get(name)
         if not caller:
             collection.require_public()
-        return collection.reader.manifest.private_searches
+        return collection.overlays.private_searches
 
     @contextmanager
     def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:

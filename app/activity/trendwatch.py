@@ -70,7 +70,7 @@ def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retenti
 
 def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...]:
     reader, manifest = collection.reader, collection.reader.manifest
-    if not manifest.shows_trends:
+    if not collection.overlays.shows_trends:
         return ()
     people = manifest.options.trend_users
     found, traffic = candidates(events, collection.name, people, events.now())
@@ -78,7 +78,8 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
     found = [
         one
         for one in found
-        if reader.find(one.text) or (manifest.has_searches and one.people - one.clickers >= people)
+        if collection.overlays.find(one.text)
+        or (manifest.has_searches and one.people - one.clickers >= people)
     ]
     if not found:
         return ()
@@ -95,5 +96,5 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
 
 
 def _share(collection: Collection, text: str) -> float:
-    entry = collection.reader.find(text)
+    entry = collection.overlays.find(text)
     return exp(min(entry.popularity - collection.reader.manifest.total, 0)) if entry else 0.0

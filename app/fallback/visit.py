@@ -28,8 +28,11 @@ class Pending(Exception):  # noqa: N818 (it is no error)
 
 
 class Visit:
+    """One request's way through the layers. It is kept if the request steps aside and runs again."""
+
     layer = "cache"  # the deepest that it took to answer
     degraded = False
+    deciding_start: str | None = None  # as `Search` gives it
     _futures: dict[Hashable, Future[Any]] | None = None
 
     def __init__(self, *, blocking: bool = True) -> None:

@@ -1,6 +1,6 @@
 """The collections that a worker serves, kept in step with the engine by a thread.
 
-Whatever goes wrong, a collection keeps the version and the rules that it last had. Only `foretype drop` ends one.
+Whatever goes wrong, a collection keeps the version, changes and rules that it last had. Only `foretype drop` ends one.
 """
 
 import logging
@@ -8,21 +8,25 @@ import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from app.backend import Backend
 from app.http import Problem
 from app.live import loading
 from app.live.collection import Collection
+from app.live.following import Follower, JournalCopy
 from app.live.snapshot import Served, Snapshot
 from app.live.standings import Standings
 from app.live.troubles import COLLECTION_TROUBLES, Troubles
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
+from core.rules import Rules
 from engine.client import EngineError
+from engine.stores.journal import Journal
 from engine.stores.state import State
 from engine.stores.versions import live_indices, read_manifest
-from suggest.reader import Reader
+from suggest.overlays import Overlays
 
 POLL_SECONDS = 1.0
 POLL_TIMEOUT = 2.0
@@ -36,13 +40,11 @@ class Catalog:
 
     def __init__(self, backend: Backend, inherited: dict[str, Collection]) -> None:
         self._backend, self._settings, self._engine = backend, backend.settings, backend.engine
-        self.collections = {
-            name: Collection(backend, name, one.index, one.reader, one.rules)
-            for name, one in inherited.items()
-        }
+        self.collections: dict[str, Collection] = {}
+        self._followers: dict[str, Follower] = {}  # one for each of those
         # Once ready, always ready: a new collection must not take every node out of service at once.
         self.ready = bool(inherited)
-        self.settled = threading.Event()  # set once each collection is reader, or has failed to load
+        self.settled = threading.Event()  # set once each collection is loaded, or has failed to load
         self.troubles = Troubles()
         self.aliases: dict[str, str] | None = None  # None until the engine has answered once
         self._snapshot = Snapshot(self._engine)
@@ -54,8 +56,10 @@ class Catalog:
         self._saved: object = None
         self._standings = Standings(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
         self._loader = ThreadPoolExecutor(2, "foretype-load")
-        self._loads: dict[tuple[str, str], Future[Reader]] = {}  # by collection and index
+        self._loads: dict[tuple[str, str], Future[Follower]] = {}  # by collection and index
         self._retry_at: dict[tuple[str, str], float] = {}
+        for name, one in inherited.items():  # The parent's thread may have been in the middle of a change.
+            self._serve(name, one.index, Follower(one.reader, self._folder(one.index)), one.rules)
 
     def get(self, name: str) -> Collection:
         return self.collections.get(name) or self._missing(name)
@@ -106,6 +110,8 @@ class Catalog:
                 self._follow_alias(name, aliases[name])
             else:
                 self._keep_without_alias(name)
+            if name in self._followers:
+                self._follow_changes(name, self._followers[name])
         # A node that can serve nothing is not ready, so a rollout stops before it replaces those that can.
         if all(self._is_settled(name) for name in aliases):
             self.ready |= bool(self.collections or not aliases)
@@ -127,10 +133,11 @@ class Catalog:
             self.troubles.clear("version", name)
         elif key not in self._loads:
             if time.monotonic() >= self._retry_at.get(key, 0):
-                self._loads[key] = self._loader.submit(self._fetch, index)
+                self._loads[key] = self._loader.submit(self._fetch, name, index)
         elif self._loads[key].done():
             try:
-                self._serve(name, index, self._loads.pop(key).result())
+                self._follow_changes(name, follower := self._loads.pop(key).result())
+                self._serve(name, index, follower)
                 self.troubles.clear("version", name)
             except Exception as error:
                 self._retry_at[key] = time.monotonic() + RETRY_SECONDS
@@ -149,36 +156,64 @@ class Catalog:
                 name,
             )
 
-    def _fetch(self, index: str) -> Reader:
+    def _fetch(self, name: str, index: str) -> Follower:
         pace = loading.giving_way if self.ready else iter
-        manifest = read_manifest(self._engine, index)
-        return loading.load(self._settings.folder("versions", index), self._engine, index, manifest, pace)
+        folder, journal = self._folder(index), Journal(State(self._engine), name)
+        reader = loading.load(folder, self._engine, index, read_manifest(self._engine, index), pace)
+        try:
+            follower = Follower(reader, folder)
+        except OSError:  # The engine has what a damaged copy held.
+            JournalCopy(folder).remove()
+            follower = Follower(reader, folder)
+        follower.follow(journal, journal.head())
+        return follower
+
+    def _follow_changes(self, name: str, follower: Follower) -> None:
+        if head := self._standings.heads.get(name):
+            follower.follow(Journal(State(self._engine), name), head)
+        if follower.lost:
+            self.troubles.report(
+                "changes",
+                f"The engine has lost {len(follower.lost):,} batches of puts and deletes of {name}. This node still "
+                f"applies them. To put them back, run `foretype recover -c {name}` on it.",
+                name,
+            )
+        else:
+            self.troubles.clear("changes", name)
+
+    def _folder(self, index: str) -> Path:
+        return self._settings.folder("versions", index)
 
     def _recall(self, name: str) -> None:
         """Serve the copy that was on disk when this worker started, if it has nothing newer."""
         if name in self._not_recalled and name not in self.collections:
             index, manifest = self._on_disk[name]
             try:
-                self._serve(
-                    name, index, loading.load(self._settings.folder("versions", index), None, index, manifest)
-                )
+                reader = loading.load(self._folder(index), None, index, manifest)
+                self._serve(name, index, Follower(reader, self._folder(index)))
             except (ForetypeError, OSError) as error:
                 log.warning("%s", error)
         self._not_recalled.discard(name)
 
-    def _serve(self, name: str, index: str, reader: Reader) -> None:
-        collection = Collection(self._backend, name, index, reader, self._standings.known[name].rules)
-        self.collections = self.collections | {name: self._overlaid(collection)}
+    def _serve(self, name: str, index: str, follower: Follower, rules: Rules | None = None) -> None:
+        collection = Collection(
+            self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
+        )
+        self._followers[name] = follower
+        self.collections = self.collections | {name: self._overlaid(collection, rules)}
         log.info("Serving a version", extra={"fields": {"collection": name, "version": collection.version}})
 
-    def _overlaid(self, collection: Collection) -> Collection:
-        standing = self._standings.known.get(collection.name)
-        rules = standing.rules if standing else collection.rules
-        return collection.under(rules, self._standings.trends(collection.name))
+    def _overlaid(self, collection: Collection, rules: Rules | None = None) -> Collection:
+        name = collection.name
+        if rules is None:
+            rules = standing.rules if (standing := self._standings.known.get(name)) else collection.rules
+        trends, changes = self._standings.trends(name), self._followers[name].changes
+        return collection.under(rules, trends, changes, self._engine.estimated_now())
 
     def _drop(self, name: str) -> None:
         self.collections = {other: one for other, one in self.collections.items() if other != name}
         self._on_disk.pop(name, None)
+        self._followers.pop(name, None)
         self._not_recalled.discard(name)
         self._standings.forget(name)
         for kind in COLLECTION_TROUBLES:
@@ -187,25 +222,34 @@ class Catalog:
         log.info("Dropped a collection", extra={"fields": {"collection": name}})
 
     def _remove_old_copies(self, *, at_once: bool) -> None:
-        needed = {*(self.aliases or {}).values(), *(index for index, _ in self._on_disk.values())}
+        served = (one.index for one in self.collections.values())
+        needed = {*(self.aliases or {}).values(), *served, *(index for index, _ in self._on_disk.values())}
         loading.remove_old_copies(self._settings, needed, at_once=at_once)
 
     def _save(self) -> None:
         standings = self._standings.known
         for name in self.collections.keys() & standings.keys():
             self._on_disk[name] = self.collections[name].index, self.collections[name].reader.manifest
+        failure = None
+        for name, follower in self._followers.items():
+            try:
+                follower.save()
+            except OSError as error:  # A restart from disk would bring back what was deleted since.
+                failure = error
+                self._on_disk.pop(name, None)
         current = [(name, index, standings[name]) for name, (index, _) in self._on_disk.items()]
-        if self.aliases is None or current == self._saved:
-            return
-        try:
-            self._snapshot.write(
-                {
+        if self.aliases is not None and current != self._saved:
+            try:
+                served = {
                     name: Served(**dict(standings[name]) | {"index": index, "manifest": manifest})
                     for name, (index, manifest) in self._on_disk.items()
                 }
-            )
-            self._saved = current
-            self.troubles.clear("disk")
-        except OSError as error:
-            self.troubles.report("disk", f"This node cannot note what it serves: {error.strerror}.")
+                self._snapshot.write(served)
+                self._saved = current
+            except OSError as error:
+                failure = error
+        if failure:
+            self.troubles.report("disk", f"This node cannot note what it serves: {failure.strerror}.")
             self._remove_old_copies(at_once=True)
+        else:
+            self.troubles.clear("disk")

@@ -3,54 +3,56 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
+from itertools import islice
 
 from app.backend import Backend
 from app.fallback.crowding import answers_in_full
 from app.fallback.visit import Visit
-from app.http import Problem, Reply
-from core.cache import Cache
-from core.index.postings import Bitmap
+from app.http import Problem
+from app.live.reply_cache import ReplyCache
 from core.index.shortlist import Shortlist
-from core.rules import Rules
+from core.rules import Pin, Rules
 from core.tokens import Caller
 from core.trends import Trend
 from engine.client import EngineError
 from engine.completion import complete
+from suggest.changes import Changes
 from suggest.overlays import Overlays
 from suggest.query import Query
 from suggest.questions import Option, Question
-from suggest.reader import Reader
 from suggest.score import Candidate
 from suggest.search import Search
 
-CACHE_BYTES = 32 << 20
+_MOST_ALTERED = 5_000  # With more entries coming or going at once, a new cache is cheaper.
 
 
 class Collection:
-    """A version with the rules and trends of the collection whose alias names it."""
+    """A version with the changes, rules and trends of the collection whose alias names it."""
 
-    def __init__(
-        self,
-        backend: Backend,
-        name: str,
-        index: str,
-        reader: Reader,
-        rules: Rules,
-        trends: tuple[Trend, ...] = (),
-        blocked: Bitmap | None = None,
-    ) -> None:
+    def __init__(self, backend: Backend, name: str, index: str, overlays: Overlays) -> None:
         self.name, self.index, self.version = name, index, index.rpartition(".")[2]
-        self.reader, self.rules, self.trends = reader, rules, trends
+        self.overlays, self.reader, self.rules = overlays, overlays.reader, overlays.rules
+        self.facets = tuple(sorted(self.reader.manifest.row_schema.facets))
         self._backend, self._deadline = backend, backend.settings.deadline_seconds
         self.max_age = backend.settings.max_age_seconds
-        self.replies: Cache[tuple[bytes, Reply]] = Cache(CACHE_BYTES)  # public ones, each with its ETag
-        self._overlays = Overlays(reader, rules, trends, blocked)
+        self.replies, self.generation = ReplyCache(), 0
+        self.trends: tuple[Trend, ...] = ()  # as the engine has them, shown or not
+        self._pins: list[Pin] | None = None
 
-    def under(self, rules: Rules, trends: tuple[Trend, ...]) -> "Collection":
-        if rules is self.rules and trends == self.trends:
+    def under(self, rules: Rules, trends: tuple[Trend, ...], changes: Changes, now: float) -> "Collection":
+        old, pins = self.overlays, rules.pins_at(now)
+        if rules is old.rules and changes is old.changes and trends == self.trends and pins == self._pins:
             return self
-        blocked = self._overlays.blocked if rules is self.rules else None
-        return Collection(self._backend, self.name, self.index, self.reader, rules, trends, blocked)
+        overlays = Overlays(self.reader, rules, trends, changes, now, earlier=old)
+        later = Collection(self._backend, self.name, self.index, overlays)
+        later.trends, later._pins = trends, pins
+        altered = list(islice(overlays.public_differences(old), _MOST_ALTERED))
+        if overlays.pins == old.pins and len(altered) < _MOST_ALTERED:
+            later.replies, later.generation = self.replies, self.generation + 1
+            # A block also reaches corrections, and a change the entries that only the engine holds.
+            if altered or rules is not old.rules or not self.reader.is_whole:
+                later.replies.alter(altered, later.generation)
+        return later
 
     def require_public(self) -> None:
         if self.reader.manifest.needs_token:
@@ -66,14 +68,16 @@ class Collection:
         # Started first and awaited last, so that a slow history takes no time from the suggestions.
         histories = self._backend.histories
         coming = visit.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
-        search, answers = Search(self.reader, self._overlays, query), None
+        search, answers = Search(self.overlays, query), None
         if search.questions:
             ask = partial(self._ask, visit, bool(caller or query.scopes))
             try:
                 answers = answers_in_full(ask, list(search.questions), query.size)
             except EngineError:
                 visit.degraded = True
-        return search.finish(answers, self._history(coming, visit) if coming else None)
+        suggestions = search.finish(answers, self._history(coming, visit) if coming else None)
+        visit.deciding_start = search.deciding_start(suggestions)
+        return suggestions
 
     def _history(self, coming: Future[Shortlist], visit: Visit) -> Shortlist | None:
         try:

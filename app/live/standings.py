@@ -1,4 +1,4 @@
-"""Following each collection's blocks, pins and trends in the engine.
+"""Following each collection's blocks, pins and trends in the engine, and the head of its journal.
 
 A rule holds on a node until the operator lifts it. One that merely vanishes from the engine, as when
 the state index is deleted or restored from a backup, stays.
@@ -8,10 +8,12 @@ from collections.abc import Iterable, Mapping
 
 from app.live.snapshot import Standing
 from app.live.troubles import Troubles
+from core.changes import Position
 from core.errors import ForetypeError
 from core.trends import Trend, Trends
 from engine.client import EngineError
 from engine.stores.activity import read_trends, trends_id
+from engine.stores.journal import Journal, head_id
 from engine.stores.rules import RuleBook, rules_id
 from engine.stores.state import State
 from engine.stores.versions import dropped_id
@@ -24,6 +26,7 @@ class Standings:
         self._state, self._troubles = state, troubles
         self.known: dict[str, Standing] = dict(remembered)
         self._trends: dict[str, Trends] = {}
+        self.heads: dict[str, Position] = {}
         self._stamps: dict[str, tuple[str | None, ...]] = {}
 
     def trends(self, name: str) -> tuple[Trend, ...]:
@@ -31,12 +34,14 @@ class Standings:
 
     def follow(self, names: Iterable[str]) -> list[str]:
         """Read what has changed. Return the collections that were dropped since the last call."""
-        documents = {name: (dropped_id(name), rules_id(name), trends_id(name)) for name in names}
+        documents = {
+            name: (dropped_id(name), rules_id(name), trends_id(name), head_id(name)) for name in names
+        }
         found = self._state.stamps([one for some in documents.values() for one in some])
         dropped = []
         for name, ids in documents.items():
-            drop, rules, trends = stamps = tuple(map(found.get, ids))
-            old_drop, old_rules, old_trends = self._stamps.get(name, ("", "", ""))
+            drop, rules, trends, head = stamps = tuple(map(found.get, ids))
+            old_drop, old_rules, old_trends, old_head = self._stamps.get(name, ("", "", "", ""))
             try:
                 if drop != old_drop and self._was_dropped(name):
                     dropped.append(name)
@@ -45,6 +50,8 @@ class Standings:
                     self._follow_rules(name)
                 if trends != old_trends:
                     self._trends[name] = read_trends(self._state, name)
+                if head != old_head:
+                    self.heads[name] = Journal(self._state, name).head()
             except EngineError:
                 raise
             except ForetypeError as error:  # One collection's unreadable document leaves the others alone.
@@ -54,7 +61,7 @@ class Standings:
         return dropped
 
     def forget(self, name: str) -> None:
-        for by_name in (self.known, self._trends, self._stamps):
+        for by_name in (self.known, self._trends, self.heads, self._stamps):
             by_name.pop(name, None)
 
     def _was_dropped(self, name: str) -> bool:

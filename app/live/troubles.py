@@ -6,8 +6,8 @@ from typing import Literal, get_args
 from core.errors import ForetypeError
 
 # `version`: the live version cannot be loaded. `alias`: the engine has no live version any more.
-# `rules`: the engine has lost blocks or pins, or they cannot be read.
-CollectionTrouble = Literal["version", "alias", "rules"]
+# `rules`: the engine has lost blocks or pins, or they cannot be read. `changes`: the same for puts and deletes.
+CollectionTrouble = Literal["version", "alias", "rules", "changes"]
 NodeTrouble = Literal["engine", "disk"]
 COLLECTION_TROUBLES, NODE_TROUBLES = get_args(CollectionTrouble), get_args(NodeTrouble)
 

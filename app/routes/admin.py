@@ -10,11 +10,10 @@ from pydantic import TypeAdapter
 from app import replies
 from app.counters import BUCKETS, LAYERS
 from app.fallback.visit import Visit
-from app.http import Problem
 from app.live import loading
-from app.parameters import parse, query_of
+from app.parameters import query_of
 from app.routes import shapes
-from app.routes.common import authorization, body_as, node
+from app.routes.common import ADMIN_ROUTE, body_as, node, require_admin
 from app.routes.openapi import described
 from core.index.diff import compare
 from core.rules import Pin
@@ -30,13 +29,8 @@ SHOWN_CHANGES = 20
 
 _BLOCK, _PIN = TypeAdapter(shapes.Block), TypeAdapter(Pin)
 _PROMOTION, _ROLLBACK = TypeAdapter(shapes.Promotion), TypeAdapter(shapes.Move)
-_ADMIN: dict[str, Any] = {"security": "admin", "errors": (400, 401, 404, 409, 413, 503)}
 
-
-@blueprint.before_request
-def require_admin() -> None:
-    if not node().callers.is_admin(authorization()):
-        raise Problem(401, "This needs the admin token, which `foretype token --admin` prints.")
+blueprint.before_request(require_admin)
 
 
 @blueprint.after_request
@@ -59,14 +53,14 @@ def _book(collection: str) -> RuleBook:
 
 
 @blueprint.get("")
-@described(shapes.Names, **_ADMIN)
+@described(shapes.Names, **ADMIN_ROUTE)
 def collections() -> dict[str, list[str]]:
     """All the collections."""
     return {"collections": sorted(node().catalog.collections)}
 
 
 @blueprint.get("/<collection>")
-@described(shapes.Overview, **_ADMIN)
+@described(shapes.Overview, **ADMIN_ROUTE)
 def overview(collection: str) -> dict[str, Any]:
     """A collection's versions, blocks, pins and trends."""
     versions, served = _versions(collection), node().catalog.get(collection)
@@ -88,21 +82,23 @@ def overview(collection: str) -> dict[str, Any]:
         block_count=len(blocks),
         pins=list(rules.pins),
         trends={one.text: exp(one.share) for one in served.trends if not rules.blocks_text(one.text)},
-        private_searches=served.reader.manifest.private_searches,
+        private_searches=served.overlays.private_searches,
+        facets=list(served.facets),
+        waiting_changes=served.overlays.waiting_changes,
     ).model_dump(mode="json")
 
 
 @blueprint.get("/<collection>/explain")
-@described(shapes.Suggestions, query=shapes.Typed, **_ADMIN)
+@described(shapes.Suggestions, query=shapes.Typed, **ADMIN_ROUTE)
 def explain(collection: str) -> dict[str, Any]:
     """Suggestions from the unscoped rows, each with its origin and the parts of its score."""
     served = node().catalog.get(collection)
-    query, visit = query_of(parse(request.query_string)), Visit()
+    (query, _), visit = query_of(request.query_string, served.facets), Visit()
     return replies.body(served, query, served.answer(query, visit), visit, explain=True)
 
 
 @blueprint.get("/<collection>/diff")
-@described(dict[str, shapes.Changes], query=shapes.VersionPair, **_ADMIN)
+@described(dict[str, shapes.Changes], query=shapes.VersionPair, **ADMIN_ROUTE)
 def diff(collection: str) -> dict[str, Any]:
     """What entered, left and moved between two versions."""
     versions, names = _versions(collection), (request.args["before"], request.args["after"])
@@ -119,7 +115,7 @@ def diff(collection: str) -> dict[str, Any]:
 
 
 @blueprint.get("/<collection>/stats")
-@described(shapes.Stats, **_ADMIN)
+@described(shapes.Stats, **ADMIN_ROUTE)
 def stats(collection: str) -> dict[str, Any]:
     """This node's replies since it started, and all nodes' events in the last day."""
     totals = node().counters.totals(node().catalog.get(collection).name)
@@ -134,7 +130,7 @@ def stats(collection: str) -> dict[str, Any]:
 
 
 @blueprint.post("/<collection>/promote")
-@described(status=204, body=_PROMOTION, **_ADMIN)
+@described(status=204, body=_PROMOTION, **ADMIN_ROUTE)
 def promote(collection: str) -> tuple[str, int]:
     """Make a version the live one."""
     given = body_as(_PROMOTION)
@@ -143,7 +139,7 @@ def promote(collection: str) -> tuple[str, int]:
 
 
 @blueprint.post("/<collection>/rollback")
-@described(shapes.VersionName, body=_ROLLBACK, **_ADMIN)
+@described(shapes.VersionName, body=_ROLLBACK, **ADMIN_ROUTE)
 def rollback(collection: str) -> dict[str, str]:
     """Go back to the version that was live before. The body may be left out."""
     force = bool(request.get_data()) and body_as(_ROLLBACK).force
@@ -151,7 +147,7 @@ def rollback(collection: str) -> dict[str, str]:
 
 
 @blueprint.post("/<collection>/block")
-@described(status=204, body=_BLOCK, **_ADMIN)
+@described(status=204, body=_BLOCK, **ADMIN_ROUTE)
 def block(collection: str) -> tuple[str, int]:
     """Block a word or phrase, or with `exact` one whole suggestion."""
     given = body_as(_BLOCK)
@@ -160,25 +156,28 @@ def block(collection: str) -> tuple[str, int]:
 
 
 @blueprint.post("/<collection>/unblock")
-@described(status=204, body=_BLOCK, **_ADMIN)
-def unblock(collection: str) -> tuple[str, int]:
-    """Lift a block."""
+@described(status=204, body=_BLOCK, **ADMIN_ROUTE)
+def unblock(collection: str) -> tuple[str, int, dict[str, str]]:
+    """Lift a block. The header Foretype-Needs-Build says that its entries return only with the next build."""
     given = body_as(_BLOCK)
     _book(collection).unblock([given.text], exact=given.exact)
-    return "", 204
+    served = node().catalog.collections.get(collection)
+    needs_build = served and served.overlays.was_left_out(given.text)
+    return "", 204, {"Foretype-Needs-Build": "true"} if needs_build else {}
 
 
 @blueprint.post("/<collection>/pin")
-@described(status=204, body=_PIN, **_ADMIN)
+@described(status=204, body=_PIN, **ADMIN_ROUTE)
 def pin(collection: str) -> tuple[str, int]:
     """Put a text first for a prefix."""
-    _book(collection).pin(**body_as(_PIN).model_dump())
+    _book(collection).pin(body_as(_PIN))
     return "", 204
 
 
 @blueprint.post("/<collection>/unpin")
-@described(status=204, body=_PIN, **_ADMIN)
+@described(status=204, body=_PIN, **ADMIN_ROUTE)
 def unpin(collection: str) -> tuple[str, int]:
     """Remove a pin."""
-    _book(collection).unpin(**body_as(_PIN).model_dump())
+    given = body_as(_PIN)
+    _book(collection).unpin(given.prefix, given.text)
     return "", 204

@@ -1,6 +1,7 @@
 """What the routes share."""
 
-from typing import TypeVar, cast
+from math import inf
+from typing import Any, TypeVar, cast
 
 from flask import Response, abort, current_app, request
 from pydantic import TypeAdapter, ValidationError
@@ -8,9 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from app.callers import is_direct_and_private
 from app.http import Problem, Reply
 from app.node import Node
-from core.events import MAX_BODY_BYTES
 
 T = TypeVar("T")
+
+ADMIN_ROUTE: dict[str, Any] = {"security": "admin", "errors": (400, 401, 404, 409, 413, 503)}
 
 
 def node() -> Node:
@@ -27,7 +29,9 @@ def response_of(reply: Reply) -> Response:
 
 def body_as(shape: TypeAdapter[T]) -> T:
     """The content type is not looked at, since `sendBeacon` sends JSON as text/plain."""
-    if len(body := request.get_data()) >= MAX_BODY_BYTES:  # A chunked body is cut there, not refused.
+    if len(body := request.get_data()) >= (
+        request.max_content_length or inf
+    ):  # A chunked body is cut there, not refused.
         abort(413)
     try:
         return shape.validate_json(body, strict=True)
@@ -38,6 +42,11 @@ def body_as(shape: TypeAdapter[T]) -> T:
             str(step) for step in fault["loc"] if isinstance(step, int) or (step.islower() and step.isalpha())
         )
         raise Problem(400, f"{place or 'The body'}: {fault['msg']}.") from None
+
+
+def require_admin() -> None:
+    if not node().callers.is_admin(authorization()):
+        raise Problem(401, "This needs the admin token, which `foretype token --admin` prints.")
 
 
 def require_insider() -> None:

@@ -1,5 +1,6 @@
 """The API description, generated from the routes and from the shapes that they declare."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from http import HTTPStatus
 from importlib.metadata import version
@@ -25,6 +26,10 @@ _COLLECTION = {
     "required": True,
     "schema": {"type": "string", "pattern": f"^{NAME.pattern}$"},
     "example": "default",
+}
+_IN_PATH = {
+    "collection": _COLLECTION,
+    "id": _COLLECTION | {"name": "id", "schema": {"type": "string"}, "example": "1"},
 }
 
 
@@ -73,8 +78,8 @@ def document(app: Flask) -> dict[str, Any]:
         if operation := _operations.get(view := app.view_functions[rule.endpoint]):
             [method] = (rule.methods or set()) - {"HEAD", "OPTIONS"}
             about = {"operationId": rule.endpoint, "summary": view.__doc__, **_about(operation, schema)}
-            about["parameters"] += [_COLLECTION] if rule.arguments else []
-            paths.setdefault(rule.rule.replace("<", "{").replace(">", "}"), {})[method.lower()] = about
+            about["parameters"] += [_IN_PATH[name] for name in sorted(rule.arguments)]
+            paths.setdefault(re.sub(r"<(?:path:)?(\w+)>", r"{\1}", rule.rule), {})[method.lower()] = about
     bearer = {"type": "http", "scheme": "bearer"}
     return {
         "openapi": "3.1.0",

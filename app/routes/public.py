@@ -48,9 +48,9 @@ def history(collection: str) -> tuple[str, int]:
     """Delete one of the caller's searches, or all of them."""
     if not (caller := node().callers.identify(collection, authorization())):
         raise Problem(401, "A history belongs to the user of a token.")
-    parameters = parse(request.query_string)
+    parameters = dict(reversed(parse(request.query_string)))
     # A misnamed parameter must not turn the deletion of one entry into that of all.
-    if parameters.keys() - {"q", ""} or request.get_data() or len(parameters.get("q", "")) > MAX_QUERY_CHARS:
+    if parameters.keys() - {"q"} or request.get_data() or len(parameters.get("q", "")) > MAX_QUERY_CHARS:
         raise Problem(
             400,
             f"Name the entry with `?q=`, in up to {MAX_QUERY_CHARS} characters, or send nothing to delete all.",

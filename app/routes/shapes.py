@@ -18,8 +18,9 @@ class Typed(BaseModel):
         "", max_length=LIMITS["language"], description="Rank by popularity in this language."
     )
     region: str = Field("", max_length=LIMITS["region"], description="Rank by popularity in this region.")
-    kind: str = Field("", max_length=LIMITS["kind"], description="In code, only this kind.")
-    repo: str = Field("", max_length=LIMITS["repo"], description="In code, only this repository.")
+    kind: str = Field("", max_length=LIMITS["kind"], description="Short for filter=kind:VALUE.")
+    repo: str = Field("", max_length=LIMITS["repo"], description="Short for filter=repo:VALUE.")
+    filter: list[str] = Field([], description="Like category:shoes. Values of one facet are alternatives.")
 
 
 class SuggestQuery(Typed):
@@ -65,6 +66,10 @@ class HistoryQuery(BaseModel):
 
 class Accepted(BaseModel):
     accepted: int
+
+
+class Put(Accepted):
+    left_out: list[str] = Field(description="The keys that are neither roles, nor data, nor facets.")
 
 
 class Status(BaseModel):
@@ -123,6 +128,10 @@ class Overview(BaseModel):
     pins: list[Pin]
     trends: dict[str, float] = Field(description="Each text's share of the recent searches.")
     private_searches: bool
+    facets: list[str]
+    waiting_changes: int = Field(
+        description="The puts and deletes since the live version was built or folded."
+    )
 
 
 class Change(BaseModel):

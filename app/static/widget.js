@@ -76,6 +76,14 @@
     #events = [];
     #active = -1;
 
+    static observedAttributes = ["filter"];
+
+    attributeChangedCallback(name, before, now) {
+      if (before === now || !this.#input) return;
+      this.#close();
+      if (this.#input.matches(":focus")) this.#schedule(0);
+    }
+
     get token() {
       return this.#callback;
     }
@@ -155,6 +163,11 @@
       return Object.fromEntries(names.map((name) => [name, this.getAttribute(name)]).filter((pair) => pair[1]));
     }
 
+    /** The attribute holds one filter, or several between bars. */
+    #filters() {
+      return (this.getAttribute("filter") ?? "").split("|").filter((one) => one.trim());
+    }
+
     /** The present user's token. A callback that fails, or that `reset` has overtaken, gives none. */
     async #token() {
       const call = ++this.#calls;
@@ -205,6 +218,7 @@
 
     async #reply(q, signal) {
       const parameters = new URLSearchParams({ q, ...this.#given("size", "language", "region", "kind", "repo") });
+      for (const filter of this.#filters()) parameters.append("filter", filter);
       const url = this.#url(`suggest?${parameters}`);
       const token = await this.#token();
       const cache = this.#cache;

@@ -33,5 +33,5 @@ def _places(segment: Segment) -> dict[str, tuple[int, str]]:
     places: dict[str, tuple[int, str]] = {}
     # An entry's copy in the global list outranks its copies in locales, so it is the one kept.
     for entry in islice(segment.entries(), COMPARED):
-        places.setdefault(entry.id, (len(places) + 1, entry.text))
+        places.setdefault(entry.key, (len(places) + 1, entry.text))
     return places

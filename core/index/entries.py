@@ -1,13 +1,18 @@
 """What a version holds."""
 
+import math
+from decimal import Decimal
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from core.text.folding import Folded, identity
-from core.text.forms import own_words
-from core.text.words import Word, hump_parts, placed_words
+from core.text.forms import other_forms, own_words
+from core.text.words import Word, hump_parts, is_plain, placed_words
+
+# Popularities are held within these, so that the profile can name a cost that outweighs them. Ranks stay exact.
+NEVER, LARGEST = -30.0, 60.0
 
 _parse_words = msgspec.json.Decoder(list[Word]).decode
 _NO_WORDS = Raw(b"null")
@@ -23,13 +28,20 @@ class Entry(Struct, array_like=True, gc=False):
     aliases: list[str] | None = None
     variant: str = ""  # only in code, where case, kind and repository tell apart entries with one name
     facets: list[str] = []  # each like `kind:class`
+    row_id: str = ""
     stored_words: Raw = _NO_WORDS  # left out where they are quick to work out
 
     @property
     def id(self) -> str:
-        """The same in every version, locale and scope."""
+        """What a put or a delete names. The entries that come from one row share it."""
+        return self.row_id or identity(self.text)
+
+    @property
+    def key(self) -> str:
+        """It tells suggestions apart, and is the same in every version, locale and scope."""
         text = self.text  # which is clean already
-        return (text.lower() if text.isascii() else identity(text)) + self.variant
+        name = text.lower() if text.isascii() else identity(text)
+        return f"{name}\n{self.row_id}" if self.row_id else name + self.variant
 
     def searchable(self) -> Folded:
         return searchable(self.text, self.aliases or [], is_code=bool(self.variant))
@@ -42,11 +54,24 @@ class Entry(Struct, array_like=True, gc=False):
 parse_entry = msgspec.json.Decoder(Entry).decode
 
 
+def popularity_of(count: float | Decimal) -> float:
+    return min(max(round(math.log(count), 3), NEVER), LARGEST) if count else NEVER
+
+
 def searchable(text: str, aliases: list[str], *, is_code: bool) -> Folded:
     """The text, and then each other name of the entry on a line of its own."""
     if is_code and len(starts := initial_letters(text)) > 1:
         aliases = [*aliases, "".join(text[start] for start in starts)]
     return Folded("\n".join([text, *aliases]) if aliases else text)
+
+
+def all_words(text: str, aliases: list[str], *, is_code: bool) -> tuple[list[Word], str]:
+    """An entry's words with their other forms, and the same as JSON unless they are quick to work out again."""
+    names = searchable(text, aliases, is_code=is_code)
+    words = own_words(names)
+    forms = other_forms(names, words)
+    stored = msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""
+    return words + forms, stored
 
 
 def initial_letters(name: str) -> list[int]:

@@ -23,6 +23,8 @@ FORM = "F"  # another form of a word
 PAIR = "P"  # two words that follow each other
 TWICE = "T"  # the start that two of the entry's words share
 
+SCOPE, LOCALE, ID = "SCOPE", "LOCALE", "ID"  # the reserved facets. A declared one is in lower case.
+
 # Punctuation that people leave out or type as a space. Between digits it is a part of the number.
 _PUNCTUATION = regex.compile(r"(?V1)(?<!\d)[\p{P}--[#@*&]]+|[\p{P}--[#@*&]]+(?!\d)")
 
@@ -34,6 +36,12 @@ def text_key(locale: str, folded: str) -> str:
 def facet_key(value: str) -> str:
     """`value` is like `kind:class`. It ends in a line break, since a value may hold spaces."""
     return _cut(value)[: MAX_KEY_BYTES - 1] + "\n"
+
+
+def facet_keys(locale: str, facets: Iterable[str], row_id: str) -> list[str]:
+    """All but those of its scopes."""
+    values = (*facets, f"{LOCALE}:{locale}", *([f"{ID}:{row_id}"] if row_id else ()))
+    return [facet_key(value) for value in values]
 
 
 def spellings(name: str) -> list[str]:

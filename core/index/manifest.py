@@ -9,7 +9,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from core.changes import Position
 from core.errors import ForetypeError
+from core.rows.schema import Schema
 from core.settings import LiveOptions
 from core.text.folding import FOLD_VERSION
 
@@ -31,7 +33,7 @@ class Part(BaseModel):
     entries: int = 0
     in_table: int = 0  # how many of them its segment holds
     floor: float = 0.0  # the popularity of the last of those
-    has_locales: bool = False
+    locales: list[str] = [""]  # those that it has ranked lists for, with "" for the global one
 
     @property
     def whole(self) -> bool:
@@ -62,14 +64,19 @@ class Manifest(BaseModel):
     fold_version: int = FOLD_VERSION
     created: datetime
     finished: bool = False  # an unfinished version is being built, or its build died
+    read_at: float = 0.0  # the engine's time when its sources began to be read
+    position: Position = Position()  # It holds the changes up to there, and the later ones wait.
     sources: list[str] = []
     roles: dict[str, dict[str, float]] = {}  # each source's roles, with the share of rows that have that cell
+    row_schema: Schema = Schema()
     has_searches: bool = False  # whether it has a `searches` source. If not, events add no new text.
     needs_token: bool = False
     private_searches: bool = False  # whether its events may never become public suggestions or trends
+    only_puts_are_private: bool = False  # whether its sources have no private rows
     options: LiveOptions = LiveOptions()
     vouched: list[str] = []  # the listed words, alone and with neighbours, that its own public terms hold
     withheld: list[Withheld] = []  # the heaviest first
+    blocked_rows: int = 0  # how many its build left out for blocks
     entries: int = 0  # not counting their copies in locales, as the parts do
     total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
@@ -86,8 +93,13 @@ class Manifest(BaseModel):
         return self.public.entries + self.private.entries + sum(file.chunks for file in self.files.values())
 
     @property
-    def shows_trends(self) -> bool:
-        return self.options.trends and not self.private_searches
+    def has_private_sources(self) -> bool:
+        return bool(self.private.entries) and not self.only_puts_are_private
+
+    def has_private_searches(self, head: Position) -> bool:
+        """A private put makes its events private, as a private row in a source does."""
+        has_private_puts = head.private > self.position.private
+        return self.private_searches or (has_private_puts and not self.options.public_searches)
 
     @property
     def is_current(self) -> bool:

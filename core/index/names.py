@@ -1,6 +1,7 @@
-"""The names of locales and scopes. Each locale has a ranked list of its own, with its own copies of entries."""
+"""The names of facets, locales and scopes. Each locale has a ranked list of its own, with its own copies of entries."""
 
 import hashlib
+import re
 from functools import cache, lru_cache
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from core.text.folding import fold
 
 MAX_SCOPE_BYTES = 128
 _MAX_VALUE_CHARS = 40
+_POINT_ZERO = re.compile(r"^(\d+)\.0$")
 
 
 def locales_of(language: str, region: str) -> list[str]:
@@ -17,9 +19,19 @@ def locales_of(language: str, region: str) -> list[str]:
     return _combinations(language=language_code(language), region=region_code(region))
 
 
+def facet_name(column: str) -> str:
+    return fold(column)
+
+
 def facet_value(facet: str, value: str) -> str:
     """As entries and filters name it."""
-    return f"{facet}:{fold(value)}"
+    return f"{facet}:{comparable(value)}"
+
+
+@lru_cache(maxsize=10_000)
+def comparable(value: str) -> str:
+    """Folded, and with `42.0` as `42`, since that is how pandas saves a column that has blanks."""
+    return _POINT_ZERO.sub(r"\1", fold(value))
 
 
 def is_scope(text: str) -> bool:

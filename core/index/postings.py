@@ -10,6 +10,7 @@ A start of more than SCAN_LIMIT keys has the union of their lists stored too, un
 So any read touches at most SCAN_LIMIT keys. Writing streams the keys, and holds one union for each byte of a key.
 """
 
+from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
@@ -30,7 +31,34 @@ Bitmap = AbstractBitMap
 NOTHING: Bitmap = FrozenBitMap()
 
 
-class Postings:
+class PostingLists(ABC):
+    """The numbers under each key."""
+
+    @abstractmethod
+    def first(self, start: str) -> Sequence[int]:
+        """The first TOP_K numbers under the keys that start so."""
+
+    @abstractmethod
+    def starting(self, start: str) -> Bitmap:
+        """All the numbers under the keys that start so."""
+
+    @abstractmethod
+    def exactly(self, key: str) -> Bitmap: ...
+
+    @abstractmethod
+    def has_any(self, start: str) -> bool: ...
+
+    def under_all(self, keys: Sequence[str]) -> Bitmap:
+        """The numbers that are under each of these word keys. One that lacks its final space is a start."""
+        common = NOTHING
+        for key in keys:
+            bitmap = self.exactly(key) if key[-1] == " " else self.starting(key)
+            if not (common := common & bitmap if common else bitmap):
+                break
+        return common
+
+
+class Postings(PostingLists):
     """One set of posting lists in a file."""
 
     def __init__(self, store: Store, name: str) -> None:
@@ -41,7 +69,6 @@ class Postings:
         self._unions: Cache[Bitmap] = Cache(_CACHE_BYTES)
 
     def first(self, start: str) -> Sequence[int]:
-        """The first TOP_K numbers under the keys that start so."""
         prefix = start.encode()
         if union := self._firsts.get(prefix + _UNION):
             return array("I", union)
@@ -51,7 +78,6 @@ class Postings:
         return sorted(set(array("I", b"".join(lists))))[:TOP_K]
 
     def starting(self, start: str) -> Bitmap:
-        """All the numbers under the keys that start so."""
         if (bitmap := self._unions.get(start)) is not None:
             return bitmap
         prefix = start.encode()
@@ -79,19 +105,13 @@ class Postings:
         return bitmap
 
     def under_all(self, keys: Sequence[str]) -> Bitmap:
-        """The numbers that are under each of these word keys. One that lacks its final space is a start."""
-        if len(keys) > 2:
-            # The next keystroke will ask the same, but for the last key.
-            if (known := self._intersections.get(earlier := tuple(keys[:-1]))) is None:
-                known = self.under_all(earlier)
-                self._intersections.put(earlier, known, known.__sizeof__())
-            return known & self.under_all(keys[-1:]) if known else NOTHING
-        bitmaps = []
-        for key in keys:
-            if not (bitmap := self.exactly(key) if key[-1] == " " else self.starting(key)):
-                return NOTHING
-            bitmaps.append(bitmap)
-        return bitmaps[0] if len(bitmaps) == 1 else bitmaps[0] & bitmaps[1]
+        if len(keys) <= 2:
+            return PostingLists.under_all(self, keys)
+        # The next keystroke will ask the same, but for the last key.
+        if (known := self._intersections.get(earlier := tuple(keys[:-1]))) is None:
+            known = self.under_all(earlier)
+            self._intersections.put(earlier, known, known.__sizeof__())
+        return known & self.under_all(keys[-1:]) if known else NOTHING
 
     def has_any(self, start: str) -> bool:
         return self._firsts.has_prefix(start.encode())

@@ -1,16 +1,15 @@
 """A file of entries, with the posting lists that find them. Public and private entries have one each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from pathlib import Path
 
 from core.index.entries import Entry, parse_entry
 from core.index.keys import text_key
 from core.index.manifest import Part
-from core.index.postings import Bitmap, Postings
-from core.index.store import Section, Store
+from core.index.postings import Bitmap, PostingLists, Postings
+from core.index.store import Lookups, Sections, Store
 
-# The reserved facets. A declared one is in lower case.
-SCOPE, LOCALE = "SCOPE", "LOCALE"
 _CACHED_POPULARITIES = 20_000
 
 
@@ -20,12 +19,13 @@ class Segment:
     An entry that is left out ranks below every entry here, so the matches found here are always the best ones.
     """
 
-    def __init__(self, store: Store, part: Part) -> None:
+    def __init__(self, store: Sections, part: Part, postings: Callable[[str], PostingLists]) -> None:
         self.store, self.part = store, part
+        self.locales = set(part.locales)  # the global one, "", among them
         self._entries = store.section("entries")
-        self.texts = Postings(store, "texts")  # by text key: the prefix table
-        self.words = Postings(store, "words")  # by word key
-        self.facets = Postings(store, "facets")  # by `name:value`
+        self.texts = postings("texts")  # by text key: the prefix table
+        self.words = postings("words")  # by word key
+        self.facets = postings("facets")  # by `name:value`
         self.popularity = lru_cache(_CACHED_POPULARITIES)(partial(_popularity, self._entries))
 
     def entry(self, rank: int) -> Entry:
@@ -40,5 +40,10 @@ class Segment:
         return self.texts.exactly(text_key(locale, f"{folded} "))
 
 
-def _popularity(entries: Section, rank: int) -> float:
+def open_segment(path: Path, part: Part) -> Segment:
+    store = Store(path)
+    return Segment(store, part, partial(Postings, store))
+
+
+def _popularity(entries: Lookups, rank: int) -> float:
     return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity

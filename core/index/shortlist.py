@@ -1,7 +1,7 @@
 """A few texts in memory, such as the trends or one user's history."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from core.index.keys import inner_keys, text_key, text_keys
 from core.text.folding import Folded
@@ -21,16 +21,15 @@ class Shortlist:
         self._keys = [key for key, _, _ in found]
         self._hits = [(inner, place) for _, inner, place in found]
 
-    def matching(self, folded: str, limit: int) -> dict[int, bool]:
+    def matching(self, folded: str) -> Iterator[tuple[int, bool]]:
         """The place of each match, and whether it is an inner one. Prefix matches come first."""
         key = text_key("", folded)
         first = bisect_left(self._keys, key)
-        matches: dict[int, bool] = {}
         if first < len(self._keys) and self._keys[first].startswith(key):
+            seen = set()
             for inner, place in sorted(
                 self._hits[first : bisect_left(self._keys, key + "\U0010ffff", first)]
             ):
-                if len(matches) == limit:
-                    break
-                matches.setdefault(place, inner)
-        return matches
+                if place not in seen:
+                    seen.add(place)
+                    yield place, inner

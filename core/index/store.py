@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 import lmdb
@@ -18,6 +19,23 @@ Pair = tuple[bytes, bytes]
 # LMDB lets a process map a file only once, and a rollback may return to a version still in use.
 _mapped: WeakValueDictionary[tuple[int, int], lmdb.Environment] = WeakValueDictionary()
 _mapping = threading.Lock()
+
+
+class Lookups(Protocol):
+    """Key-value pairs in key order."""
+
+    @property
+    def get(self) -> Callable[[bytes], bytes | None]: ...
+
+    def scan(self, prefix: bytes) -> Iterator[Pair]: ...
+
+    def has_prefix(self, prefix: bytes) -> bool: ...
+
+
+class Sections(Protocol):
+    """Named sets of pairs, in a file or in memory."""
+
+    def section(self, name: str) -> Lookups: ...
 
 
 class StoreWriter:

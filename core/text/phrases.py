@@ -1,5 +1,6 @@
 """Finding listed words and phrases in a text, by whole words."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -19,13 +20,33 @@ class Phrases:
     """A set of phrases, each a tuple of words."""
 
     def __init__(self, phrases: Iterable[Words]) -> None:
-        self._phrases = frozenset(filter(None, phrases))
-        self._lengths: dict[str, set[int]] = {}
-        for phrase in self._phrases:
-            self._lengths.setdefault(phrase[0], set()).add(len(phrase))
-        self._single = {phrase[0] for phrase in self._phrases if len(phrase) == 1}
-        self._pairs = {phrase for phrase in self._phrases if len(phrase) == 2}
-        self._openings = {phrase[:3] for phrase in self._phrases if len(phrase) > 2}
+        self._phrases: Counter[Words] = Counter()  # Several spellings may give one phrase.
+        # These may also know of phrases that were removed.
+        self._lengths: dict[str, frozenset[int]] = {}
+        self._single: set[str] = set()
+        self._pairs: set[Words] = set()
+        self._openings: set[Words] = set()
+        self._add(phrases)
+
+    def changed(self, added: Iterable[Words], removed: Iterable[Words]) -> "Phrases":
+        """A copy with those changes. That is far quicker than starting anew."""
+        other = Phrases(())
+        vars(other).update({name: value.copy() for name, value in vars(self).items()})
+        other._add(added)
+        for phrase in filter(None, removed):
+            other._phrases[phrase] -= 1
+            if other._phrases[phrase] <= 0:
+                del other._phrases[phrase]
+        return other
+
+    def _add(self, phrases: Iterable[Words]) -> None:
+        for phrase in filter(None, phrases):
+            self._phrases[phrase] += 1
+            self._lengths[phrase[0]] = self._lengths.get(phrase[0], frozenset()) | {len(phrase)}
+            if len(phrase) == 1:
+                self._single.add(phrase[0])
+            else:
+                (self._pairs if len(phrase) == 2 else self._openings).add(phrase[:3])
 
     @classmethod
     def folded(cls, texts: Iterable[str]) -> "Phrases":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.stores.activity import trends_id
 from engine.stores.events import EventStore
+from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook, rules_id
 from engine.stores.versions import Versions
 
@@ -30,4 +31,5 @@ def drop(versions: Versions) -> Dropped:
             events += store.drop(name)
         state.delete(rules_id(name))
         state.delete(trends_id(name))
+        Journal(state, name).delete_all()
     return Dropped(deleted, rules, events)

@@ -18,7 +18,7 @@ class History(BaseModel):
     live: str | None = None
     trail: list[str] = []  # the way back: rollbacks take from its end, promotions add to it
     retired: dict[str, float] = {}  # when each former live version was replaced
-    superseded: dict[str, float] = {}  # when each version was rewritten in a newer format
+    superseded: dict[str, float] = {}  # when each version was rewritten, by a fold or an upgrade
     held: bool = False  # set by a rollback, and cleared by the next promotion
     guarded: Guarded = Guarded()  # of the live version, so that the gate knows even if that is deleted
 

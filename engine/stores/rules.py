@@ -5,7 +5,7 @@ lifted from one that the engine lost.
 """
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 
 from pydantic import BaseModel
 
@@ -32,8 +32,14 @@ class Revision(BaseModel):
 
     def lost(self, known: Rules, since: float) -> Rules:
         """Of the rules that held at the time `since`, those that are gone though nobody lifted them."""
-        lifted = {key for key, at in self.lifted if at > since}
-        return known.without(self.rules.rule_keys() | lifted)
+        # Spellings are compared first, since keys are slow to work out for many rules.
+        gone = Rules(
+            blocks=tuple(sorted(set(known.blocks).difference(self.rules.blocks))),
+            exact=tuple(sorted(set(known.exact).difference(self.rules.exact))),
+            pins=tuple(filterfalse(set(self.rules.pins).__contains__, known.pins)),
+        )
+        unlifted = gone.without({key for key, at in self.lifted if at > since}) if gone else gone
+        return unlifted.without(self.rules.rule_keys()) if unlifted else unlifted
 
 
 class RuleBook:
@@ -59,13 +65,22 @@ class RuleBook:
         kinds = ["exact"] if exact else ["exact", "blocks"]
         return self._lift({rule_key(kind, text) for text in texts for kind in kinds})
 
-    def pin(self, prefix: str, text: str) -> int:
-        pin = Pin(prefix=fold(prefix), text=_checked(text))
+    def pin(self, given: Pin) -> int:
+        """Pinning a text again gives it the new start and end."""
+        pin = given.model_copy(update={"prefix": fold(given.prefix), "text": _checked(given.text)})
+        if pin.end and pin.end.timestamp() <= max(
+            self._state.now(), pin.start.timestamp() if pin.start else 0
+        ):
+            raise ForetypeError("The pin's end has passed, or is not after its start.")
         if len(pin.prefix) > MAX_QUERY_CHARS:
             raise ForetypeError(f"Nobody can type a prefix of over {MAX_QUERY_CHARS} characters.")
         if self.read().blocks_text(pin.text):
             raise ForetypeError("That text is blocked, and a block overrides a pin. Unblock it first.")
-        return self.add(Rules(pins=(pin,)))
+        key = {rule_key("pins", pin.text, pin.prefix)}
+        return self._change(
+            lambda rules: rules if pin in rules.pins else rules.without(key).plus(Rules(pins=(pin,))),
+            lifting=set(),
+        )
 
     def unpin(self, prefix: str, text: str | None) -> int:
         pinned = [pin.text for pin in self.read().pins if fold(pin.prefix) == fold(prefix)]
@@ -90,7 +105,9 @@ class RuleBook:
             now = max(self._state.now(), before.changed + 0.001)
             earlier = ((key, at) for key, at in before.lifted if key not in lifting)
             lifted = [*((key, now) for key in sorted(lifting)), *islice(earlier, MAX_BLOCKS)]
-            if self._state.write(self._id, {**after.model_dump(), "changed": now, "lifted": lifted}, stored):
+            if self._state.write(
+                self._id, {**after.model_dump(mode="json"), "changed": now, "lifted": lifted}, stored
+            ):
                 return abs(len(after) - len(before.rules))
 
 

@@ -1,9 +1,10 @@
 """Small shared documents, each changed by compare-and-swap, so that no writer undoes another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from core.errors import ForetypeError
+from engine import bulk
 from engine.client import Engine, EngineError
 from mappings.state import STATE_INDEX
 
@@ -31,13 +32,19 @@ class State:
         docs = self._get([name], "")
         return Stored(self._checked(name, docs[0]["_source"]), _stamp(docs[0])) if docs else None
 
+    def read_all(self, names: Sequence[str]) -> list[Body]:
+        """Those of the documents that exist, in order."""
+        return [self._checked(doc["_id"], doc["_source"]) for doc in self._get(names, "")]
+
     def stamps(self, names: Sequence[str]) -> dict[str, str]:
         """A cheap way to see which documents changed."""
         return {doc["_id"]: _stamp(doc) for doc in self._get(names, "&_source=false")}
 
-    def write(self, name: str, body: Body, over: Stored | None) -> Stored | None:
+    def write(
+        self, name: str, body: Body, over: Stored | None, *, index_exists: bool = False
+    ) -> Stored | None:
         """Replace the revision `over`, or create the document. None if someone else wrote first."""
-        if not over:
+        if not (over or index_exists):
             self.engine.create(self._index, STATE_INDEX, self._timeout)
         body = {**body, "format": FORMAT}
         path = f"/{self._index}/_doc/{name}?{over.stamp if over else 'op_type=create'}"
@@ -53,6 +60,9 @@ class State:
         """Delete that revision, or whatever is there."""
         path = f"/{self._index}/_doc/{name}?{revision.stamp if revision else ''}"
         self.engine.request("DELETE", path, timeout=self._timeout, allow=[404, 409])
+
+    def delete_all(self, names: Iterable[str]) -> None:
+        bulk.load(self.engine, self._index, (b'{"delete":{"_id":"%s"}}\n' % name.encode() for name in names))
 
     def _get(self, names: Sequence[str], options: str) -> list[Body]:
         if not names:

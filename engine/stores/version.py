@@ -1,14 +1,17 @@
 """One version of a collection, and the entries in its index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from core.changes import Change, newest
 from core.index.entries import Entry, parse_entry
 from core.index.manifest import Manifest
 from engine.client import Engine
 from engine.scroll import hits
 from engine.stores.history import History
+from engine.stores.journal import Journal
+from engine.stores.state import State
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Version:
     manifest: Manifest
     live: bool = False
     aliases: tuple[str, ...] = ()  # its own collection's, and any other that was pointed at it by hand
+
+    @property
+    def collection(self) -> str:
+        return self.index.split(".")[1]
 
     def state(self, history: History) -> str:
         if self.live:
@@ -49,6 +56,19 @@ def stored_entries(engine: Engine, version: Version) -> Iterator[StoredEntry]:
     for hit in hits(engine, version.index, fields=["entry", "prefix", "private_prefix", "counted"]):
         if "entry" in (document := hit.get("_source", {})):
             yield stored_entry(document)
+
+
+def waiting_changes(engine: Engine, version: Version) -> dict[str, Change]:
+    return newest(Journal(State(engine), version.collection).waiting(version.manifest.position))
+
+
+def served_entries(engine: Engine, version: Version, waiting: Mapping[str, Change]) -> Iterator[StoredEntry]:
+    """The entries that nodes would serve of it, without their copies in locales."""
+    yield from (
+        one for one in stored_entries(engine, version) if not one.locale and one.entry.id not in waiting
+    )
+    for change in waiting.values():
+        yield from (StoredEntry(entry, "", list(change.scopes), False) for entry in change.entries())
 
 
 def stored_entry(document: dict[str, Any]) -> StoredEntry:

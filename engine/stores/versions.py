@@ -14,6 +14,7 @@ from core.index.manifest import Manifest
 from core.settings import NAME
 from engine.client import Engine
 from engine.stores.history import KEEP, Guarded, History
+from engine.stores.journal import Journal
 from engine.stores.lock import LEASE_SECONDS, Lock
 from engine.stores.state import State
 from engine.stores.version import Version
@@ -123,7 +124,7 @@ class Versions:
         self._alias_holders()
         for version in self.all():
             if not version.manifest.finished and not version.live:
-                self._delete(version)
+                self.delete(version)
         now = datetime.fromtimestamp(self.state.now(), UTC)
         name = name or f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         draft = Version(name, f"{self._alias}.{name}", Manifest(created=now))
@@ -133,7 +134,7 @@ class Versions:
             self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest, shards))
             yield draft
         except BaseException:
-            self._delete(draft)
+            self.delete(draft)
             raise
 
     def save(self, version: Version) -> None:
@@ -178,9 +179,9 @@ class Versions:
             if actions:
                 self.engine.request("POST", "/_aliases", {"actions": actions})
             self._remember(history)
-            # Nodes of the earlier release go on asking an index that was live, so `prune` deletes that later.
+            # Nodes go on asking an index that was live, so `prune` deletes that later.
             if not aliases:
-                self._delete(old)
+                self.delete(old)
 
     def prune(self, grace: float, *, keep_staged: bool = False) -> list[str]:
         """Delete what no rollback and no slow serving node needs. Hold the build lock."""
@@ -194,7 +195,9 @@ class Versions:
                 keep.update([version.name for version in versions if version.name not in replaced][-KEEP:])
             doomed = [version for version in versions if version.name not in keep]
             for version in doomed:
-                self._delete(version)
+                self.delete(version)
+            if positions := [one.manifest.position for one in self.all() if one.manifest.finished]:
+                Journal(self.state, self.collection).prune(min(positions, key=lambda one: one.batches))
             return [version.name for version in doomed]
 
     def delete_all(self) -> int:
@@ -208,7 +211,7 @@ class Versions:
             self.state.put(dropped_id(self.collection), {"at": self.state.now()})
             versions = self.all()
             for version in versions:
-                self._delete(version)
+                self.delete(version)
             self.state.delete(f"history.{self.collection}")
             return len(versions)
 
@@ -244,9 +247,9 @@ class Versions:
     def _remember(self, history: History) -> None:
         self.state.put(f"history.{self.collection}", history.model_dump())
 
-    def _delete(self, version: Version) -> None:
+    def delete(self, version: Version) -> None:
         self.engine.request("DELETE", f"/{version.index}", allow=[404])
 
 
 def _guarded(manifest: Manifest) -> Guarded:
-    return Guarded(has_private_rows=bool(manifest.private.entries), needs_token=manifest.needs_token)
+    return Guarded(has_private_rows=manifest.has_private_sources, needs_token=manifest.needs_token)

@@ -4,14 +4,15 @@ A row is known by its text. Memory grows with the live version's private rows, a
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
 
 from core.text.folding import identity
 from engine.client import Engine
-from engine.stores.version import StoredEntry, Version, stored_entries
+from engine.stores.version import StoredEntry, Version, served_entries, waiting_changes
 
 NO_TOKEN = "the collection would no longer need a token"
 
@@ -30,13 +31,18 @@ def widenings(engine: Engine, live: Version, candidate: Version) -> list[str]:
     reasons = []
     if before.needs_token and not after.needs_token:
         reasons.append(NO_TOKEN)
-    if not before.private.entries or live.name == candidate.name:
+    if live.name == candidate.name:
         return reasons
-    if not (before.public.entries or after.private.entries):
+    waiting, waiting_after = waiting_changes(engine, live), waiting_changes(engine, candidate)
+    if not (before.private.entries or any(change.scopes for change in waiting.values())):
+        return reasons
+    if not (before.public.entries or after.private.entries or waiting or waiting_after):
         reasons.append("every live row is private, and every new one would be public")
     elif before.is_newer or after.is_newer:
         reasons.append("private rows of a newer format cannot be compared")
-    elif widened := _count_widened(engine, live, candidate):
+    elif widened := _count_widened(
+        partial(served_entries, engine, live, waiting), served_entries(engine, candidate, waiting_after)
+    ):
         reasons.append(f"{widened:,} private rows would become public, or visible in another scope")
     return reasons
 
@@ -53,25 +59,18 @@ def is_widened(before: list[Holder], after: list[Holder]) -> bool:
     )
 
 
-def _count_widened(engine: Engine, live: Version, candidate: Version) -> int:
-    before = _by_name(one for one in _rows(engine, live) if one.scopes)
-    after = _by_name(one for one in _rows(engine, candidate) if identity(one.entry.text) in before)
+def _count_widened(live: Callable[[], Iterable[StoredEntry]], candidate: Iterable[StoredEntry]) -> int:
+    before = _by_name(one for one in live() if one.scopes)
+    after = _by_name(one for one in candidate if identity(one.entry.text) in before)
     widened = {name for name, holders in after.items() if is_widened(before[name], holders)}
     if widened:
         # Where the text was public already, only the private row's data can leak.
-        public = _by_name(
-            one for one in _rows(engine, live) if not one.scopes and identity(one.entry.text) in widened
-        )
+        public = _by_name(one for one in live() if not one.scopes and identity(one.entry.text) in widened)
         for name, holders in public.items():
             secret = {one.data for one in before[name]} - {one.data for one in holders} - {_hash(None)}
             if not is_widened(before[name], [one for one in after[name] if one.data in secret]):
                 widened.remove(name)
     return len(widened)
-
-
-def _rows(engine: Engine, version: Version) -> Iterator[StoredEntry]:
-    """Each row once, without its copies in locales."""
-    return (one for one in stored_entries(engine, version) if not one.locale)
 
 
 def _by_name(rows: Iterable[StoredEntry]) -> dict[str, list[Holder]]:

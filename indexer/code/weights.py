@@ -14,12 +14,15 @@ import msgspec
 
 from core.errors import ForetypeError
 from core.index.names import facet_value
+from core.rows.cells import MAX_TEXT_CHARS
 from core.sources import Source
 from core.text.folding import clean
 from indexer.code.files import files_in
 from indexer.code.symbols import Parsed, Symbol, parse
 from indexer.formats import inputs
-from indexer.rows import MAX_TEXT_CHARS, Row, Tally
+from indexer.rows import Row, Tally
+
+CODE_FACETS = {"kind": "kind", "repo": "repo"}
 
 _KIND_WEIGHTS = {"class": 1.0, "type": 1.0, "function": 1.0, "constant": 0.5, "method": 0.4, "file": 0.5}
 _UNSURE = 0.05  # Any higher, and a method named `get` or a function named like a built-in leads every list.

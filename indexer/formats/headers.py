@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from core.errors import ForetypeError
+from core.rows.columns import could_hold_text, is_usual_name
 from core.sources import Source
-from indexer.formats.columns import could_hold_text, is_usual_name
 
 SEPARATORS = "\t;,|"
 

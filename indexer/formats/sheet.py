@@ -1,14 +1,12 @@
 """Any table source, once DuckDB has read it: cells as text, and a way back to their lines."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
-import msgspec
-
-from core.index.names import is_scope
-from indexer.rows import BAD_SCOPE, MAX_ROW_SCOPES, SHOWN_BAD_ROWS, Tally
-from indexer.workspace import Workspace, literal
+from core.rows.cells import BAD_SCOPE, scopes_in
+from core.rows.conditions import Condition
+from indexer.rows import SHOWN_BAD_ROWS, Tally
+from indexer.workspace import Workspace
 
 
 @dataclass
@@ -36,18 +34,33 @@ class Sheet:
             tally.add_bad(reason, number, self.places(first))
             self.workspace.db.execute(f"DELETE FROM {self.table} WHERE {condition}")
 
-    def scope_cell(self, column: str) -> str:
-        """SQL for its text. pandas saves the id 42 as the number 42.0 if its column has blanks."""
+    def key_cell(self, column: str) -> str:
+        """SQL for an id or a scope. pandas saves the id 42 as the number 42.0 if its column has blanks."""
         cell = f"trim({self.cells[column]})"
         if typed := self.typed.get(column):
             return rf"if(regexp_full_match({typed}::VARCHAR, '\d+\.0'), {cell}[:-3], {cell})"
         return cell
 
-    def reject_bad_scopes(self, cell: str, tally: Tally) -> None:
-        """No token could name them."""
-        scopes = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table}")
-        if bad := [literal(scope) for (scope,) in scopes if scope and scopes_in(scope) != [scope]]:
-            self.reject(f"{cell} IN ({', '.join(bad)})", BAD_SCOPE, tally)
+    def scopes(self, column: str | None, tally: Tally) -> tuple[str, str]:
+        """SQL for a row's scope, and a join that repeats a row for each scope in a list.
+
+        It rejects the rows with a scope that no token could name.
+        """
+        if not column:
+            return "''", ""
+        cell = self.key_cell(column)
+        distinct = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table} WHERE {cell} <> ''")
+        pairs = ((given, scope) for (given,) in distinct for scope in scopes_in(given))
+        self.workspace.spool("scopes", {"scope_cell": "VARCHAR", "one_scope": "VARCHAR"}, pairs)
+        self.reject(f"{cell} <> '' AND {cell} NOT IN (SELECT scope_cell FROM scopes)", BAD_SCOPE, tally)
+        return "coalesce(one_scope, '')", f"LEFT JOIN scopes ON scope_cell = {cell}"
+
+    def keep(self, column: str, condition: Condition, tally: Tally) -> None:
+        """Skip the rows that do not meet the condition."""
+        cell = f"coalesce({self.cells[column]}, '')"
+        distinct = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table}")
+        self.workspace.spool("kept", {"cell": "VARCHAR"}, (one for one in distinct if condition.holds(*one)))
+        self.skip(f"{cell} NOT IN (SELECT cell FROM kept)", f"their {column!r} fails --where", tally)
 
     def skip(self, condition: str, reason: str, tally: Tally) -> None:
         if number := self.workspace.row(f"DELETE FROM {self.table} WHERE {condition}")[0]:
@@ -55,17 +68,6 @@ class Sheet:
 
     def __len__(self) -> int:
         return int(self.workspace.row(f"SELECT count(*) FROM {self.table}")[0])
-
-
-def scopes_in(cell: str) -> list[str]:
-    """One scope, or a JSON list of them. Empty if a token could not name them all."""
-    scopes = [cell]
-    if cell.startswith("["):
-        with suppress(ValueError, RecursionError):
-            scopes = [
-                str(one).strip() if type(one) in (str, int) else "" for one in msgspec.json.decode(cell)
-            ]
-    return list(dict.fromkeys(scopes)) if len(scopes) <= MAX_ROW_SCOPES and all(map(is_scope, scopes)) else []
 
 
 def numbered(source: str, unit: str) -> Callable[[Sequence[int]], Iterator[str]]:

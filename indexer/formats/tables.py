@@ -8,10 +8,10 @@ import duckdb
 import msgspec
 
 from core.errors import ForetypeError
+from core.rows.columns import no_text_column, plain
 from core.sources import OWN_EVENTS, Format, Source
 from indexer.formats import inputs
 from indexer.formats.access_logs import is_access_log, read_access_log
-from indexer.formats.columns import no_text_column, plain
 from indexer.formats.delimited import MAX_LINE_BYTES, read_delimited
 from indexer.formats.headers import SEPARATORS, find_header, split
 from indexer.formats.sheet import Sheet, numbered
@@ -33,7 +33,7 @@ def sheets(
         copy = workspace.folder / workspace.name("input")
         try:
             if inputs.is_in_engine(name):
-                documents = workspace.documents(name, private_events=private_events)
+                documents = workspace.documents(name, source, private_events=private_events)
                 sheet = _read_documents(workspace, name, documents, copy, source, tally)
             else:
                 sheet = _read_file(workspace, name, copy, source, tally)

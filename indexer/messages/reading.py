@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from core.errors import ForetypeError
+from core.rows.cells import UNDECODABLE
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
@@ -26,7 +27,7 @@ from indexer.messages.slack import Message
 from indexer.messages.words import filler_words, phrases_in, without_addresses, without_pastes
 from indexer.popularity.period import period_of
 from indexer.popularity.steps import DAY
-from indexer.rows import UNDECODABLE, Row, Tally
+from indexer.rows import Row, Tally
 from indexer.sources.roles import RoleFinder
 from indexer.sources.times import BAD_TIME, seconds_sql
 from indexer.workspace import Workspace
@@ -102,15 +103,14 @@ def _table_messages(sheet: Sheet, roles: dict[Role, str], source: Source, tally:
         f"coalesce(trim({sheet.cells.get(roles.get(role, ''), 'NULL')}), '')"
         for role in ("text", "user", "channel")
     )
-    scope = f"coalesce({sheet.scope_cell(roles['scope'])}, '')" if "scope" in roles else "''"
     moment = seconds_sql(sheet, roles["time"], source) if "time" in roles else "NULL"
     sheet.skip(f"{text} = ''", "blank text", tally)
     sheet.reject(f"contains({text}, chr(65533))", UNDECODABLE, tally)
-    sheet.reject_bad_scopes(scope, tally)
+    scope, scopes = sheet.scopes(roles.get("scope"), tally)
     if "time" in roles:
         sheet.reject(f"({moment}) IS NULL", BAD_TIME, tally)
     for said, author, when, where, private in sheet.workspace.stream(
-        f"SELECT {text}, {user}, {moment}, {channel}, {scope} FROM {sheet.table}"
+        f"SELECT {text}, {user}, {moment}, {channel}, {scope} FROM {sheet.table} {scopes} ORDER BY {sheet.table}.rowid"
     ):
         yield Message(said, author, author, "", when, where, private or source.scope_cell)
 

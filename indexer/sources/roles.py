@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import ForetypeError
+from core.index.names import facet_name
+from core.rows.columns import find_named, find_roles, listed, scope_lookalikes
+from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
-from indexer.formats.columns import find_roles, listed, words_in
 from indexer.formats.sheet import Sheet
 from indexer.rows import Tally
 
@@ -18,23 +20,38 @@ class RoleFinder:
     def __init__(self, source: Source, wanted: Sequence[Role], tally: Tally) -> None:
         self._source, self._wanted, self._tally = source, wanted, tally
         self._name = f"{source.kind} {', '.join(Path(path).name for path in source.paths[:10])}"
+        if self._name in tally.roles:  # Another source reads the same files.
+            self._name += f" ({source.columns.get('text', 'text')})"
         self._files: dict[bool, str] = {}  # one with a scope column, and one without
 
-    def find(self, sheet: Sheet, published: Sequence[str] | None = None) -> dict[Role, str]:
-        """It also rejects the rows whose scope is in doubt. `published` names the columns that become `data`."""
-        roles = find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns)
-        if sheet.source != OWN_EVENTS:
-            self._note_roles(sheet, roles)
-            self._summarize(sheet, roles, published)
-            self._guard_scopes(sheet, roles.get("scope"), [*roles.values(), *(published or ())])
+    def find(self, sheet: Sheet) -> dict[Role, str]:
+        self.accept(sheet, roles := self.roles(sheet))
         return roles
+
+    def roles(self, sheet: Sheet) -> dict[Role, str]:
+        return find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns)
+
+    def accept(
+        self,
+        sheet: Sheet,
+        roles: dict[Role, str],
+        published: Sequence[str] | None = None,
+        facets: Sequence[str] = (),
+    ) -> None:
+        """Note how the columns are used, and leave out the rows that fail `--where` or whose scope is in doubt."""
+        if sheet.source != OWN_EVENTS:
+            for column, condition in conditions_of(self._source.where).items():
+                sheet.keep(
+                    find_named(sheet.source, list(sheet.cells), "--where ", column), condition, self._tally
+                )
+            self._note_roles(sheet, roles)
+            self._summarize(sheet, roles, published, facets)
+            self._guard_scopes(sheet, roles.get("scope"), [*roles.values(), *(published or ())])
 
     def _guard_scopes(self, sheet: Sheet, column: str | None, used: Sequence[str]) -> None:
         if self._source.columns.get("scope") == "":
             return
-        lookalikes = [
-            name for name in sheet.cells if name not in used and {"scope", "scopes"} & words_in(name)
-        ]
+        lookalikes = scope_lookalikes(sheet.cells, used)
         if column in sheet.missing:
             filled = f"coalesce({', '.join(sheet.cells.values())}) IS NOT NULL"
             sheet.reject(
@@ -68,16 +85,22 @@ class RoleFinder:
             shares[role] = sheet.workspace.row(sql)[0] if sheet.typed else 1.0
         if self._source.scope:
             shares["scope"] = 1.0
+        shares |= {f"--facet {facet_name(column)}": 1.0 for column in self._source.facets}
+        shares |= {f"--where {column.casefold()}": 1.0 for column in conditions_of(self._source.where)}
         before = self._tally.roles.get(self._name, shares)
         self._tally.roles[self._name] = {
             role: max(before[role], shares[role]) for role in shares if role in before
         }
 
-    def _summarize(self, sheet: Sheet, roles: dict[Role, str], published: Sequence[str] | None) -> None:
+    def _summarize(
+        self, sheet: Sheet, roles: dict[Role, str], published: Sequence[str] | None, facets: Sequence[str]
+    ) -> None:
         parts = ["Columns: " + ", ".join(f"{role} is {name!r}" for role, name in roles.items()) + "."]
         if published is not None:
             parts.append(f"Published as data: {listed(published)}.")
-        used = {*roles.values(), *(published or ())}
+        if facets:
+            parts.append(f"Facets: {listed(facets)}.")
+        used = {*roles.values(), *(published or ()), *facets, *conditions_of(self._source.where)}
         if unused := [name for name in sheet.cells if name not in used and not name.startswith(" ")]:
             parts.append(f"Left out: {listed(unused)}.")
         if (line := " ".join(parts)) not in self._tally.notes:  # A folder's files are mostly alike.

@@ -4,10 +4,11 @@ import secrets
 
 from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
+from core.rows.cells import BAD_COUNT, MAX_TEXT_CHARS, TOO_LONG, UNDECODABLE
 from core.sources import OWN_EVENTS, Role, Source
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
-from indexer.rows import BAD_COUNT, MAX_TEXT_CHARS, SHOWN_BAD_ROWS, TOO_LONG, UNDECODABLE, Tally
+from indexer.rows import SHOWN_BAD_ROWS, Tally
 from indexer.sources import ubi
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
@@ -88,11 +89,9 @@ def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) 
     who = f"if(lower(coalesce({user}, '')) IN {_NOBODY}, 0, {key_sql(user)})"
     moment = f"try_cast({seconds_sql(sheet, roles['time'], source)} AS BIGINT)" if "time" in roles else "NULL"
     counts = _counts(sheet, roles["count"], source) if "count" in roles else ""
-    given = sheet.scope_cell(roles["scope"]) if "scope" in roles else "''"
+    given, scopes = sheet.scopes(roles.get("scope"), tally)
     scope, query = f"coalesce(nullif({given}, ''), {literal(source.scope_cell)})", cell["text"]
     locale = f"coalesce({cell['language']}, ''), coalesce({cell['region']}, '')"
-    if "scope" in roles:
-        sheet.reject_bad_scopes(given, tally)
     faults = {
         "blank text": "query IS NULL OR (query < '!' AND trim(query) = '')",
         UNDECODABLE: "contains(query, chr(65533))",
@@ -118,12 +117,14 @@ def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) 
                    try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0 AS found,
                    {_picked(sheet) if sheet.source == OWN_EVENTS else "false"} AS picked,
                    {key_sql(sheet.cells[ubi.SEARCH_ID]) if ubi.SEARCH_ID in sheet.cells else "NULL"} AS search_id
-            FROM {sheet.table} AS sheet {counts} {networks}
+            FROM {sheet.table} AS sheet {counts} {networks} {scopes}
         );
-        INSERT INTO queries FROM (SELECT DISTINCT {scope}, {query} AS query FROM {sheet.table}) WHERE query <> '';
+        INSERT INTO queries
+        FROM (SELECT DISTINCT {scope}, {query} AS query FROM {sheet.table} {scopes}) WHERE query <> '';
         INSERT INTO given_locales SELECT DISTINCT {locale} FROM {sheet.table};
     """)
-    counted = f"SELECT fault, count(*), min(sheet_row, {SHOWN_BAD_ROWS}) FROM events WHERE fault IS NOT NULL GROUP BY 1"
+    faulty = "SELECT DISTINCT fault, sheet_row FROM events WHERE fault IS NOT NULL"
+    counted = f"SELECT fault, count(*), min(sheet_row, {SHOWN_BAD_ROWS}) FROM ({faulty}) GROUP BY 1"
     for fault, number, rows in sorted(sheet.workspace.db.execute(counted).fetchall()):
         if fault:
             tally.add_bad(list(faults)[fault], number, sheet.places(rows))

@@ -1,8 +1,12 @@
 import uuid
+from itertools import count
 
 import pytest
+from msgspec.structs import replace
 
+from core.changes import Change
 from core.index.names import scope_tag
+from core.rows.puts import PutReader
 from core.rules import Rules
 from core.settings import load_settings
 from core.text.folding import clean, fold
@@ -25,16 +29,29 @@ class Version:
     """A version's files, asked with no engine."""
 
     def __init__(self, reader):
-        self.reader, self.overlays = reader, Overlays(reader, Rules())
+        self.reader, self.overlays, self._clock = reader, Overlays(reader), count(1)
 
-    def under(self, rules=None, trends=()):
-        self.overlays = Overlays(self.reader, rules or Rules(), trends)
+    def under(self, rules=None, trends=(), now=0):
+        old = self.overlays
+        self.overlays = Overlays(self.reader, rules or Rules(), trends, old.changes, now, earlier=old)
+        return self
+
+    def put(self, *rows, deleting=()):
+        """Rows are as the admin API takes them."""
+        reader, old, at = (
+            PutReader(self.reader.manifest.row_schema, lambda _: False),
+            self.overlays,
+            next(self._clock),
+        )
+        changes = {
+            one.id: replace(one, at=at) for one in (*map(reader.change_of, rows), *map(Change, deleting))
+        }
+        later = old.changes.plus(changes.values(), old.changes.position)
+        self.overlays = Overlays(self.reader, old.rules, old.trends, later, earlier=old)
         return self
 
     def candidates(self, typed, size=10, scopes=(), **more):
-        return suggest(
-            self.reader, self.overlays, Query(typed, size, scopes=tuple(map(scope_tag, scopes)), **more)
-        )
+        return suggest(self.overlays, Query(typed, size, scopes=tuple(map(scope_tag, scopes)), **more))
 
     def texts(self, typed, size=10, **more):
         return [one.entry.text for one in self.candidates(typed, size, **more)]

@@ -20,7 +20,7 @@ async function call(path, body) {
   const token = sessionStorage.adminToken;
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
   const response = await fetch(path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-  const reply = response.status === 204 ? null : await response.json();
+  const reply = response.status === 204 ? { needsBuild: response.headers.has("Foretype-Needs-Build") } : await response.json();
   if (response.status === 401) sessionStorage.removeItem("adminToken");
   if (!response.ok) throw new Error(response.status === 401 ? "That is not the admin token." : reply.detail);
   return reply;
@@ -53,7 +53,7 @@ async function content(name) {
   const fail = (error) => say(error.message, true);
   const change = (path, body, done) =>
     call(`admin/collections/${collection}/${path}`, body).then(
-      () => render().then(() => say(done)),
+      (reply) => render().then(() => say(reply.needsBuild ? `${done} Its entries return with the next build.` : done)),
       (error) => {
         // A move that would show private rows to more people is refused until the operator agrees.
         const [reason, canForce] = error.message.split(" If that is right");

@@ -1,5 +1,8 @@
 import { button, card, el, field, form, number, table } from "./parts.js";
 
+const time = (word, given) => given && `${word} ${new Date(given).toLocaleString()}`;
+const when = ({ start, end }) => [time("from", start), time("until", end)].filter(Boolean).join(" ");
+
 export async function rules({ get, change }) {
   const { blocks, block_count: count, pins } = await get();
   const required = { required: "" };
@@ -22,7 +25,7 @@ export async function rules({ get, change }) {
   const pin = (given) => change("pin", given, "Pinned.");
   const pinRows = pins.map((one) => [
     el("bdi", null, one.text),
-    el("bdi", null, one.prefix || "(empty)"),
+    [el("bdi", null, one.prefix || "(empty)"), when(one) && el("small", null, when(one))],
     button("Unpin", () => change("unpin", one, "Unpinned.")),
   ]);
   const pinning = card(

@@ -49,7 +49,7 @@ export async function versions({ get, change, fail }) {
   ]);
   const about = overview.held
     ? "Since the rollback, scheduled builds are staged. Promoting a version ends that."
-    : "Each build is a version. Nodes follow a change within seconds.";
+    : `Each build is a version. Puts and deletes since the live one: ${number(overview.waiting_changes)}.`;
   const header = ["Version", "State", "Built", "Entries", "Table", "Gate", "Actions"];
   return [card("Versions", about, table(header, rows, "None yet.")), comparison];
 }

@@ -16,6 +16,14 @@ def shop(service, tmp_path_factory):
 
 def test_schemathesis_finds_no_fault(service, shop, tmp_path):
     admin = run("token", "--admin").strip()
+    # Which filters and rows are valid depends on the collection, so no schema can say.
+    (tmp_path / "schemathesis.toml").write_text("""
+        [parameters]
+        "query.filter" = ""
+        [[operations]]
+        include-path-regex = "/entries"
+        checks.positive_data_acceptance.enabled = false
+    """)
     for paths, token in (("^/admin", admin), ("^/(v1|health|ready|metrics)", shop.token("ann"))):
         options = ["--include-path-regex", paths, "-H", f"Authorization: Bearer {token}"]
         with spawn(
@@ -35,7 +43,7 @@ def test_the_admin_api_is_closed_to_everyone_else(service, shop):
         for token in (None, "", "wrong", shop.token("ann")):
             headers = {} if token is None else {"Authorization": f"Bearer {token}"}
             assert (
-                service.request(method.upper(), path.format(collection="default"), "{}", headers).status
+                service.request(method.upper(), path.format(collection="default", id=1), "{}", headers).status
                 == 401
             )
 

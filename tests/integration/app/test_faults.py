@@ -42,6 +42,18 @@ def link(engine, tmp_path):
         link.flowing.set()
 
 
+def test_changes_hold_through_a_restart_while_the_engine_is_down(link, collection):
+    collection.index(ROWS)
+    with serving("serve", "--workers", 1, **link.variables) as node:
+        collection.run("put", collection.write([("lantern", 8)]))
+        collection.run("delete", "lamp", "rare 7")
+        eventually(lambda: node.suggest(collection, "la").texts == ["lantern", "lamp scam", "lamp oil"])
+        assert "rare 7" not in node.suggest(collection, "rare", size=50).texts  # which only the engine holds
+    link.fault = lambda request: (503, {})
+    with serving("serve", "--workers", 1, **link.variables) as node:
+        assert node.suggest(collection, "la").texts == ["lantern", "lamp scam", "lamp oil"]
+
+
 @pytest.mark.parametrize("how", ["down", "hung"])
 def test_a_node_answers_through_an_outage_and_a_restart_and_recovers(link, collection, how):
     collection.index(ROWS)

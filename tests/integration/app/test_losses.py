@@ -55,8 +55,22 @@ def test_a_node_outlives_an_emptied_engine_and_puts_the_blocks_back(own_engine, 
         check(restarted)
         restarted.await_version(shop, shop.index(ROWS))
         assert restarted.suggest(shop, "la").texts == ["lamp", "lamp oil"]
-        assert shop.run("recover") == "Blocks and pins put back: 1.\n"
+        assert shop.run("recover") == "Blocks and pins put back: 1. Puts and deletes: 0.\n"
         eventually(lambda: restarted.metric("foretype_trouble") == 0)
+
+
+def test_changes_outlive_a_lost_journal_and_can_be_put_back(own_engine, shop):
+    shop.run("delete", "lamp oil")
+    with node() as running:
+        shop.run("put", shop.write(["lamp shade"]))
+        eventually(lambda: running.suggest(shop, "la").texts == ["lamp", "lamp shade"])
+        own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+        shop.run("put", shop.write([("lamp wick", 2)]))
+        eventually(lambda: running.suggest(shop, "la").texts == ["lamp", "lamp wick", "lamp shade"])
+        assert running.metric("foretype_trouble", kind="changes") == 1
+        assert "Puts and deletes: 2." in shop.run("recover")
+        eventually(lambda: running.metric("foretype_trouble") == 0)
+    assert shop.texts("la") == ["lamp", "lamp wick", "lamp shade"]
 
 
 def test_a_rewound_state_lifts_no_block_and_an_unblock_does(own_engine, shop):

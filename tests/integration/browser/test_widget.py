@@ -11,7 +11,7 @@ from tests.support import Collection, eventually, free_port
 MARKUP = "<img src=x onerror=alert(1)> & co"
 ROWS = [
     ("lamp", 9),
-    ("lamp oil", 5),
+    {"text": "lamp oil", "count": 5, "aisle": "Oils"},
     ("🎉 party lamp", 2),
     ("にほん", 2),
     (MARKUP, 1),
@@ -23,7 +23,9 @@ ROWS = [
 @pytest.fixture(scope="module")
 def shop(service, tmp_path_factory):
     collection = Collection("widget", tmp_path_factory.mktemp("widget"))
-    service.await_version(collection, collection.index(ROWS, "--data", "kind", "--data", "path"))
+    service.await_version(
+        collection, collection.index(ROWS, "--data", "kind", "--data", "path", "--facet", "aisle")
+    )
     return collection
 
 
@@ -49,6 +51,13 @@ def shown(page):
 
 def test_it_fits_its_budget(service):
     assert len(gzip.compress(service.get("/widget.js").body)) <= 6_000
+
+
+def test_a_filter_narrows_the_open_list(page, box):
+    box.press_sequentially("lam")
+    shown(page).to_have_count(3)
+    page.locator("foretype-box").evaluate("box => box.setAttribute('filter', 'aisle:oils|aisle:wicks')")
+    shown(page).to_have_text(["lamp oil"])
 
 
 def test_typing_keys_and_events(page, box, service, violations):

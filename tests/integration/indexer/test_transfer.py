@@ -60,7 +60,7 @@ def test_an_export_of_format_1_opens_whole(collection):
         (lambda sound: sound[:-40], "damaged"),
         (lambda sound: b"text,count\n", "not an export"),
         (lambda sound: gzip.compress(gzip.decompress(sound).replace(b"York", b"Yolk")), "expected SHA-256"),
-        (lambda sound: gzip.compress(gzip.decompress(sound).replace(b'export":1', b'export":2')), "Upgrade"),
+        (lambda sound: gzip.compress(gzip.decompress(sound).replace(b'export":1', b'export":9')), "Upgrade"),
     ],
 )
 def test_a_bad_file_changes_nothing(collection, tmp_path, damage, message):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from core.rules import Pin, Rules
+from core.rules import Pin, Rules, pins_by_typed
 from core.safety.offensive import vouched_by
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
@@ -143,9 +143,6 @@ def test_blocks_match_whole_words_through_folding():
 
 
 def test_a_pin_holds_while_its_text_is_being_typed():
-    rules = Rules(pins=(Pin(prefix="sa", text="Sale today"),))
-    assert [typed for typed in ("", "s", "SA", "sal", "sale ", "salt") if rules.pinned(typed.lower())] == [
-        "SA",
-        "sal",
-        "sale ",
-    ]
+    pinned = pins_by_typed([Pin(prefix="SA", text="Sale today"), Pin(prefix="lap", text="Gaming laptop")])
+    typed = ("", "s", "sa", "sal", "sale ", "salt", "lap", "lapt", "laps", "gam")
+    assert [one for one in typed if one in pinned] == ["sa", "sal", "sale ", "lap", "lapt"]

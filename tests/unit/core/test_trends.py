@@ -44,4 +44,4 @@ def test_a_shortlist_matches_as_a_scan_of_all_keys_does(texts, typed):
             keys = inner_keys("", Folded(text), own_words(Folded(text))) if inner else text_keys("", text)
             if any(key.startswith(f"|{typed}") for key in keys):
                 expected.setdefault(place, inner)
-    assert list(Shortlist(texts).matching(typed, 3).items()) == list(expected.items())[:3]
+    assert list(Shortlist(texts).matching(typed)) == list(expected.items())

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.index.entries import parse_entry
+from core.rows.synonyms import Synonyms
 from indexer.merge import merge
 from indexer.rows import Row, Tally
-from indexer.synonyms import Synonyms
 
 COUNTS = st.sampled_from(
     ["0", "0.1", "0.2", "0.3", "1e-200", "1", "10", str(2**53), str(2**53 + 1), "1e300"]

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from core.errors import ForetypeError
+from core.index.names import scope_tag
 from core.settings import CollectionSettings
 from core.sources import Source
 from indexer.messages import slack
@@ -62,8 +63,8 @@ def test_a_slack_export_keeps_private_conversations_in_their_scopes(workspace, t
         *("release checklist", "release", "checklist", "wiki"),
         *("#general", "in:#general", "in:", "@ann", "from:@ann", "from:"),
     }
-    assert {"#merger", "secret santa"} <= by_scope["G1"]
-    assert "salary review" in by_scope["D1"]
+    assert {"#merger", "secret santa"} <= by_scope[scope_tag("G1")]
+    assert "salary review" in by_scope[scope_tag("D1")]
 
 
 def test_part_of_an_export_or_two_in_one_folder_are_refused(workspace, tmp_path):

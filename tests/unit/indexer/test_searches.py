@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import ForetypeError
+from core.index.names import scope_tag
 from core.settings import CollectionSettings
 from core.sources import Source
 from indexer.reading import read_rows
@@ -233,4 +234,7 @@ def test_what_one_scope_went_on_to_type_makes_no_fragment_in_another(workspace, 
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     log = Source(kind="searches", paths=[str(tmp_path / "log.jsonl")], aggregated=True)
     found = read_rows(workspace, CollectionSettings(sources=[log]), Tally())
-    assert sorted((row.scope, row.text) for row in found) == [("a", "project-x"), ("b", "project-xyz")]
+    assert {(row.scope, row.text) for row in found} == {
+        (scope_tag("a"), "project-x"),
+        (scope_tag("b"), "project-xyz"),
+    }

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from core.errors import ForetypeError
+from core.rows.cells import scopes_in
 from core.sources import Source
-from indexer.formats.sheet import scopes_in
 from indexer.rows import Row, Tally
 from indexer.sources.terms import read_terms
 

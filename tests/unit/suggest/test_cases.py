@@ -10,8 +10,8 @@ def cases_in(name):
     return [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
 
 
-def check(version, case, typed):
-    reply = version.reply(typed, case.get("size", 10))
+def check(version, case, typed, **more):
+    reply = version.reply(typed, case.get("size", 10), **more)
     texts = [one["text"] for one in reply["suggestions"]]
     found = {
         "first": texts[0] if texts else None,

@@ -14,6 +14,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "query userquery searchquery searchterm searchterms searchphrase term keyword phrase suggestion message",
         "q search queries topqueries terms keywords word",
         "name title label",
+        "suggest",
     ),
     # Visits before impressions: they are nearer to the number of people, which the threshold is about.
     "count": (
@@ -22,6 +23,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "visits",
         "impressions score",
     ),
+    "id": ("id", "objectid"),
     "aliases": ("aliases alias",),
     "time": ("time timestamp datetime ts", "date createdat eventtime", "day", "week", "month"),
     "user": (
@@ -38,8 +40,14 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
     "results": ("results resultcount resultscount numresults nbhits", "hits"),
     "channel": ("channel",),
 }
+TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region")
 ALWAYS_PUBLISHED = ("url", "image")
 _OF_A_PRODUCT = {"price", "sku"}
+_NAMING = {"title", "name", "text", "label", "product", "item", "description", "sku"}
+_GROUPING = {
+    "artist", "author", "authors", "brand", "brands", "categories", "category", "department", "genre", "genres",
+    "manufacturer", "publisher", "section", "tag", "tags", "type", "vendor",
+}  # fmt: skip
 
 
 def words_in(name: str) -> set[str]:
@@ -70,7 +78,7 @@ def find_roles(
     free = [name for name in header if name.casefold() not in {other.casefold() for other in named.values()}]
     for role in wanted:
         column = (
-            _named(source, header, f"--column {role}=", named[role])
+            find_named(source, header, f"--column {role}=", named[role])
             if role in named
             else _usual(source, free, role)
         )
@@ -83,11 +91,28 @@ def find_roles(
     return found
 
 
-def find_data(source: str, header: Sequence[str], named: Sequence[str]) -> dict[str, str]:
+def find_data(source: str, header: Sequence[str], named: Sequence[str], *, usual: bool) -> dict[str, str]:
     """The columns that replies carry, by their keys in `data`. `named` holds the user's --data choices."""
-    chosen = {name: _named(source, header, "--data ", name) for name in named if name}
-    usual = {plain(name): name for name in header if plain(name) in ALWAYS_PUBLISHED}
-    return {key: name for key, name in usual.items() if name not in chosen.values()} | chosen
+    chosen = {name: find_named(source, header, "--data ", name) for name in named if name}
+    always = {plain(name): name for name in header if usual and plain(name) in ALWAYS_PUBLISHED}
+    return {key: name for key, name in always.items() if name not in chosen.values()} | chosen
+
+
+def is_attribute(column: str, header: Sequence[str], *, has_other_name: bool) -> bool:
+    """Whether a column holds what many rows share, as a brand, and not each row's own name.
+
+    `has_other_name` says that an earlier source took the rows' names from another column.
+    """
+    if not words_in(column) & _GROUPING:
+        return has_other_name and not words_in(column) & _NAMING
+    others = (words for words in map(words_in, header) if not words & _GROUPING)
+    return has_other_name or any(words & _NAMING for words in others)
+
+
+def scope_lookalikes(header: Iterable[str], used: Iterable[str]) -> list[str]:
+    """The unused columns that may say who can see a row."""
+    taken = set(used)
+    return [name for name in header if name not in taken and {"scope", "scopes"} & words_in(name)]
 
 
 def _refuse_a_products_weight(source: str, header: Sequence[str], weight: str) -> None:
@@ -106,7 +131,7 @@ def no_text_column(source: str, header: Sequence[str]) -> ForetypeError:
     )
 
 
-def _named(source: str, header: Sequence[str], flag: str, name: str) -> str:
+def find_named(source: str, header: Sequence[str], flag: str, name: str) -> str:
     if not name or name in header:
         return name
     for column in header:

@@ -1,12 +1,14 @@
-"""A collection's synonyms become aliases of the entries that hold them, at build time."""
+"""A collection's synonyms become aliases of the entries that hold them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 import regex
 
 from core.errors import ForetypeError
 from core.lists import read_list
+from core.rows.cells import MAX_ELEMENTS
 from core.text.folding import fold
 from core.text.words import placed_words
 
@@ -18,6 +20,7 @@ class Synonyms:
 
     def __init__(self, lines: list[str]) -> None:
         """`a, b, c` makes each find the others. `a => b` makes typing `a` find `b` only."""
+        self.lines = lines
         self._typed_as: dict[str, list[str]] = defaultdict(list)
         for line in lines:
             left, arrow, right = line.partition("=>")
@@ -34,7 +37,11 @@ class Synonyms:
                 raise ForetypeError(f"{path}: {line!r} has no synonym. Write a line like `nyc, new york`.")
         return cls(lines)
 
-    def variants(self, text: str) -> list[str]:
+    def with_variants(self, text: str, aliases: Iterable[str]) -> list[str]:
+        """All of an entry's aliases."""
+        return list(dict.fromkeys([*aliases, *self._variants(text)]))[:MAX_ELEMENTS]
+
+    def _variants(self, text: str) -> list[str]:
         """The text with one phrase replaced by a synonym, in each possible way."""
         if not self._longest:
             return []

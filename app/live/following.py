@@ -1,0 +1,94 @@
+"""Following a collection's journal for one version, with a copy on disk for when the engine is away."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from core.changes import Batch, Position, later_of, parse_changes
+from engine.stores.journal import Journal
+from suggest.changes import Changes
+from suggest.reader import Reader
+
+
+class JournalCopy:
+    """The batches that wait for a version, beside that version's files. A node's workers share it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "changes.1.sqlite"  # with the number of its format
+
+    def read(self) -> list[Batch]:
+        if not self._path.exists():
+            return []
+        with self._opened() as db:
+            rows = db.execute("SELECT position, after, changes FROM batches ORDER BY made")
+            return [
+                Batch(Position.model_validate_json(at), after, parse_changes(some))
+                for at, after, some in rows
+            ]
+
+    def add(self, batches: Sequence[Batch]) -> None:
+        rows = [
+            (b.made, b.position.model_dump_json(), b.after, msgspec.json.encode(b.changes)) for b in batches
+        ]
+        with self._opened() as db:
+            db.executemany("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?)", rows)
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.touch(0o600)  # It may hold private rows.
+            with closing(sqlite3.connect(self._path, timeout=10)) as db, db:
+                db.execute(
+                    "CREATE TABLE IF NOT EXISTS batches (made REAL PRIMARY KEY, position, after, changes)"
+                )
+                yield db
+        except sqlite3.Error as error:
+            raise OSError(None, f"its copy of the changes failed: {error}") from None
+
+
+class Follower:
+    """A change that it has seen holds, even if the engine then loses it."""
+
+    def __init__(self, reader: Reader, folder: Path) -> None:
+        self._since, self._copy = reader.manifest.position, JournalCopy(folder)
+        self.reader, self.changes = reader, Changes(reader)
+        self._seen: set[float] = set()
+        self._cursor: Position | None = None  # how far it has read the engine's journal
+        self.lost: set[float] = set()  # the batches that it has, and the engine has not
+        self.unsaved: list[Batch] = []
+        self._apply(self._copy.read())
+
+    def follow(self, journal: Journal, head: Position) -> None:
+        head, cursor = later_of(head, self._since), self._cursor
+        if head == cursor or (cursor and self._is_behind(head, cursor, journal)):
+            return
+        batches = list(journal.read(cursor, head)) if cursor else []
+        if not (cursor and batches and batches[0].after == cursor.at):
+            # It has just started, or the journal is not the one that it was reading.
+            batches, self.lost = list(journal.read(self._since, head)), set(self._seen)
+        self.lost -= {batch.made for batch in batches}
+        new = [batch for batch in batches if batch.made not in self._seen]
+        self._apply(new)
+        self.unsaved += new
+        self._cursor = head
+
+    def _is_behind(self, head: Position, cursor: Position, journal: Journal) -> bool:
+        """Whether the given head is merely older than the one that it read when it was loaded."""
+        return head.batches < cursor.batches and journal.head().batches >= cursor.batches
+
+    def save(self) -> None:
+        if self.unsaved:
+            self._copy.add(self.unsaved)
+            self.unsaved = []
+
+    def _apply(self, batches: Sequence[Batch]) -> None:
+        if batches:
+            changes = (change for batch in batches for change in batch.changes)
+            self.changes = self.changes.plus(changes, batches[-1].position)
+            self._seen.update(batch.made for batch in batches)

@@ -1,0 +1,73 @@
+"""Puts and deletes. Every route needs the admin token."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from flask import Blueprint, request
+from pydantic import JsonValue, TypeAdapter
+
+from app.http import Problem
+from app.live.writing import Writer
+from app.routes import shapes
+from app.routes.common import ADMIN_ROUTE, body_as, node, require_admin
+from app.routes.openapi import described
+from core.changes import MAX_BATCH, MAX_BATCH_BYTES
+from core.rows.cells import BadCellError
+from engine.stores.journal import Journal
+from engine.stores.state import State
+
+blueprint = Blueprint("entries", __name__, url_prefix="/admin/collections/<collection>/entries")
+blueprint.before_request(require_admin)
+
+T = TypeVar("T")
+
+_ROWS: TypeAdapter[list[dict[str, JsonValue]] | dict[str, JsonValue]] = TypeAdapter(
+    list[dict[str, JsonValue]] | dict[str, JsonValue]
+)
+_IDS = TypeAdapter(list[str | int])
+
+
+@blueprint.put("")
+@described(shapes.Put, body=_ROWS, **ADMIN_ROUTE)
+def put(collection: str) -> dict[str, Any]:
+    """Add or replace entries by id. One bad row refuses them all."""
+    request.max_content_length = MAX_BATCH_BYTES
+    writer, given = _writer(collection), body_as(_ROWS)
+    changes = list(_each(given if isinstance(given, list) else [given], writer.rows.change_of))
+    writer.store(changes)
+    return {"accepted": len(changes), "left_out": sorted(writer.rows.left_out)}
+
+
+@blueprint.delete("")
+@described(status=204, body=_IDS, **ADMIN_ROUTE)
+def delete_many(collection: str) -> tuple[str, int]:
+    """Remove the entries with any of these ids."""
+    return _delete(collection, body_as(_IDS))
+
+
+@blueprint.delete("/<path:id>")
+@described(status=204, **ADMIN_ROUTE)
+def delete(collection: str, id: str) -> tuple[str, int]:
+    """Remove the entries with an id."""
+    return _delete(collection, [id])
+
+
+def _delete(collection: str, ids: Sequence[str | int]) -> tuple[str, int]:
+    writer = _writer(collection)
+    writer.store([change for some in _each(ids, writer.deletes_of) for change in some])
+    return "", 204
+
+
+def _writer(collection: str) -> Writer:
+    served = node().catalog.get(collection)
+    return Writer(Journal(State(node().backend.engine), collection), served.overlays)
+
+
+def _each(given: Sequence[Any], read: Callable[[Any], T]) -> Iterator[T]:
+    if len(given) > MAX_BATCH:
+        raise Problem(400, f"A batch may have {MAX_BATCH:,} items, and this one has {len(given):,}.")
+    for place, item in enumerate(given):
+        try:
+            yield read(item)
+        except BadCellError as error:
+            raise Problem(400, f"Item {place}, counting from 0: {error}. Nothing was changed.") from None

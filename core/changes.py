@@ -1,0 +1,92 @@
+"""Puts and deletes between builds.
+
+A collection's changes are a journal of numbered batches. Each version notes the position that the journal had
+when its build started. The batches after that are "waiting": nodes apply them on top of that version.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+from pydantic import BaseModel
+
+from core.index.entries import Entry, popularity_of
+
+MAX_BATCH = 1_000
+MAX_BATCH_BYTES = 16 << 20  # of a request
+# Every worker holds the waiting changes in memory.
+MAX_WAITING = 100_000
+MAX_WAITING_BYTES = 128 << 20
+
+
+class Name(Struct, omit_defaults=True, gc=False):
+    """One text of a row that was put. A row has several if its text is a list."""
+
+    text: str
+    count: float
+    aliases: list[str] = []
+    words: str = ""  # as an entry stores them, so that nodes need no dictionaries
+
+
+class Change(Struct, omit_defaults=True, gc=False):
+    """The newest word on an id. With no names, it is a delete."""
+
+    id: str
+    names: list[Name] = []
+    row_id: str = ""  # empty if its text stands for one
+    data: str = ""  # a JSON object
+    facets: tuple[str, ...] = ()
+    scopes: tuple[str, ...] = ()  # their tags
+    locales: tuple[str, ...] = ()
+    at: float = 0.0  # the engine's time. Of two changes to an id, the later one holds.
+
+    def entries(self) -> Iterator[Entry]:
+        """They have no numbers yet."""
+        data, facets = msgspec.json.decode(self.data) if self.data else None, list(self.facets)
+        for name in self.names:
+            entry = Entry(
+                -1, name.text, popularity_of(name.count), data, name.aliases or None, "", facets, self.row_id
+            )
+            yield replace(entry, stored_words=Raw(name.words.encode())) if name.words else entry
+
+
+class Position(BaseModel, frozen=True):
+    """A place in a journal, with totals of all that came before."""
+
+    batches: int = 0
+    changes: int = 0
+    private: int = 0  # how many of the changes were private puts
+    size: int = 0  # in bytes
+    at: float = 0.0  # later than that of the position before, so it also tells batches apart
+
+    def load_since(self, earlier: "Position") -> float:
+        """The changes since then, as a share of those that may wait."""
+        return max(
+            (self.changes - earlier.changes) / MAX_WAITING, (self.size - earlier.size) / MAX_WAITING_BYTES
+        )
+
+
+class Batch(NamedTuple):
+    """The changes of one request. They hold together, or not at all."""
+
+    position: Position  # after it
+    after: float  # the time of the position before it
+    changes: list[Change]
+
+    @property
+    def made(self) -> float:
+        """It stays the same if a batch that the engine lost is put back."""
+        return self.changes[0].at
+
+
+parse_changes = msgspec.json.Decoder(list[Change]).decode
+
+
+def newest(changes: Iterable[Change]) -> dict[str, Change]:
+    return {change.id: change for change in sorted(changes, key=lambda change: change.at)}
+
+
+def later_of(one: Position, other: Position) -> Position:
+    return max(one, other, key=lambda position: position.batches)

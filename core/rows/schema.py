@@ -1,0 +1,27 @@
+"""What a build learned about its rows, so that a put can be read in the same way."""
+
+from pydantic import BaseModel
+
+from core.sources import Role
+
+KIND = "kind"  # the facet, and the key in `data`
+
+
+class Schema(BaseModel):
+    """It follows the main source: the first one of terms that are the rows' own names."""
+
+    columns: dict[Role, str] = {}
+    data: dict[str, str] = {}  # the published columns, by their keys in `data`
+    where: list[str] = []
+    kind: str = ""
+    is_scoped: bool = False  # whether every row gets a scope from `--scope`
+
+    # These are of all the sources.
+    facets: dict[str, str] = {}  # each facet's column, by its name
+    other_kinds: list[str] = []
+    synonyms: list[str] = []
+
+    def qualified(self, kind: str, row_id: str) -> str:
+        """Brand 1 is not product 1, so the ids of other kinds start with their kind."""
+        is_bare = kind in self.other_kinds and not row_id.startswith(f"{kind}:")
+        return f"{kind}:{row_id}" if is_bare else row_id

@@ -1,0 +1,101 @@
+"""A collection's puts and deletes, as numbered documents in the state index.
+
+A writer claims the next number by creating its document, so all nodes see the batches in one order.
+A further document, the head, tells readers how far there are batches.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from core.changes import MAX_WAITING, MAX_WAITING_BYTES, Batch, Change, Position, later_of, parse_changes
+from core.errors import ForetypeError
+from engine.stores.state import State, Stored
+
+_PAGE = 500
+
+
+class TooManyChangesError(ForetypeError):
+    """No more puts may wait for the live version."""
+
+
+def head_id(collection: str) -> str:
+    return f"changes.{collection}"
+
+
+class Journal:
+    """Appends, reads and prunes one collection's batches. `since` is always a version's position."""
+
+    def __init__(self, state: State, collection: str) -> None:
+        self._state, self._collection, self._head_id = state, collection, head_id(collection)
+        self._pruned_id = f"{self._head_id}.pruned"
+
+    def head(self, since: Position | None = None) -> Position:
+        """If the engine has lost the journal, the version still knows how far it had got."""
+        return later_of(_position(self._state.read(self._head_id)), since or Position())
+
+    def read(self, since: Position, head: Position) -> Iterator[Batch]:
+        """It passes over any that the engine has lost."""
+        numbers = range(since.batches + 1, head.batches + 1)
+        for start in range(0, len(numbers), _PAGE):
+            for body in self._state.read_all([self._id(number) for number in numbers[start : start + _PAGE]]):
+                yield Batch(Position(**body["position"]), body["after"], parse_changes(body["changes"]))
+
+    def waiting(self, since: Position, head: Position | None = None) -> list[Change]:
+        return [change for batch in self.read(since, head or self.head()) for change in batch.changes]
+
+    def append(self, changes: Sequence[Change], since: Position) -> None:
+        """When this returns, they are stored. Changes that have a time keep it."""
+        stored = self._state.read(self._head_id)
+        before = later_of(_position(stored), since)
+        distinct = list({change.id: change for change in changes}.values())
+        while distinct:
+            at = max(self._state.now(), before.at + 0.001)
+            payload = msgspec.json.encode([replace(change, at=change.at or at) for change in distinct])
+            position = Position(
+                batches=before.batches + 1,
+                changes=before.changes + len(distinct),
+                private=before.private + sum(bool(change.scopes) for change in distinct),
+                size=before.size + len(payload),
+                at=at,
+            )
+            if any(change.names for change in distinct):  # A delete may be urgent, and takes little memory.
+                self.require_room(position, since)
+            body = {"position": position.model_dump(), "after": before.at, "changes": payload.decode()}
+            if self._state.write(self._id(position.batches), body, None, index_exists=bool(stored)):
+                self._advance(stored, position)
+                return
+            before = later_of(before, _position(self._state.read(self._id(position.batches))))
+
+    def require_room(self, head: Position, since: Position) -> None:
+        if head.load_since(since) > 1:
+            raise TooManyChangesError(
+                f"At most {MAX_WAITING:,} changes, or {MAX_WAITING_BYTES >> 20} MiB of them, may wait for a version, "
+                f"so nothing was put. Run `foretype fold -c {self._collection}` or a build, and try again."
+            )
+
+    def prune(self, through: Position) -> None:
+        """Delete the batches that every kept version holds already."""
+        stored = self._state.read(self._pruned_id)
+        if numbers := range(_position(stored).batches + 1, through.batches + 1):
+            self._state.delete_all(map(self._id, numbers))
+            self._state.put(self._pruned_id, {"position": through.model_dump()})
+
+    def delete_all(self) -> None:
+        if (head := self.head()).batches:
+            self.prune(Position(batches=head.batches + 1))  # A writer may have died before it moved the head.
+        for name in (self._head_id, self._pruned_id):
+            self._state.delete(name)
+
+    def _advance(self, stored: Stored | None, position: Position) -> None:
+        while _position(stored).batches < position.batches:
+            stored = self._state.write(self._head_id, {"position": position.model_dump()}, stored)
+            stored = stored or self._state.read(self._head_id)
+
+    def _id(self, number: int) -> str:
+        return f"{self._head_id}.{number}"
+
+
+def _position(stored: Stored | None) -> Position:
+    return Position(**stored.body["position"]) if stored else Position()

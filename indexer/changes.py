@@ -1,0 +1,61 @@
+"""Puts and deletes as a new version takes them in.
+
+A version holds the puts that no source has overruled as entries, and again as they were sent, in the file `puts`.
+The next build starts from that file, so a put is never dropped.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from core.changes import Change, Position, newest, parse_changes
+from engine.stores import files
+from engine.stores.journal import Journal
+from engine.stores.version import Version
+from engine.stores.versions import Versions
+from indexer.rows import Row
+from indexer.workspace import Workspace
+
+_PUTS = "puts"
+
+
+def standing(versions: Versions, version: Version, head: Position, workspace: Workspace) -> dict[str, Change]:
+    """By id: the version's own puts, and the changes that wait for it."""
+    puts: list[Change] = []
+    if stored := version.manifest.files.get(_PUTS):
+        files.download(versions.engine, version.index, stored, path := workspace.folder / _PUTS, iter)
+        puts = parse_changes(path.read_bytes())
+    waiting = Journal(versions.state, versions.collection).waiting(version.manifest.position, head)
+    return newest([*puts, *waiting])
+
+
+def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:
+    if not (puts := [change for change in changes if change.names]):
+        return []
+    (path := workspace.folder / _PUTS).write_bytes(msgspec.json.encode(puts))
+    return [path]
+
+
+def with_unread_puts(rows: Iterable[Row], puts: dict[str, Change]) -> Iterator[Row]:
+    """The rows are newer than the puts. Each one removes the put with its id from `puts`."""
+    for row in rows:
+        if puts:
+            puts.pop(row.id, None)
+        yield row
+    yield from _rows_of(puts.values())
+
+
+def overruled(rows: Iterable[Row], changes: Mapping[str, Change]) -> Iterator[Row]:
+    """The changes are newer than the rows."""
+    yield from (row for row in rows if row.id not in changes) if changes else rows
+    yield from _rows_of(changes.values())
+
+
+def _rows_of(changes: Iterable[Change]) -> Iterator[Row]:
+    for change in changes:
+        for name in change.names:
+            row = Row(name.text, name.count, change.data, tuple(name.aliases), facets=change.facets)
+            for scope in change.scopes or [""]:
+                for locale in ("", *change.locales):
+                    yield row._replace(row_id=change.row_id, scope=scope, locale=locale)

@@ -1,0 +1,108 @@
+"""What one query may see of each segment."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+from pyroaring import BitMap
+
+from core.index.keys import LOCALE, SCOPE, facet_key, term_keys, text_key, twice_keys
+from core.index.manifest import Manifest
+from core.index.postings import TOP_K, Bitmap
+from core.index.segment import Segment
+from core.text.terms import Term
+from suggest.profile import PROFILE
+from suggest.query import Filters
+from suggest.score import Costs
+from typo.choices import Speller
+from typo.lattice import Lattices
+from typo.private import PrivateVocabulary
+
+CACHED_CALLERS = 64  # They share as much memory for their caches as the public has.
+CACHED_WORDS = 16_000
+LATTICE_BYTES = 24 << 20
+
+
+class Side(Struct, gc=False):
+    """A segment as one caller sees it."""
+
+    segment: Segment
+    lattices: Lattices
+    visible: Bitmap | None = None  # None stands for all entries
+    scopes: tuple[str, ...] = ()  # if its entries are private
+
+
+class View(Struct, gc=False):
+    """One ranked list of one segment, less what the query may not see. Every restriction is a bitmap."""
+
+    segment: Segment
+    lattices: Lattices
+    accepted: Bitmap | None  # by locale, scope and filters; None stands for all entries
+    blocked: Bitmap
+    scopes: tuple[str, ...] = ()  # if its entries are private
+    locale: str = ""
+    scale: float = 0.0  # added to a popularity, so that a locale's are on the scale of the global ones
+    costs: Costs = ()
+
+    def completions(self, folded: str) -> Iterator[int]:
+        """The entries with a text or alias that starts so, best first."""
+        key, accepted, blocked = text_key(self.locale, folded), self.accepted, self.blocked
+        first = self.segment.texts.first(key)
+        if accepted is None and not blocked:
+            yield from first
+        else:
+            yield from (
+                rank for rank in first if rank not in blocked and (accepted is None or rank in accepted)
+            )
+        if len(first) == TOP_K:
+            yield from self.allowed(self.segment.texts.starting(key)).iter_equal_or_larger(first[-1] + 1)
+
+    def holding(self, terms: Sequence[Term]) -> Bitmap:
+        """The entries that hold every term. They may yet be blocked, or not accepted."""
+        keys = [key for term in terms for key in term_keys(term)]
+        holders = self.segment.words.under_all(keys)
+        if holders and len(terms) > 1 and (twice := twice_keys(terms)):
+            return holders & self.segment.words.under_all(twice)
+        return holders
+
+    def allowed(self, entries: Bitmap) -> Bitmap:
+        entries = entries if self.accepted is None else entries & self.accepted
+        return entries - self.blocked if self.blocked else entries
+
+    @property
+    def speller(self) -> Speller:
+        return self.lattices.speller
+
+
+def private_side(
+    segment: Segment, top_word: float, scopes: tuple[str, ...], within: Bitmap | None = None
+) -> Side:
+    in_scopes = _with_any(segment, [f"{SCOPE}:{tag}" for tag in scopes])
+    visible = in_scopes if within is None else in_scopes & within
+    speller = Speller(PrivateVocabulary(segment, visible), top_word, CACHED_WORDS // CACHED_CALLERS)
+    return Side(segment, Lattices(speller, segment.words, LATTICE_BYTES // CACHED_CALLERS), visible, scopes)
+
+
+def views_of(
+    manifest: Manifest, sides: Sequence[Side], locales: Iterable[str], filters: Filters, blocked: Bitmap
+) -> list[View]:
+    """The most specific locale first. The last view of each segment is its global list."""
+    known = [locale for locale in locales if locale in manifest.locale_totals]
+    views = []
+    for locale in (*known, ""):
+        scale = manifest.total - manifest.locale_totals[locale] if locale else 0.0
+        costs = (("other locale", PROFILE.other_locale),) if known and locale != known[0] else ()
+        for side in sides:
+            segment, accepted = side.segment, side.visible
+            for values in (
+                *filters,
+                *([[f"{LOCALE}:{locale}"]] if len(segment.locales) > 1 or locale else ()),
+            ):
+                with_any = _with_any(segment, values)
+                accepted = with_any if accepted is None else accepted & with_any
+            views.append(View(segment, side.lattices, accepted, blocked, side.scopes, locale, scale, costs))
+    return views
+
+
+def _with_any(segment: Segment, values: Sequence[str]) -> Bitmap:
+    bitmaps = [segment.facets.exactly(facet_key(value)) for value in values]
+    return bitmaps[0] if len(bitmaps) == 1 else BitMap.union(BitMap(), *bitmaps)
