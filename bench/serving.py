@@ -1,12 +1,12 @@
 """Build time, speed and ranking, beside the plain service, in one run.
 
-python -m bench.serving DATA [peers] [tokens] [overlays] [events]    # or `all`
+python -m bench.serving DATA [peers] [tokens] [overlays] [events] [changes]    # or `all`
 """
 
 import sys
 from pathlib import Path
 
-from bench import live, paced, peers, ranking
+from bench import changes, live, paced, peers, ranking
 from bench.harness import (
     BIN,
     HERE,
@@ -21,7 +21,13 @@ from bench.harness import (
 )
 from bench.workload import workload
 
-PARTS = {"peers": peers.peers, "tokens": live.tokens, "overlays": live.overlays, "events": live.events}
+PARTS = {
+    "peers": peers.peers,
+    "tokens": live.tokens,
+    "overlays": live.overlays,
+    "events": live.events,
+    "changes": changes.changes,
+}
 
 
 def measure(name: str, url: str, path: str, folder: Path, warm_seconds: int) -> Load:

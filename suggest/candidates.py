@@ -48,11 +48,15 @@ class Reading(Struct, gc=False):
 
 def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
     """The entries that start with the typed text, and one that equals it however rare that is."""
-    costs = view.costs
+    costs, floor = view.costs, float("-inf")
+    if len(pool) >= size and starts_with(
+        next(iter(pool)).entry, typed.folded
+    ):  # Another view filled the list.
+        floor = pool.floor(size)
     if typed.accented != typed.folded:
         _add_starting(pool, view, typed.accented, typed.folded, "prefix", costs, size)
         costs += (_OTHER_ACCENTS,)
-    if _add_starting(pool, view, typed.folded, typed.folded, "prefix", costs, size) and typed.folded:
+    if _add_starting(pool, view, typed.folded, typed.folded, "prefix", costs, size, floor) and typed.folded:
         for rank in islice(view.allowed(view.segment.spelled(view.locale, typed.folded.rstrip())), size):
             entry = view.segment.entry(rank)
             pool.add(scored(entry, "prefix", entry.popularity + view.scale, costs, typed.folded))
@@ -89,7 +93,7 @@ def _add_starting(
         entry = view.segment.entry(rank)
         popularity = entry.popularity + view.scale
         if popularity - cost <= floor:
-            break
+            return True
         # Past a full list, it reads on only for the first slot, which no alias or respelling may take.
         is_own_text = (is_cut or not has_own_text) and starts_with(entry, read_as)
         if is_own_text or (len(ids) < size and not is_cut):

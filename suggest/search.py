@@ -54,7 +54,7 @@ class Search:
             # An entry that was put may rank below those that only the engine holds.
             self._ask_beyond_the_table(Reading(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
-        if (self._doubted or not self._matches) and self._typed.terms:
+        if (self._doubted or not self._matches) and self._typed.terms and not self._is_only_filtered_out():
             self._guess()
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
@@ -94,6 +94,13 @@ class Search:
                     last = word
                     break
         return [*doubted, last] if speller.is_doubted(last) else doubted
+
+    def _is_only_filtered_out(self) -> bool:
+        """If public entries outside the filters hold the typed words, those words are no mistake."""
+        if self._matches or not self._query.filters:
+            return False
+        public, terms = self._global_views[0], self._typed.terms
+        return not (public.holding(terms) <= public.blocked or guesses.suspects(public, terms))
 
     def _mend(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""

@@ -1,6 +1,6 @@
 """The words of entries that were put since a version was built."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from core.index.growing import GrowingStore
 from core.index.store import Sections
@@ -25,13 +25,13 @@ def add_words(store: GrowingStore, words: Mapping[str, float], *, are_private: b
                 known.pairs[text.encode()] = RECORD.pack(popularity, False)
                 _list_under(store, f"{name}.near", near_keys(text, EDITS[name]), text)
                 if name == "words":
-                    _list_under(store, "stems", stems(text, stemming_languages(text)), text)
+                    _list_under(store, "stems", map(str.encode, stems(text, stemming_languages(text))), text)
     store.own["words.popularity"].sort()
 
 
-def _list_under(store: GrowingStore, section: str, keys: set[str], text: str) -> None:
+def _list_under(store: GrowingStore, section: str, keys: Iterable[bytes], text: str) -> None:
     pairs, word = store.own[section].pairs, text.encode()
-    for key in map(str.encode, keys):
+    for key in keys:
         pairs[key] = pairs[key] + b" " + word if key in pairs else word
 
 

@@ -14,7 +14,7 @@ workers share one copy. The sections are:
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, islice
 from struct import Struct
 
@@ -190,19 +190,21 @@ def _doubted(held: Mapping[str, float], index: Lookup, edits: int, rivals: Mappi
     return doubted
 
 
-def near_keys(text: str, edits: int) -> set[str]:
+@lru_cache(maxsize=64)  # Each segment is asked for the same typed word.
+def near_keys(text: str, edits: int) -> set[bytes]:
     """SymSpell's idea: words that are near each other share a key once letters are deleted."""
     head = text[:INDEXED_LETTERS]
     lengths = range(max(len(head) - edits, 1), len(head) + 1)
-    return {"".join(kept) for length in lengths for kept in combinations(head, length)}
+    return {"".join(kept).encode() for length in lengths for kept in combinations(head, length)}
 
 
 def _candidates(index: Lookup, typed: str, edits: int) -> set[str]:
-    found = [index(key.encode()) for key in near_keys(typed, edits)]
-    return set(b" ".join(filter(None, found)).decode().split())
+    return set(b" ".join(filter(None, map(index, near_keys(typed, edits)))).decode().split())
 
 
 def _within(typed: str, words: set[str], edits: int) -> list[tuple[str, int]]:
+    if not words:
+        return []
     found = process.extract(typed, list(words), scorer=OSA.distance, score_cutoff=edits, limit=None)
     return [(word, int(distance)) for word, distance, _ in found if distance]
 

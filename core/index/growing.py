@@ -23,6 +23,7 @@ from core.text.words import Word
 FIRST_NUMBER = 1 << 30  # above every rank in a version
 _NUMBERS_PER_POPULARITY = 1 << 15
 _LEAF_RECORDS = 32
+_CACHED_STARTS = 20_000
 _START, _END, _DIGITS = "\1", "\0", 8  # A record is a number in hexadecimal, _START, a key and _END.
 
 
@@ -46,6 +47,7 @@ class GrowingPostings(PostingLists):
     def __init__(self) -> None:
         self._nodes: dict[str, Bitmap | str] = {}
         self._pending: dict[str, list[int]] = defaultdict(list)
+        self._found: dict[str, Bitmap] = {}
 
     def add(self, key: str, number: int) -> None:
         """It is sure to be found only after `commit`."""
@@ -60,9 +62,18 @@ class GrowingPostings(PostingLists):
     def commit(self) -> None:
         while self._pending:
             start, numbers = self._pending.popitem()
-            self._nodes[start] = BitMap(numbers, optimize=False) | self.starting(start)
+            self._nodes[start] = BitMap(numbers, optimize=False) | self._starting(start)
+        self._found = {}  # a new one, since a reader may be about to fill the old one
 
     def starting(self, start: str) -> Bitmap:
+        found = self._found
+        if (numbers := found.get(start)) is None:
+            if len(found) > _CACHED_STARTS:
+                found.clear()
+            numbers = found[start] = self._starting(start)
+        return numbers
+
+    def _starting(self, start: str) -> Bitmap:
         if (node := self._nodes.get(start)) is None:
             for depth in range(len(start) + 1):
                 if isinstance(node := self._nodes.get(start[:depth], ""), str):
