@@ -25,7 +25,7 @@ def public_reply(collection: Collection, query_string: bytes, if_none_match: byt
             return with_body(200, kind + CORS + NO_STORE, content)
         tag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
         reply = with_body(200, _caching(collection, tag) + kind, content)
-        collection.replies.put(query_string, tag, reply, collection.generation, visit.deciding_start)
+        collection.replies.put(query_string, tag, reply, collection.generation, visit.threshold)
     return Reply(304, _caching(collection, tag), b"") if tag in if_none_match else reply
 
 

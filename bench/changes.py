@@ -33,10 +33,10 @@ class Stream:
         self._headers = {"Authorization": f"Bearer {foretype('token', '--admin')}"}
 
     def send(self, service: Service, size: int, *more: dict[str, Any]) -> None:
-        picked = [(self._rng.random(), *self._rng.choice(self._rows)) for _ in range(size)]
-        rows = [self._row(dice, text, int(old)) for dice, text, old in picked if dice < 0.9]
+        picked = [(self._rng.random(), self._rng.choice(self._rows)) for _ in range(size)]
+        rows = [self._row(dice, text, int(old)) for dice, (text, old) in picked if dice < 0.9]
         self.call(service, "PUT", "entries", [*rows, *more])
-        if gone := [text for dice, text, _ in picked if dice >= 0.9]:
+        if gone := [text for dice, (text, _) in picked if dice >= 0.9]:
             self.call(service, "DELETE", "entries", gone)
 
     def call(self, service: Service, method: str, path: str, body: object) -> None:
@@ -60,6 +60,8 @@ def changes(folder: Path) -> None:
     with foretype_service() as service:
         for _ in range(WAITING // 1_000):
             stream.send(service, 1_000)
+        with _streaming(stream, service, []):
+            time.sleep(30)  # The engine compiles its write path meanwhile.
     quiet, busy = [], []
     delays: list[float] = []
     for _ in range(ROUNDS):
@@ -139,10 +141,7 @@ def _one_more_block(folder: Path, stream: Stream) -> None:
         foretype("block", "--file", file.name, "-c", "changing")
     with foretype_service() as service, closing(HTTPConnection(service.url.removeprefix("http://"))) as probe:
         _shows(probe, "a")
-        texts = [f"blocked {n}" for n in range(3)]
-        blocker = threading.Thread(
-            target=lambda: [stream.call(service, "POST", "block", {"text": t}) for t in texts]
-        )
+        blocker = threading.Thread(target=_block_three, args=(stream, service))
         blocker.start()
         slowest, deadline = 0.0, time.monotonic() + 5
         while (started := time.monotonic()) < deadline:
@@ -150,3 +149,8 @@ def _one_more_block(folder: Path, stream: Stream) -> None:
             slowest = max(slowest, time.monotonic() - started)
         blocker.join()
     report("three more blocks on 100,000", f"the slowest keystroke meanwhile took {slowest * 1_000:.0f} ms")
+
+
+def _block_three(stream: Stream, service: Service) -> None:
+    for number in range(3):
+        stream.call(service, "POST", "block", {"text": f"blocked {number}"})

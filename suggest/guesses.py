@@ -14,7 +14,7 @@ from suggest.query import Typed
 from suggest.score import NO_COMPLETION
 from suggest.views import View
 from typo.choices import Choice
-from typo.lattice import Column, possible_holders
+from typo.lattice import Column, have_a_holder, possible_holders
 from typo.layouts import in_other_layouts
 from typo.rewrites import Rewrite, best_rewrites, unchecked_rewrites
 
@@ -62,8 +62,7 @@ def _columns(view: View, terms: Sequence[Term], reach: Reach) -> list[Column]:
 
 def _others_meet(view: View, columns: list[Column], at: int, width: int) -> bool:
     """Whether some entry holds all the terms but those. If none does, correcting those is of no use."""
-    holders = possible_holders(columns[:at] + columns[at + width :], view.accepted)
-    return holders is None or bool(holders)
+    return have_a_holder(columns[:at] + columns[at + width :], view.accepted)
 
 
 def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Reading]:

@@ -26,15 +26,17 @@ _SHORTEST_TELLING = 3
 def add_partial_matches(pool: Pool, view: View, everything: Sequence[View], typed: Typed, size: int) -> None:
     """The view's entries that hold the most informative terms. `everything` is what says how rare a term is."""
     terms = cut_unspaced(view, typed.terms)
-    if len(terms) < 2:
+    if len(terms) < 2 or not (telling := sum(_is_telling(view, term) for term in terms)):
         return
     omissions = [_cost_of_leaving_out(everything, term) for term in terms]
     # The beam takes the most informative terms first, so that it does not commit to a stray one.
-    order = sorted(range(len(terms)), key=lambda place: -omissions[place])
+    order = sorted(
+        range(len(terms)), key=lambda place: (not _is_telling(view, terms[place]), -omissions[place])
+    )
     reordered = [terms[place] for place in order]
     columns = view.lattices.columns(reordered, suspects(view, reordered))
     costs = [omissions[place] for place in order]
-    nearest = cheapest_holders(columns, costs, view.allowed, size, PROFILE.partial_margin)
+    nearest = cheapest_holders(columns, costs, telling, view.allowed, size, PROFILE.partial_margin)
     optional = [
         Column([*column.choices, (Choice(None, cost, "left out"), nearest)], [], 0)
         for column, cost in zip(columns, costs, strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from core.index.entries import Entry
 from core.index.keys import text_key
@@ -24,6 +25,13 @@ _SIZE_IF_THINNED = 200  # The engine knows nothing of blocks, changes and filter
 _SHORTEST_FUZZY = 4
 
 Answers = Mapping[Question, Sequence[Option]]
+
+
+class Threshold(NamedTuple):
+    """What could alter a list: an entry that starts so and is that popular, one that equals it, or a trend."""
+
+    start: str
+    popularity: float
 
 
 class Search:
@@ -69,11 +77,17 @@ class Search:
         pool = self._with_guesses() if self._forms or self._guesses else self._matches
         return slots.fill(pool, self._overlays, self._query, self._typed, history)
 
-    def deciding_start(self, suggestions: Sequence[Candidate]) -> str | None:
-        """The folded text, if only the entries and trends that start with it could alter the finished list."""
-        is_full = len(suggestions) == self._size and all(one.is_completion for one in suggestions)
-        is_decided = is_full and len(self._matches) >= self._size and not (self._doubted or self.questions)
-        return self._typed.folded if is_decided and self._typed.folded not in self._overlays.pinned else None
+    def threshold(self, suggestions: Sequence[Candidate]) -> Threshold | None:
+        """None unless the finished list is a full one of completions."""
+        typed, overlays = self._typed.folded, self._overlays
+        if self._doubted or self.questions or typed in overlays.pinned or len(self._matches) < self._size:
+            return None
+        if not all(one.match == "prefix" or one.is_completion for one in suggestions):
+            return None
+        is_by_popularity = suggestions[0].slot == "best completion" and not self._query.locales
+        if is_by_popularity and not (overlays.trends and any(overlays.trending.matching(typed))):
+            return Threshold(typed, min([one.score for one in suggestions]))
+        return Threshold(typed, float("-inf"))
 
     def _match_words(self) -> None:
         reading = Reading(self._typed.terms, self._typed.folded)

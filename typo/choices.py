@@ -2,9 +2,10 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 from typing import Literal
+from weakref import proxy
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -40,11 +41,13 @@ class Speller:
 
     def __init__(self, vocabulary: Vocabulary, top_popularity: float, cached_words: int) -> None:
         self.vocabulary, self._top = vocabulary, top_popularity
-        self.looks_wrong = lru_cache(cached_words)(self._looks_wrong)
-        self.neighbours = lru_cache(cached_words // 2)(self._neighbours)
+        # With bound methods it would be in a cycle, and outlast its version until a rare full collection.
+        own, kind = proxy(self), type(self)
+        self.looks_wrong = lru_cache(cached_words)(partial(kind._looks_wrong, own))
+        self.neighbours = lru_cache(cached_words // 2)(partial(kind._neighbours, own))
+        self.forms = lru_cache(cached_words // 4)(partial(kind._forms, own))
+        self.corrections = lru_cache(cached_words // 8)(partial(kind._corrections, own))
         self.is_doubted_start = lru_cache(cached_words)(vocabulary.is_doubted_start)
-        self.forms = lru_cache(cached_words // 2)(self._forms)
-        self.corrections = lru_cache(cached_words // 8)(self._corrections)
         self.is_doubted = lru_cache(cached_words)(vocabulary.is_doubted)
 
     def joins(self, terms: Sequence[Term]) -> Iterator[Choice]:

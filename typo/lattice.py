@@ -109,3 +109,12 @@ def possible_holders(columns: Sequence[Column], within: Bitmap | None) -> Bitmap
         if not (within := column.holders(within)):
             break
     return within
+
+
+def have_a_holder(columns: Sequence[Column], within: Bitmap | None) -> bool:
+    """Whether there are any `possible_holders`. It spares the largest union."""
+    if not columns:
+        return True
+    *smaller, largest = sorted(columns, key=_SIZE)
+    common = possible_holders(smaller, within)
+    return any(common is None or common.intersect(holders) for holders in largest.covering)

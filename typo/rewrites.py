@@ -11,7 +11,7 @@ from operator import attrgetter, itemgetter
 from msgspec import Struct
 from pyroaring import BitMap
 
-from core.index.postings import Bitmap
+from core.index.postings import NOTHING, Bitmap
 from core.text.terms import Term
 from typo.choices import Choice
 from typo.costs import SPELLING
@@ -71,15 +71,20 @@ def unchecked_rewrites(options: Sequence[Sequence[Choice]], top_popularity: floa
 def cheapest_holders(
     columns: Sequence[Column],
     omissions: Sequence[float],
+    telling: int,
     allowed: Callable[[Bitmap], Bitmap],
     wanted: int,
     margin: float,
 ) -> Bitmap:
-    """About `wanted` entries: those that cost least to match, if each term may be left out at a cost."""
+    """About `wanted` entries: those that cost least to match, if each term may be left out at a cost.
+
+    Each holds one of the first `telling` terms.
+    """
     by_cost: dict[int, Bitmap] = {}  # Each entry that holds any term so far is under one cost.
     all_left_out, seen = 0.0, BitMap()
-    for column, omission in zip(columns, omissions, strict=True):
-        new = allowed(holding_any := column.holders()) - seen
+    for place, (column, omission) in enumerate(zip(columns, omissions, strict=True)):
+        holding_any = column.holders(None if place < telling else seen)
+        new = allowed(holding_any) - seen if place < telling else NOTHING
         seen |= new
         before = [
             *heapq.nsmallest(_MAX_COSTS, by_cost.items(), key=itemgetter(0)),
@@ -91,7 +96,9 @@ def cheapest_holders(
             if lacking := entries - holding_any:
                 by_cost[cost + round(omission)] |= lacking
             holding = entries & holding_any
-            for choice, holders in cheapest_first if holding else ():
+            for choice, holders in cheapest_first:
+                if not holding:
+                    break
                 if both := holding & holders:
                     by_cost[cost + round(choice.cost)] |= both
                     holding = holding - both

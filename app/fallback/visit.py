@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from engine.client import EngineError
+from suggest.search import Threshold
 
 T = TypeVar("T")
 
@@ -32,7 +33,7 @@ class Visit:
 
     layer = "cache"  # the deepest that it took to answer
     degraded = False
-    deciding_start: str | None = None  # as `Search` gives it
+    threshold: Threshold | None = None  # of its list
     _futures: dict[Hashable, Future[Any]] | None = None
 
     def __init__(self, *, blocking: bool = True) -> None:

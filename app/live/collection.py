@@ -76,7 +76,7 @@ class Collection:
             except EngineError:
                 visit.degraded = True
         suggestions = search.finish(answers, self._history(coming, visit) if coming else None)
-        visit.deciding_start = search.deciding_start(suggestions)
+        visit.threshold = search.threshold(suggestions)
         return suggestions
 
     def _history(self, coming: Future[Shortlist], visit: Visit) -> Shortlist | None:

@@ -1,6 +1,7 @@
 """Following a collection's journal for one version, with a copy on disk for when the engine is away."""
 
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from core.changes import Batch, Position, later_of, parse_changes
 from engine.stores.journal import Journal
 from suggest.changes import Changes
 from suggest.reader import Reader
+
+_REST_SECONDS = 1.5  # Each step empties some caches, so a stream of changes is taken at every second poll.
 
 
 class JournalCopy:
@@ -61,12 +64,15 @@ class Follower:
         self._seen: set[float] = set()
         self._cursor: Position | None = None  # how far it has read the engine's journal
         self.lost: set[float] = set()  # the batches that it has, and the engine has not
+        self._resting_until = 0.0
         self.unsaved: list[Batch] = []
         self._apply(self._copy.read())
 
     def follow(self, journal: Journal, head: Position) -> None:
         head, cursor = later_of(head, self._since), self._cursor
-        if head == cursor or (cursor and self._is_behind(head, cursor, journal)):
+        if head == cursor or time.monotonic() < self._resting_until:
+            return
+        if cursor and self._is_behind(head, cursor, journal):
             return
         batches = list(journal.read(cursor, head)) if cursor else []
         if not (cursor and batches and batches[0].after == cursor.at):
@@ -77,6 +83,7 @@ class Follower:
         self._apply(new)
         self.unsaved += new
         self._cursor = head
+        self._resting_until = time.monotonic() + _REST_SECONDS if cursor else 0.0
 
     def _is_behind(self, head: Position, cursor: Position, journal: Journal) -> bool:
         """Whether the given head is merely older than the one that it read when it was loaded."""

@@ -1,6 +1,8 @@
 """Entries that were put answer as they would if they had been built in."""
 
+import gc
 import random
+import weakref
 from datetime import UTC, datetime
 from math import log
 
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from core.index.names import scope_tag
 from core.index.shortlist import Shortlist
 from core.rules import Pin, Rules
 from core.trends import Trend
@@ -129,3 +132,17 @@ def test_a_pin_holds_from_its_start_to_the_end_of_its_last_day(version_of):
     ]
     firsts = [version.under(rules, now=moment.timestamp()).texts("l")[0] for moment in moments]
     assert firsts == ["lamp", "sale", "sale", "lamp"]
+
+
+def test_an_earlier_moment_is_freed_without_the_cycle_collector(version_of):
+    version = version_of(["lamp"]).put({"text": "zorblax"}, {"text": "secret", "scope": "a"})
+    assert version.texts("zorbalx", scopes=["a"]) == ["zorblax"]
+    spellers = [
+        weakref.ref(side.lattices.speller) for side in version.overlays.changes.sides((scope_tag("a"),))
+    ]
+    gc.disable()
+    try:
+        version.put({"text": "other"})
+        assert [speller() for speller in spellers] == [None, None]
+    finally:
+        gc.enable()

@@ -110,3 +110,11 @@ def test_a_word_of_the_language_is_neither_split_nor_stemmed_as_a_foreign_one(ve
 def test_chinese_words_are_found_in_another_order_though_a_longer_run_exists(version_of):
     version = version_of([("北京大学", 1), ("大学北门", 5)])
     assert version.reply("大学北京")["suggestions"][0]["text"] == "北京大学"
+
+
+def test_a_word_that_only_a_filter_hides_is_not_corrected(version_of):
+    version = version_of(
+        [Row("leather boots", 1, facets=("aisle:a",)), Row("weather books", 1, facets=("aisle:b",))]
+    )
+    assert version.texts("leather", filters=(("aisle:b",),)) == []
+    assert version.texts("waether", filters=(("aisle:b",),)) == ["weather books"]
