@@ -52,7 +52,8 @@ class PutReader:
         self.left_out.update(unused)
         texts, kind = cells.texts_in(_text(role["text"])), self._kind(row)
         row_id = self._id(role["id"], texts, kind)
-        if not self._is_wanted(row):
+        says_anything = texts or any(_text(_first(row, column)).strip() for column in self._conditions)
+        if says_anything and not self._is_wanted(row):
             return Change(row_id)
         if not texts:
             raise BadCellError(f"it has no text; give one as {self.columns_of('text')[0]!r}")

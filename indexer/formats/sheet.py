@@ -41,6 +41,12 @@ class Sheet:
             return rf"if(regexp_full_match({typed}::VARCHAR, '\d+\.0'), {cell}[:-3], {cell})"
         return cell
 
+    def id_cell(self, column: str) -> str:
+        """In a text file, `42.0` is the id 42 only if all the ids are written so."""
+        cell = self.key_cell(column)
+        all_have_points = rf"SELECT bool_and(regexp_full_match({cell}, '(\d+\.0)?')) FROM {self.table}"
+        return f"{cell}[:-3]" if self.workspace.row(all_have_points)[0] else cell
+
     def scopes(self, column: str | None, tally: Tally) -> tuple[str, str]:
         """SQL for a row's scope, and a join that repeats a row for each scope in a list.
 

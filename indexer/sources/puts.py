@@ -41,6 +41,8 @@ def _changes(sheet: Sheet, source: Source, reader: PutReader, tally: Tally) -> I
     sheet.skip(" AND ".join(map(sheet.is_blank, sheet.cells)), "blank", tally)
     if (scope := _column(sheet, reader, "scope")) in sheet.missing:
         sheet.reject(sheet.missing[scope], "the row ends before its scope cell", tally)
+    if row_id := _column(sheet, reader, "id"):
+        sheet.cells[row_id] = sheet.id_cell(row_id)
     count = _column(sheet, reader, "count")
     parse = count_parser(sheet, count, source) if count else None
     faults: dict[str, list[int]] = {}

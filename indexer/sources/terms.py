@@ -117,7 +117,9 @@ def _ids(sheet: Sheet, roles: Mapping[Role, str]) -> Iterator[str]:
 def _cell_sql(sheet: Sheet, role: Role, roles: Mapping[Role, str]) -> str:
     if role not in roles:
         return "NULL"
-    return sheet.key_cell(roles[role]) if role in ("id", "scope") else sheet.cells[roles[role]]
+    if role == "id":
+        return sheet.id_cell(roles[role])
+    return sheet.key_cell(roles[role]) if role == "scope" else sheet.cells[roles[role]]
 
 
 def _data_sql(sheet: Sheet, columns: Mapping[str, str], kind: str) -> str:

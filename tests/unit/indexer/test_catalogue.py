@@ -49,6 +49,14 @@ def test_an_id_keeps_equal_texts_apart(entries):
 
 
 @pytest.mark.parametrize(
+    ("saved", "ids"), [(["7.0", "8.0", ""], ["7", "8", "c"]), (["1.0", "1.1", "2"], ["1.0", "1.1", "2"])]
+)
+def test_ids_that_pandas_saved_with_a_point_are_whole_numbers(entries, saved, ids):
+    table = "id,title\n" + "".join(f"{one},{title}\n" for one, title in zip(saved, "abc", strict=True))
+    assert [one.id for one in entries({"paths": "rows"}, rows=table)] == ids
+
+
+@pytest.mark.parametrize(
     ("where", "ids"),
     [
         (["Status=ACTIVE"], "124"),
