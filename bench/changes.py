@@ -84,6 +84,7 @@ def changes(folder: Path) -> None:
     foretype("fold", "-c", "changing")
     report("  folding them", f"{time.monotonic() - started:.0f} s")
     _one_more_block(folder, stream)
+    foretype("drop", "-c", "changing", "--yes")
 
 
 @contextmanager

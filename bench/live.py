@@ -58,7 +58,7 @@ def overlays(folder: Path) -> None:
     phrases = [line.split("\t")[0] for line in (folder / "phrases.tsv").read_text().splitlines()[1:]]
     rng = random.Random(1)
     blocks = rng.sample([text for text in phrases if text.count(" ") > 1], BLOCKS)
-    rising = [f"{text} news" for text in rng.sample(phrases, 2 * TRENDS)]  # The filters drop a few.
+    rising = rng.sample(phrases, 2 * TRENDS)  # The filters drop a few.
 
     def throughput() -> float:
         def once() -> float:
@@ -86,8 +86,9 @@ def overlays(folder: Path) -> None:
 
 
 def events(folder: Path) -> None:
-    with tempfile.NamedTemporaryFile("w", suffix=".txt") as file:
-        file.write("lamp")
+    topics = ("solar eclipse", "lunar eclipse", "meteor shower")
+    with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+        file.write("text,count\nlamp,1e9\n" + "".join(f"{topic},1\n" for topic in topics))
         file.flush()
         foretype("index", "terms", file.name, "-c", "events")
     with foretype_service(**_AS_PROXY) as service:
@@ -108,7 +109,7 @@ def events(folder: Path) -> None:
                     f"{sum(pool.map(send, range(CONNECTIONS))) / 10:8,.0f}/s",
                 )
         delays = []
-        for text in ("solar eclipse", "lunar eclipse", "meteor shower"):
+        for text in topics:
             for person in range(PEOPLE):
                 _post(service, "events", [text], person)
             sent = time.monotonic()

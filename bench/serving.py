@@ -22,11 +22,11 @@ from bench.harness import (
 from bench.workload import workload
 
 PARTS = {
+    "changes": changes.changes,  # before `overlays`, which would slow its baseline
     "peers": peers.peers,
     "tokens": live.tokens,
     "overlays": live.overlays,
     "events": live.events,
-    "changes": changes.changes,
 }
 
 

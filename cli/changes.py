@@ -62,7 +62,8 @@ def delete(ids: tuple[str, ...], collection: str) -> None:
             raise click.BadParameter(f"{error}", param_hint="ID") from None
         unknown = [one for one, some in zip(ids, changes, strict=True) if not writer.finds_any(some)]
         writer.store([change for some in changes for change in some])
-    click.echo(f"Ids deleted: {len(ids) - len(unknown):,}. They are gone from every node within 5 s.")
+    if found := len(ids) - len(unknown):
+        click.echo(f"Ids deleted: {found:,}. They are gone from every node within 5 s.")
     if unknown:
         click.echo(f"The live version has no entry with these ids: {listed(unknown)}.", err=True)
 

@@ -102,23 +102,31 @@ def unpin(prefix: str, text: str | None, collection: str) -> None:
 @collection_option
 def recover(collection: str) -> None:
     """Put back the blocks, pins, puts and deletes that this node remembers, and the engine has lost."""
-    from app.live.following import JournalCopy
+    from app.live.following import JournalCopy, not_overruled
+    from app.live.inspection import open_version
     from app.live.snapshot import Snapshot
 
-    with versions_of(load_settings(), collection) as versions:
+    settings = load_settings()
+    with versions_of(settings, collection) as versions:
         if not (known := Snapshot(versions.engine).read().get(collection)):
             raise click.ClickException(
                 f"No node with this home has served {collection}. Run this on one that has."
             )
         book = RuleBook(versions.state, collection)
         added = book.add(book.revision().lost(known.rules, known.changed))
-        journal, since = Journal(versions.state, collection), known.manifest.position
-        held = {batch.made for batch in journal.read(since, journal.head())}
-        copied = JournalCopy(versions.engine.settings.folder("versions", known.index)).read()
-        lost = [batch for batch in copied if batch.made not in held]
-        live = versions.live()
+        journal, live = Journal(versions.state, collection), versions.live()
+        held, pruned = (
+            {one.made for one in journal.read(known.manifest.position, journal.head())},
+            journal.pruned(),
+        )
+        copied = JournalCopy(settings.folder("versions", known.index)).read()
+        lost = [
+            batch for batch in copied if batch.made not in held and batch.position.batches > pruned.batches
+        ]
+        if lost and live:
+            lost = list(not_overruled(lost, open_version(settings, versions, live, bare=True).reader))
         for batch in lost:
-            journal.append(batch.changes, live.manifest.position if live else since)
+            journal.append(batch.changes, (live.manifest if live else known.manifest).position)
     click.echo(
         f"Blocks and pins put back: {added:,}. Puts and deletes: {sum(len(one.changes) for one in lost):,}."
     )

@@ -18,7 +18,10 @@ MAX_BATCH = 1_000
 MAX_BATCH_BYTES = 16 << 20  # of a request
 # Every worker holds the waiting changes in memory.
 MAX_WAITING = 100_000
-MAX_WAITING_BYTES = 128 << 20
+MAX_WAITING_BYTES = 256 << 20
+MAX_POSTINGS = 10_000  # of one row
+
+_BYTES_PER_LETTER, _BYTES_PER_POSTING = 25, 100
 
 
 class Name(Struct, omit_defaults=True, gc=False):
@@ -42,6 +45,18 @@ class Change(Struct, omit_defaults=True, gc=False):
     locales: tuple[str, ...] = ()
     at: float = 0.0  # the engine's time. Of two changes to an id, the later one holds.
 
+    @property
+    def postings(self) -> int:
+        """Each text is an entry in each locale, and is listed there under each facet value and scope."""
+        return len(self.names) * (1 + len(self.locales)) * (1 + len(self.facets) + len(self.scopes))
+
+    @property
+    def footprint(self) -> int:
+        """Roughly the bytes that it takes in a worker."""
+        letters = sum(len(text) for name in self.names for text in (name.text, *name.aliases))
+        in_one_locale = letters * _BYTES_PER_LETTER + len(self.names) * len(self.data)
+        return len(self.id) + in_one_locale * (1 + len(self.locales)) + self.postings * _BYTES_PER_POSTING
+
     def entries(self) -> Iterator[Entry]:
         """They have no numbers yet."""
         data, facets = msgspec.json.decode(self.data) if self.data else None, list(self.facets)
@@ -58,7 +73,7 @@ class Position(BaseModel, frozen=True):
     batches: int = 0
     changes: int = 0
     private: int = 0  # how many of the changes were private puts
-    size: int = 0  # in bytes
+    size: int = 0  # their footprints
     at: float = 0.0  # later than that of the position before, so it also tells batches apart
 
     def load_since(self, earlier: "Position") -> float:

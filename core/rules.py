@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cached_property
 
 from pydantic import BaseModel, ValidationInfo, field_validator
@@ -30,8 +30,12 @@ class Pin(BaseModel, frozen=True):
         """No zone means UTC. A pin that ends on a date holds for all of that day."""
         if not isinstance(given, str):
             return given
-        time = datetime.fromisoformat(given.strip())
-        time += timedelta(days=info.field_name == "end" and ":" not in given)
+        try:
+            time = datetime.fromisoformat(given.strip())
+        except ValueError:
+            raise ValueError("write it like 2030-11-30, or 2030-11-30T09:00+01:00") from None
+        if info.field_name == "end" and ":" not in given:
+            time = time.replace(hour=23, minute=59, second=59)
         return time if time.tzinfo else time.replace(tzinfo=UTC)
 
     def holds_at(self, now: float) -> bool:

@@ -7,23 +7,21 @@ the next build deletes what a killed one left.
 from pathlib import Path
 from typing import NamedTuple
 
-from core.changes import Position
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.rows.synonyms import Synonyms
 from core.settings import CollectionSettings, LiveOptions, Settings
-from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import standing
+from indexer.changes import standing_now
 from indexer.gate import Gate
 from indexer.merge import merge
 from indexer.progress import Steps, counted
 from indexer.reading import BLOCKED, read_rows, without_blocked
 from indexer.release import Outcome, Plan, release
 from indexer.rows import Tally
-from indexer.workspace import Workspace, open_workspace
+from indexer.workspace import open_workspace
 from indexer.write import written_version
 
 
@@ -40,7 +38,8 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
     synonyms = Synonyms.read(plan.collection.synonyms)
     with versions.build_lock() as lock, open_workspace(settings, versions) as workspace:
         live, read_at = versions.last_live(), versions.state.now()
-        position = _take_puts(versions, live, workspace, tally)
+        changes = standing_now(versions, workspace)
+        tally.unread_puts = {row_id: change for row_id, change in changes.all().items() if change.names}
         with steps.step("Reading and merging") as advance:
             rows = without_blocked(read_rows(workspace, plan.collection, tally), book.read(), tally)
             total = merge(workspace, counted(rows, advance), synonyms, tally)
@@ -49,7 +48,7 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         with written_version(
             versions, workspace, plan.collection, steps, tally.unread_puts.values()
         ) as version:
-            version.manifest.read_at, version.manifest.position = read_at, position
+            version.manifest.read_at, version.manifest.position = read_at, changes.head
             tally.schema.synonyms = synonyms.lines
             _describe(version.manifest, plan.collection, tally)
             with steps.step("Checking"):
@@ -62,17 +61,6 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         state = release(versions, version, live, plan)
         versions.prune(settings.grace_seconds, keep_staged=True)
     return Built(version, tally, state)
-
-
-def _take_puts(versions: Versions, live: Version | None, workspace: Workspace, tally: Tally) -> Position:
-    """Note the puts that stand as the build starts, and return the journal's position."""
-    # If the live index was deleted, an earlier version and the journal still have them.
-    base = live or next((one for one in reversed(versions.all()) if one.manifest.finished), None)
-    head = Journal(versions.state, versions.collection).head(base.manifest.position if base else None)
-    if base:
-        changes = standing(versions, base, head, workspace)
-        tally.unread_puts = {row_id: change for row_id, change in changes.items() if change.names}
-    return head
 
 
 def _describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) -> None:

@@ -6,6 +6,7 @@ The next build starts from that file, so a put is never dropped.
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,14 +21,31 @@ from indexer.workspace import Workspace
 _PUTS = "puts"
 
 
-def standing(versions: Versions, version: Version, head: Position, workspace: Workspace) -> dict[str, Change]:
-    """By id: the version's own puts, and the changes that wait for it."""
-    puts: list[Change] = []
-    if stored := version.manifest.files.get(_PUTS):
+class Standing(NamedTuple):
+    """The changes that hold for a version, each by its id."""
+
+    held: dict[str, Change]  # the puts that it has as entries
+    waiting: dict[str, Change]
+    head: Position  # how far the journal was read
+
+    def all(self) -> dict[str, Change]:
+        return newest([*self.held.values(), *self.waiting.values()])
+
+
+def standing(versions: Versions, version: Version | None, workspace: Workspace) -> Standing:
+    """With no version, it is whatever the journal still has."""
+    journal, held = Journal(versions.state, versions.collection), []
+    if version and (stored := version.manifest.files.get(_PUTS)):
         files.download(versions.engine, version.index, stored, path := workspace.folder / _PUTS, iter)
-        puts = parse_changes(path.read_bytes())
-    waiting = Journal(versions.state, versions.collection).waiting(version.manifest.position, head)
-    return newest([*puts, *waiting])
+        held = parse_changes(path.read_bytes())
+    head = journal.head(since := version.manifest.position if version else journal.pruned())
+    return Standing(newest(held), newest(journal.waiting(since, head)), head)
+
+
+def standing_now(versions: Versions, workspace: Workspace) -> Standing:
+    """For the live version. If its index was deleted, an earlier one and the journal still have the changes."""
+    finished = (version for version in reversed(versions.all()) if version.manifest.finished)
+    return standing(versions, versions.last_live() or next(finished, None), workspace)
 
 
 def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:

@@ -37,12 +37,11 @@ def refold(
 ) -> Version:
     """Replace a version with one in the present format that holds all changes so far. Hold the build lock."""
     if not (new := versions.find(name) if name else None):
-        head = Journal(versions.state, versions.collection).head(old.manifest.position)
         with open_workspace(settings) as workspace:
-            changes = standing(versions, old, head, workspace)
+            changes = standing(versions, old, workspace)
             rows = stored_rows(old.manifest, scroll(versions.engine, old.index))
             rewriter = Rewriter(versions, workspace, settings.collection(versions.collection), steps)
-            new = rewriter.rewrite(old.manifest, rows, head, changes, name=name)
+            new = rewriter.rewrite(old.manifest, rows, changes, name=name)
     versions.supersede(old, new)
     return new
 

@@ -1,5 +1,6 @@
 """Loading an export as a version, which then passes the same gate as a build."""
 
+from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +11,10 @@ from core.index.manifest import Manifest
 from core.settings import CollectionSettings, Settings
 from engine import bulk, finishing
 from engine.scroll import scroll
-from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import standing
+from indexer.changes import Standing, standing, standing_now
 from indexer.gate import Gate
 from indexer.progress import Steps
 from indexer.release import Outcome, Plan, release
@@ -41,7 +41,7 @@ def restore(
     name = export.version if export.manifest.is_current else upgraded_name(export.version)
     with versions.build_lock(), open_workspace(settings) as workspace:
         live = versions.last_live()
-        version = _restored(Rewriter(versions, workspace, plan.collection, steps), export, name, live)
+        version = _restored(Rewriter(versions, workspace, plan.collection, steps), export, name)
         gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
         version.manifest.checks = list(
             gate.checks(plan.collection.probes, plan.suggester(version, workspace.folder))
@@ -56,45 +56,41 @@ def restore(
     return Restored(version, state, len(export.rules.without(book.read().rule_keys())))
 
 
-def _restored(rewriter: Rewriter, export: Export, name: str, live: Version | None) -> Version:
+def _restored(rewriter: Rewriter, export: Export, name: str) -> Version:
     """The export's version, with its own changes and those of the collection that it goes to."""
-    versions, workspace = rewriter.versions, rewriter.workspace
-    head = Journal(versions.state, versions.collection).head(live.manifest.position if live else None)
-    own: dict[str, Change] = {}
+    versions, manifest = rewriter.versions, export.manifest
     if found := versions.find(name):
-        version = found
-        for (
-            _
-        ) in export.documents:  # The engine has it already, but the rest counts only if the checksum holds.
-            continue
-    else:
-        own = standing(versions, live, head, workspace) if live else {}
-        export.manifest.position = head
-        if export.manifest.is_current:
-            version = _load(versions, export, rewriter.layout)
-        else:
-            rows = stored_rows(export.manifest, (document for _, document in export.documents))
-            later, earlier = _by_age(own, export.manifest)
-            return rewriter.rewrite(export.manifest, rows, head, later, earlier, name)
-    if not (own or export.changes):
-        return version
+        # The engine has them, but the rest counts only if the checksum holds.
+        deque(export.documents, maxlen=0)
+        return _with_changes(rewriter, found, export, {}) if export.changes else found
 
-    later, earlier = _by_age(own, version.manifest)
-    exported = [*standing(versions, version, head, workspace).values(), *export.changes]
-    later = newest([*exported, *later.values(), *(own[one.id] for one in exported if one.id in own)])
-    rows = stored_rows(version.manifest, scroll(versions.engine, version.index))
+    own = standing_now(versions, rewriter.workspace)
+    manifest.position = own.head
+    if not manifest.is_current:  # Then it has no changes.
+        rows = stored_rows(manifest, (document for _, document in export.documents))
+        later = {change.id: change for change in _later_than(manifest, own.all())}
+        return rewriter.rewrite(manifest, rows, Standing({}, later, own.head), own.all().values(), name)
+    loaded = _load(versions, export, rewriter.layout)
+    if not (own.all() or export.changes):
+        return loaded
     try:
-        return rewriter.rewrite(version.manifest, rows, head, later, earlier)
+        return _with_changes(rewriter, loaded, export, own.all())
     finally:
-        if not found:
-            versions.delete(version)
+        versions.delete(loaded)
 
 
-def _by_age(changes: dict[str, Change], manifest: Manifest) -> tuple[dict[str, Change], dict[str, Change]]:
-    """Those made after the version's sources were read, and those made before."""
-    read_at = manifest.read_at or manifest.created.timestamp()
-    later = {row_id: change for row_id, change in changes.items() if change.at > read_at}
-    return later, {row_id: change for row_id, change in changes.items() if row_id not in later}
+def _with_changes(rewriter: Rewriter, version: Version, export: Export, own: dict[str, Change]) -> Version:
+    """`own` are the collection's. Where both sides changed an id, the newest word holds."""
+    held, waiting, head = standing(rewriter.versions, version, rewriter.workspace)
+    rivals = [own[change.id] for change in (*held.values(), *export.changes) if change.id in own]
+    later = newest([*waiting.values(), *export.changes, *rivals, *_later_than(version.manifest, own)])
+    rows = stored_rows(version.manifest, scroll(rewriter.versions.engine, version.index))
+    return rewriter.rewrite(version.manifest, rows, Standing(held, later, head), own.values())
+
+
+def _later_than(manifest: Manifest, changes: dict[str, Change]) -> list[Change]:
+    """Those that were made after the version's sources were read."""
+    return [change for change in changes.values() if change.at > manifest.sources_read_at]
 
 
 def _load(versions: Versions, export: Export, layout: CollectionSettings) -> Version:

@@ -1,15 +1,15 @@
 """Making a version from another one's entries, and from changes to them. It needs no sources."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from core.changes import Change, Position
+from core.changes import Change
 from core.index.manifest import Manifest
 from core.rows.synonyms import Synonyms
 from core.settings import CollectionSettings
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import overruled, with_unread_puts
+from indexer.changes import Standing, overruled, with_unread_puts
 from indexer.merge import merge
 from indexer.progress import Steps, counted
 from indexer.rows import Row, Tally
@@ -35,22 +35,23 @@ class Rewriter(NamedTuple):
         self,
         old: Manifest,
         rows: Iterable[Row],
-        position: Position,
-        later: Mapping[str, Change],
-        earlier: Mapping[str, Change] | None = None,
+        changes: Standing,
+        earlier: Iterable[Change] = (),
         name: str | None = None,
     ) -> Version:
-        """`later` changes overrule the rows. `earlier` ones stand only where no row has their id."""
-        unread = {row_id: change for row_id, change in (earlier or {}).items() if row_id not in later}
+        """The waiting changes overrule the rows. `earlier` ones stand only where no row has their id."""
+        newest = changes.all()
+        later = {row_id: change for row_id, change in changes.waiting.items() if newest[row_id] is change}
+        unread = {change.id: change for change in earlier if change.id not in newest}
         with self.steps.step("Reading the old version") as advance:
             changed = overruled(with_unread_puts(counted(rows, advance), unread), later)
             merge(self.workspace, changed, Synonyms([]), Tally())
-        puts = [*unread.values(), *later.values()]
+        puts = [*unread.values(), *newest.values()]
         with written_version(self.versions, self.workspace, self.layout, self.steps, puts, name) as version:
             manifest = version.manifest
             for field in _KEPT:
                 setattr(manifest, field, getattr(old, field))
-            manifest.position = position
+            manifest.position = changes.head
             manifest.only_puts_are_private = not old.has_private_sources
             has_private_puts = any(put.scopes for put in puts) and not old.options.public_searches
             manifest.private_searches = old.private_searches or has_private_puts

@@ -61,9 +61,9 @@ class Tally:
     roles: dict[str, dict[str, float]] = field(default_factory=dict)  # as in the manifest
     vouched: set[str] = field(default_factory=set)  # likewise
     schema: Schema = field(default_factory=Schema)  # likewise
-    name_columns: dict[str, str] = field(
-        default_factory=dict
-    )  # for each file, the one with its rows' own names
+    # for each file, the one with its rows' own names
+    name_columns: dict[str, str] = field(default_factory=dict)
+    scope_columns: dict[str, str | None] = field(default_factory=dict)  # for each file
     unread_puts: dict[str, Change] = field(default_factory=dict)  # those whose ids no source has had so far
     has_private_sources: bool = False
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason

@@ -49,9 +49,8 @@ class Reading(Struct, gc=False):
 def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
     """The entries that start with the typed text, and one that equals it however rare that is."""
     costs, floor = view.costs, float("-inf")
-    if len(pool) >= size and starts_with(
-        next(iter(pool)).entry, typed.folded
-    ):  # Another view filled the list.
+    # Another view filled the list.
+    if len(pool) >= size and starts_with(next(iter(pool)).entry, typed.folded):
         floor = pool.floor(size)
     if typed.accented != typed.folded:
         _add_starting(pool, view, typed.accented, typed.folded, "prefix", costs, size)

@@ -19,6 +19,8 @@ from typo.vocabulary import Vocabulary, is_spelled
 _CACHED_WORDS = 4_000
 _LATTICE_BYTES = 8 << 20
 
+_Known = tuple[float, tuple[int, ...]]  # the time of a change, and its entries' numbers
+
 
 class Changes:
     """The waiting changes at one moment. `plus` gives those of a later one, and leaves these fit to be read.
@@ -34,9 +36,7 @@ class Changes:
         self._stores = new_store(reader.public.store), new_store(reader.public.store)
         self.public, self.private = map(GrowingSegment, self._stores)
         self._numbering = Numbering()
-        self._latest: dict[
-            str, tuple[float, tuple[int, ...]]
-        ] = {}  # by id: its time, and its entries' numbers
+        self._latest: dict[str, _Known] = {}  # by id
         self._open_sides()
 
     def plus(self, changes: Iterable[Change], position: Position) -> "Changes":
@@ -44,17 +44,19 @@ class Changes:
         replaced, public, private = map(BitMap, (self.replaced, self.public_numbers, self.private_numbers))
         public_words: dict[str, float] = {}
         private_words: dict[str, float] = {}
+        latest: dict[str, _Known] = {}  # It is shared only once all else has succeeded.
         for change in changes:
-            known_at, old = self._latest.get(change.id, (0.0, None))
+            known = latest.get(change.id) or self._latest.get(change.id)
+            known_at, old = known or (0.0, ())
             if change.at <= known_at:
                 continue
-            if old is None:
+            if not known:
                 replaced.update(self._reader.ranks_of(change.id))
-            for number in old or ():
+            for number in old:
                 (public if number in public else private).discard(number)
             numbers = tuple(self._add(change, private_words if change.scopes else public_words))
             (private if change.scopes else public).update(numbers)
-            self._latest[change.id] = change.at, numbers
+            latest[change.id] = change.at, numbers
 
         vocabulary = self._reader.speller.vocabulary
         unknown = {word: p for word, p in public_words.items() if vocabulary.popularity(word) is None}
@@ -62,6 +64,7 @@ class Changes:
         add_words(self._stores[1], private_words, are_private=True)
         self.public.commit()
         self.private.commit()
+        self._latest.update(latest)
         later = copy(self)
         later.position, later.replaced = position, replaced
         later.public_numbers, later.private_numbers = public, private

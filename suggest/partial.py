@@ -86,9 +86,8 @@ def _judge(typed: Typed, left_out: Sequence[tuple[Term, float]], candidate: Cand
     for term, cost in left_out:
         missing = "".join(term.words)
         compare = fuzz.partial_ratio if len(unmatched) > len(missing) else fuzz.ratio
-        likeness = max(
-            compare(missing, unmatched) / 50 - 1, 0
-        )  # Half of any two texts' letters agree by chance.
+        # Half of any two texts' letters agree by chance.
+        likeness = max(compare(missing, unmatched) / 50 - 1, 0)
         credit += cost * likeness * PROFILE.nearly_held_share
     if credit:
         candidate.costing("nearly held", -credit)

@@ -26,9 +26,8 @@ class Candidate(Struct, gc=False):
     costs: Costs
     score: float
     read_as: str  # the folded text that it matched
-    terms: Sequence[
-        Term
-    ] = ()  # that text's terms, with their spans in the entry, if matching worked them out
+    # that text's terms, with their spans in the entry, if matching worked them out
+    terms: Sequence[Term] = ()
     spans: Sequence[Span] = ()
     origin: str = "table"
     slot: str = "by score"

@@ -84,7 +84,11 @@ class Search:
             return None
         if not all(one.match == "prefix" or one.is_completion for one in suggestions):
             return None
-        is_by_popularity = suggestions[0].slot == "best completion" and not self._query.locales
+        is_by_popularity = (
+            suggestions[0].slot == "best completion"
+            and not self._query.locales
+            and typed == self._typed.accented
+        )
         if is_by_popularity and not (overlays.trends and any(overlays.trending.matching(typed))):
             return Threshold(typed, min([one.score for one in suggestions]))
         return Threshold(typed, float("-inf"))
@@ -113,8 +117,10 @@ class Search:
         """If public entries outside the filters hold the typed words, those words are no mistake."""
         if self._matches or not self._query.filters:
             return False
-        public, terms = self._global_views[0], self._typed.terms
-        return not (public.holding(terms) <= public.blocked or guesses.suspects(public, terms))
+        public, terms = [view for view in self._global_views if not view.scopes], self._typed.terms
+        return any(
+            not (view.holding(terms) <= view.blocked or guesses.suspects(view, terms)) for view in public
+        )
 
     def _mend(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""

@@ -86,7 +86,11 @@ class Catalog:
                     self.ready |= bool(self.collections)
                 self.troubles.report("engine", error)
                 self.settled.set()
-            self.collections = {name: self._overlaid(one) for name, one in self.collections.items()}
+            for name, collection in self.collections.items():
+                try:
+                    self.collections[name] = self._overlaid(collection)
+                except Exception as error:  # This thread must outlive it, or no block would arrive any more.
+                    self.troubles.report("rules", error, name)
             self._save()
             if running := [load for load in self._loads.values() if not load.done()]:
                 wait(running, POLL_SECONDS, FIRST_COMPLETED)
@@ -136,7 +140,10 @@ class Catalog:
                 self._loads[key] = self._loader.submit(self._fetch, name, index)
         elif self._loads[key].done():
             try:
-                self._follow_changes(name, follower := self._loads.pop(key).result())
+                follower = self._loads.pop(key).result()
+                if name in self._followers:
+                    follower.take_over(self._followers[name])
+                self._follow_changes(name, follower)
                 self._serve(name, index, follower)
                 self.troubles.clear("version", name)
             except Exception as error:
@@ -169,8 +176,14 @@ class Catalog:
         return follower
 
     def _follow_changes(self, name: str, follower: Follower) -> None:
-        if head := self._standings.heads.get(name):
-            follower.follow(Journal(State(self._engine), name), head)
+        try:
+            if head := self._standings.heads.get(name):
+                follower.follow(Journal(State(self._engine), name), head)
+        except EngineError:
+            raise
+        except Exception as error:  # One collection's unreadable batch leaves the others alone.
+            self.troubles.report("changes", error, name)
+            return
         if follower.lost:
             self.troubles.report(
                 "changes",

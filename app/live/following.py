@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -61,7 +61,7 @@ class Follower:
     def __init__(self, reader: Reader, folder: Path) -> None:
         self._since, self._copy = reader.manifest.position, JournalCopy(folder)
         self.reader, self.changes = reader, Changes(reader)
-        self._seen: set[float] = set()
+        self._seen: dict[float, int] = {}  # the number of each batch that it has, by when that was made
         self._cursor: Position | None = None  # how far it has read the engine's journal
         self.lost: set[float] = set()  # the batches that it has, and the engine has not
         self._resting_until = 0.0
@@ -77,13 +77,25 @@ class Follower:
         batches = list(journal.read(cursor, head)) if cursor else []
         if not (cursor and batches and batches[0].after == cursor.at):
             # It has just started, or the journal is not the one that it was reading.
-            batches, self.lost = list(journal.read(self._since, head)), set(self._seen)
+            batches, pruned = list(journal.read(self._since, head)), journal.pruned().batches
+            self.lost |= {made for made, number in self._seen.items() if number > pruned}
         self.lost -= {batch.made for batch in batches}
         new = [batch for batch in batches if batch.made not in self._seen]
         self._apply(new)
         self.unsaved += new
         self._cursor = head
         self._resting_until = time.monotonic() + _REST_SECONDS if cursor else 0.0
+
+    def take_over(self, earlier: "Follower") -> None:
+        """Keep what only the follower of the version before knows, since no build has seen it."""
+        if earlier.lost:
+            lost = (
+                batch for batch in (*earlier._copy.read(), *earlier.unsaved) if batch.made in earlier.lost
+            )
+            kept, position = list(not_overruled(lost, self.reader)), self.changes.position
+            self._apply([batch._replace(position=position) for batch in kept])
+            self.unsaved += kept
+            self.lost |= {batch.made for batch in kept}
 
     def _is_behind(self, head: Position, cursor: Position, journal: Journal) -> bool:
         """Whether the given head is merely older than the one that it read when it was loaded."""
@@ -98,4 +110,12 @@ class Follower:
         if batches:
             changes = (change for batch in batches for change in batch.changes)
             self.changes = self.changes.plus(changes, batches[-1].position)
-            self._seen.update(batch.made for batch in batches)
+            self._seen.update((batch.made, batch.position.batches) for batch in batches)
+
+
+def not_overruled(batches: Iterable[Batch], reader: Reader) -> Iterator[Batch]:
+    """Without the changes to ids that the version's build has read since."""
+    for batch in batches:
+        is_newer = batch.made > reader.manifest.sources_read_at
+        if changes := [one for one in batch.changes if is_newer or not list(reader.ranks_of(one.id))]:
+            yield batch._replace(changes=changes)

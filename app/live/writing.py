@@ -25,8 +25,12 @@ class Writer:
         """Where texts stand for ids, any spelling of the text will do."""
         if not 0 < len(row_id := str(given).strip()) <= _LONGEST_ID:
             raise BadCellError(f"an id has 1 to {_LONGEST_ID:,} characters")
-        has_ids = "id" in self._manifest.row_schema.columns
-        return [Change(one) for one in dict.fromkeys([row_id] if has_ids else [row_id, identity(row_id)])]
+        schema, (kind, _, name) = self._manifest.row_schema, row_id.partition(":")
+        if kind in schema.other_kinds:
+            other_spelling = f"{kind}:{identity(name)}"
+        else:
+            other_spelling = row_id if "id" in schema.columns else identity(row_id)
+        return [Change(one) for one in dict.fromkeys([row_id, other_spelling])]
 
     def finds_any(self, changes: Sequence[Change]) -> bool:
         """Whether an entry has one of their ids, or may have."""

@@ -29,9 +29,8 @@ def response_of(reply: Reply) -> Response:
 
 def body_as(shape: TypeAdapter[T]) -> T:
     """The content type is not looked at, since `sendBeacon` sends JSON as text/plain."""
-    if len(body := request.get_data()) >= (
-        request.max_content_length or inf
-    ):  # A chunked body is cut there, not refused.
+    # A chunked body is cut there, not refused.
+    if len(body := request.get_data()) >= (request.max_content_length or inf):
         abort(413)
     try:
         return shape.validate_json(body, strict=True)

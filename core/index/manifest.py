@@ -93,6 +93,10 @@ class Manifest(BaseModel):
         return self.public.entries + self.private.entries + sum(file.chunks for file in self.files.values())
 
     @property
+    def sources_read_at(self) -> float:
+        return self.read_at or self.created.timestamp()
+
+    @property
     def has_private_sources(self) -> bool:
         return bool(self.private.entries) and not self.only_puts_are_private
 

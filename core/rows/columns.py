@@ -14,6 +14,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "query userquery searchquery searchterm searchterms searchphrase term keyword phrase suggestion message",
         "q search queries topqueries terms keywords word",
         "name title label",
+        "productname producttitle",
         "suggest",
     ),
     # Visits before impressions: they are nearer to the number of people, which the threshold is about.

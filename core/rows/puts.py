@@ -6,13 +6,14 @@ from typing import Any
 
 import msgspec
 
-from core.changes import Change, Name
+from core.changes import MAX_POSTINGS, Change, Name
 from core.index.entries import all_words
 from core.index.names import comparable, facet_value, locales_of, scope_tag
 from core.rows import cells
 from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError, as_cell
 from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, scope_lookalikes
 from core.rows.conditions import conditions_of
+from core.rows.paths import ends_early, values_at
 from core.rows.schema import KIND, Schema
 from core.rows.synonyms import Synonyms
 from core.sources import Role
@@ -30,7 +31,12 @@ class PutReader:
         self._schema, self._is_private = schema, is_private
         self._synonyms, self._conditions = Synonyms(schema.synonyms), conditions_of(schema.where)
         self._published = {key: key for key in ALWAYS_PUBLISHED} | schema.data
-        columns = [*schema.columns.values(), *self._published.values(), *schema.facets.values()]
+        columns = [
+            *schema.columns.values(),
+            *self._published.values(),
+            *schema.facets.values(),
+            *schema.scope_columns,
+        ]
         known = [*TERM_ROLES, "scopes", "data", *self._published, *schema.facets, *self._conditions, *columns]
         self._known = {_key(name) for column in known for name in (column, column.partition(".")[0])}
         self.left_out: set[str] = set()
@@ -42,7 +48,8 @@ class PutReader:
 
     def columns_of(self, role: Role) -> list[str]:
         """The keys that may have a role, the likeliest first."""
-        return [self._schema.columns.get(role, role), role, *(["scopes"] if role == "scope" else [])]
+        others = ["scopes", *self._schema.scope_columns] if role == "scope" else []
+        return [self._schema.columns.get(role, role), role, *others]
 
     def change_of(self, given: Mapping[str, Any]) -> Change:
         """A row that fails the build's `--where` is a delete."""
@@ -57,15 +64,20 @@ class PutReader:
             return Change(row_id)
         if not texts:
             raise BadCellError(f"it has no text; give one as {self.columns_of('text')[0]!r}")
-        return Change(
+        change = Change(
             row_id,
             [self._name(text, _count(role["count"], weight), role["aliases"]) for text, weight in texts],
             row_id="" if [identity(text) for text, _ in texts] == [row_id] else row_id,
             data=self._data(row, kind),
             facets=self._facets(row, kind),
-            scopes=self._scopes(row_id, role["scope"], [*unused, *_nested_keys(given, self._known)]),
+            scopes=self._scopes(row_id, kind, row, [*unused, *_nested_keys(given, self._known)]),
             locales=tuple(locales_of(_text(role["language"]), _text(role["region"]))),
         )
+        if change.postings > MAX_POSTINGS:
+            raise BadCellError(
+                f"its texts, times its locales, times its scopes and facet values, are over {MAX_POSTINGS:,}"
+            )
+        return change
 
     def _kind(self, row: Mapping[str, Any]) -> str:
         """As its source spells it, if the sources name kinds."""
@@ -103,8 +115,17 @@ class PutReader:
         found = ((name, _text(_first(row, column, name))) for name, column in self._schema.facets.items())
         return tuple(sorted({*cells.facets_in(found), *([facet_value(KIND, kind)] if kind else ())}))
 
-    def _scopes(self, row_id: str, given: Any, other_keys: list[str]) -> tuple[str, ...]:
-        if cell := _name_of(given):
+    def _scopes(
+        self, row_id: str, kind: str, row: Mapping[str, Any], other_keys: list[str]
+    ) -> tuple[str, ...]:
+        columns = self.columns_of("scope")
+        if any(
+            ends_early(row.get(_key(head)), steps) for head, *steps in (one.split(".") for one in columns)
+        ):
+            raise BadCellError(BAD_SCOPE)
+        # Many programs write null for a field that was never set, so that does not say "public".
+        given = [value for column in columns if (value := _first(row, column)) not in (_ABSENT, None)]
+        if cell := next(filter(None, map(_name_of, given)), ""):
             if not (scopes := cells.scopes_in(cell)):
                 raise BadCellError(BAD_SCOPE)
             return tuple(sorted(map(scope_tag, scopes)))
@@ -112,10 +133,10 @@ class PutReader:
             raise BadCellError(
                 f"{lookalikes[0][:40]!r} may say who can see it; name that `scope`, or leave it out"
             )
-        if self._schema.is_scoped:
+        if not given and (kind in self._schema.scoped_kinds or self._is_private(row_id)):
+            raise BadCellError(f"{_KEEP_PRIVATE}, or an empty text to make it public")
+        if kind in self._schema.scoped_kinds and kind not in self._schema.unscoped_kinds:
             raise BadCellError(_KEEP_PRIVATE)
-        if given is _ABSENT and self._is_private(row_id):
-            raise BadCellError(f"{_KEEP_PRIVATE}, or an empty one to make it public")
         return ()
 
 
@@ -130,7 +151,10 @@ def _first(row: Mapping[str, Any], *columns: str) -> Any:
             return row[_key(column)]
         head, *steps = column.split(".")
         value = row.get(_key(head), _ABSENT)
-        for step in steps:
+        for at, step in enumerate(steps):
+            if isinstance(value, list):
+                value = values_at(value, steps[at:]) or _ABSENT
+                break
             value = value.get(step, _ABSENT) if isinstance(value, dict) else _ABSENT
         if value is not _ABSENT:
             return value

@@ -14,11 +14,13 @@ class Schema(BaseModel):
     data: dict[str, str] = {}  # the published columns, by their keys in `data`
     where: list[str] = []
     kind: str = ""
-    is_scoped: bool = False  # whether every row gets a scope from `--scope`
 
     # These are of all the sources.
     facets: dict[str, str] = {}  # each facet's column, by its name
     other_kinds: list[str] = []
+    scope_columns: list[str] = []
+    scoped_kinds: list[str] = []  # those of the sources with `--scope`, where "" is no kind
+    unscoped_kinds: list[str] = []  # and of the others
     synonyms: list[str] = []
 
     def qualified(self, kind: str, row_id: str) -> str:

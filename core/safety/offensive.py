@@ -93,9 +93,8 @@ class Offensive:
         language = language.replace("no", "nb") or self._languages.likeliest(words)
         if language == hit.listing.language or language not in LATIN:
             return False
-        if (
-            hit.listing.language == "en"
-        ):  # Other languages borrow these, so their frequency there proves nothing.
+        # Other languages borrow these, so their frequency there proves nothing.
+        if hit.listing.language == "en":
             return word in self._lists.homographs.get(language, ())
         is_listed_there = any(one.listing.language == language for one in self._lists.hits((word,)))
         return not is_listed_there and frequencies(language).get(word, 0) >= _ORDINARY

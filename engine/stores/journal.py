@@ -57,7 +57,7 @@ class Journal:
                 batches=before.batches + 1,
                 changes=before.changes + len(distinct),
                 private=before.private + sum(bool(change.scopes) for change in distinct),
-                size=before.size + len(payload),
+                size=before.size + sum(change.footprint for change in distinct),
                 at=at,
             )
             if any(change.names for change in distinct):  # A delete may be urgent, and takes little memory.
@@ -75,10 +75,12 @@ class Journal:
                 f"so nothing was put. Run `foretype fold -c {self._collection}` or a build, and try again."
             )
 
+    def pruned(self) -> Position:
+        return _position(self._state.read(self._pruned_id))
+
     def prune(self, through: Position) -> None:
         """Delete the batches that every kept version holds already."""
-        stored = self._state.read(self._pruned_id)
-        if numbers := range(_position(stored).batches + 1, through.batches + 1):
+        if numbers := range(self.pruned().batches + 1, through.batches + 1):
             self._state.delete_all(map(self._id, numbers))
             self._state.put(self._pruned_id, {"position": through.model_dump()})
 

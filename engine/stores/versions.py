@@ -152,7 +152,8 @@ class Versions:
         """Promote a version that the gate compared with `expected`, unless the alias has moved since."""
         with self._alias_lock():
             live = self.last_live()
-            if (live and live.name) != (expected and expected.name):
+            # A restore may bring back the very version whose index was deleted.
+            if (live and live.name) not in (expected and expected.name, version.name):
                 return False
             self._move(version, self.history().promoted(version.name, self.state.now()))
             return True

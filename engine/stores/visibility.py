@@ -36,7 +36,10 @@ def widenings(engine: Engine, live: Version, candidate: Version) -> list[str]:
     waiting, waiting_after = waiting_changes(engine, live), waiting_changes(engine, candidate)
     if not (before.private.entries or any(change.scopes for change in waiting.values())):
         return reasons
-    if not (before.public.entries or after.private.entries or waiting or waiting_after):
+    has_public = before.public.entries or any(
+        change.names and not change.scopes for change in waiting.values()
+    )
+    if not (has_public or after.private.entries or any(change.scopes for change in waiting_after.values())):
         reasons.append("every live row is private, and every new one would be public")
     elif before.is_newer or after.is_newer:
         reasons.append("private rows of a newer format cannot be compared")

@@ -1,10 +1,12 @@
 """Sources whose values have types: JSON, JSON Lines and Parquet."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from core.errors import ForetypeError
+from core.rows.paths import ends_early, values_at
 from indexer.formats.delimited import MAX_COLUMNS
 from indexer.formats.sheet import Sheet, numbered
 from indexer.rows import Tally
@@ -73,17 +75,46 @@ def _with_columns(sheet: Sheet, paths: Iterable[str], tally: Tally) -> Sheet:
     for (key,) in sorted(keys, reverse=True):
         spellings.setdefault(key.strip().casefold(), []).append(key)
     pointers = {alike[0]: [_pointer([key]) for key in alike] for alike in reversed(spellings.values())}
-    for path in [*paths, *_nested_scopes(sheet)]:
-        pointer = _pointer(path.split("."))
-        exists = f"SELECT bool_or(json_exists(json, {pointer})) FROM {table}"
-        if path.strip().casefold() not in spellings and sheet.workspace.row(exists)[0]:
-            pointers[path] = [pointer]
     for name, alike in pointers.items():
         pointer = alike[-1]
         for other in alike[:-1]:
             pointer = f"if((json->>{other}) <> '', {other}, {pointer})"
         sheet.cells[name], sheet.typed[name] = f"(json->>{pointer})", f"(json->{pointer})"
+    for path in dict.fromkeys([*paths, *_nested_scopes(sheet)]):
+        if path.strip().casefold() not in spellings:
+            _add_path(sheet, path)
     return sheet
+
+
+def _add_path(sheet: Sheet, path: str) -> None:
+    """It becomes a column if any row has it. The rows where it meets a list or a text are followed in Python."""
+    workspace, table, steps = sheet.workspace, sheet.table, path.split(".")
+    pointer, listed, cut = _pointer(steps), workspace.name("listed"), workspace.name("cut")
+    unusual = (
+        f"json_type(json, {_pointer(steps[:n])}) NOT IN ('OBJECT', 'NULL')" for n in range(1, len(steps))
+    )
+    rows = f"SELECT rowid, json FROM {table} WHERE (json->{pointer}) IS NULL AND ({' OR '.join(['false', *unusual])})"
+    followed = ((row, *_followed(text, steps)) for row, text in workspace.stream(rows))
+    workspace.spool("followed", {"number": "BIGINT", "found": "VARCHAR", "is_cut": "BOOLEAN"}, followed)
+    workspace.db.execute(f"""
+        ALTER TABLE {table} ADD COLUMN {listed} JSON; ALTER TABLE {table} ADD COLUMN {cut} BOOLEAN;
+        UPDATE {table} SET {listed} = found, {cut} = is_cut FROM followed WHERE number = {table}.rowid;
+    """)
+    if workspace.row(f"SELECT bool_or({listed} IS NOT NULL OR json_exists(json, {pointer})) FROM {table}")[0]:
+        sheet.cells[path] = f"coalesce({listed}::VARCHAR, json->>{pointer})"
+        sheet.typed[path], sheet.missing[path] = (
+            f"coalesce({listed}, json->{pointer})",
+            f"coalesce({cut}, false)",
+        )
+
+
+def _followed(row: str, steps: Sequence[str]) -> tuple[str | None, bool]:
+    """The values as a JSON list, and whether the path ends early."""
+    try:
+        value = json.loads(row)
+        return json.dumps(found) if (found := values_at(value, steps)) else None, ends_early(value, steps)
+    except (ValueError, RecursionError):
+        return None, True
 
 
 def _nested_scopes(sheet: Sheet) -> list[str]:

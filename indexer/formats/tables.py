@@ -136,7 +136,9 @@ def _read_text(
         return read_delimited(workspace, name, copy, header, tally)
     filled = [line for line in lines[(source.header_row or 1) - 1 :] if line.strip()]
     if is_table:
-        raise no_text_column(name, max((split("".join(filled[:1]), mark) for mark in SEPARATORS), key=len))
+        raise no_text_column(
+            name, max((split(line, mark) for line in filled[:3] or [""] for mark in SEPARATORS), key=_filled)
+        )
     for mark in "\t;,":
         # Lines that all end in a number after a separator are a table, and would be misread as terms.
         if len(filled) > 1 and all(
@@ -145,6 +147,10 @@ def _read_text(
         ):
             raise no_text_column(name, split(filled[0], mark))
     return _by_line(workspace, name, copy)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def _by_line(workspace: Workspace, name: str, copy: Path) -> Sheet:

@@ -22,9 +22,8 @@ def read_puts(settings: Settings, source: Source, reader: PutReader) -> list[Cha
     tally = Tally()
     changes: list[Change] = []
     reader.rename(source.columns)
-    if not could_hold_text(
-        text := reader.columns_of("text")[0], {}
-    ):  # Its name is needed to find the header.
+    # Its name is needed to find the header.
+    if not could_hold_text(text := reader.columns_of("text")[0], {}):
         source = source.model_copy(update={"columns": source.columns | {"text": text}})
     with open_workspace(settings) as workspace:
         for sheet in sheets(workspace, source, tally):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core.errors import ForetypeError
 from core.index.names import facet_name
-from core.rows.columns import find_named, find_roles, listed, scope_lookalikes
+from core.rows.columns import find_named, find_roles, listed, plain, scope_lookalikes
 from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
 from indexer.formats.sheet import Sheet
@@ -63,6 +63,12 @@ class RoleFinder:
                 sheet.reject(misplaced, f"its scope is empty, but its {other!r} is not", self._tally)
         if self._source.scope:  # Then no row is public.
             return
+        earlier = self._tally.scope_columns.setdefault(sheet.source, column)
+        if bool(earlier) != bool(column):
+            raise ForetypeError(
+                f"{sheet.source}: one source takes its scopes from {earlier or column!r}, and another has none. "
+                'Name that column in each. If a source is meant to be public, give it columns = { scope = "" }.'
+            )
         if lookalikes and not column:
             raise ForetypeError(
                 f"{sheet.source}: {lookalikes[0]!r} may say who can see a row. If so, add "
@@ -103,5 +109,11 @@ class RoleFinder:
         used = {*roles.values(), *(published or ()), *facets, *conditions_of(self._source.where)}
         if unused := [name for name in sheet.cells if name not in used and not name.startswith(" ")]:
             parts.append(f"Left out: {listed(unused)}.")
-        if (line := " ".join(parts)) not in self._tally.notes:  # A folder's files are mostly alike.
+        self._note(" ".join(parts))
+        skus = [name for name in unused if plain(name) == "sku"]
+        if skus and "id" in self._wanted and "id" not in roles:
+            self._note(f"Rows with one text merge. To keep them apart, add --column id={skus[0]}.")
+
+    def _note(self, line: str) -> None:
+        if line not in self._tally.notes:  # A folder's files are mostly alike.
             self._tally.notes.append(line)

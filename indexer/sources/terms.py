@@ -58,10 +58,14 @@ def _columns(sheet: Sheet, finder: RoleFinder, source: Source, tally: Tally) -> 
     schema, kind = tally.schema, source.entry_kind
     if is_own_name and not schema.columns:
         schema.columns, schema.data, schema.where = roles, columns.data, source.where
-        schema.kind, schema.is_scoped = kind, bool(source.scope)
+        schema.kind = kind
     elif kind not in ("", schema.kind, *schema.other_kinds):
         schema.other_kinds.append(kind)
     schema.facets = facets | ({KIND: KIND} if kind else {}) | schema.facets
+    if kind not in (kinds := schema.scoped_kinds if source.scope else schema.unscoped_kinds):
+        kinds.append(kind)
+    if "scope" in roles and roles["scope"] not in schema.scope_columns:
+        schema.scope_columns.append(roles["scope"])
     return columns
 
 

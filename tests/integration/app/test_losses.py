@@ -67,10 +67,36 @@ def test_changes_outlive_a_lost_journal_and_can_be_put_back(own_engine, shop):
         own_engine.request("DELETE", f"/{own_engine.prefix}._state")
         shop.run("put", shop.write([("lamp wick", 2)]))
         eventually(lambda: running.suggest(shop, "la").texts == ["lamp", "lamp wick", "lamp shade"])
+        running.await_version(shop, shop.index([ROWS[0], ROWS[1]]))
+        assert running.suggest(shop, "la").texts == ["lamp", "lamp wick", "lamp shade"]
         assert running.metric("foretype_trouble", kind="changes") == 1
         assert "Puts and deletes: 2." in shop.run("recover")
         eventually(lambda: running.metric("foretype_trouble") == 0)
     assert shop.texts("la") == ["lamp", "lamp wick", "lamp shade"]
+
+
+def test_recover_replays_nothing_over_a_later_build(own_engine, shop, monkeypatch):
+    shop.run("delete", "lamp oil")
+    with node() as running:
+        eventually(lambda: running.suggest(shop, "la").texts == ["lamp"])
+        eventually(lambda: list(load_settings().folder("snapshots").glob("*.json")))
+    shop.index(ROWS)
+    own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+    assert "Puts and deletes: 0." in shop.run("recover")
+    assert shop.texts("la") == ["lamp", "lamp oil"]
+
+
+@pytest.mark.parametrize("again", ["restore", "build"])
+def test_changes_outlive_the_only_index(own_engine, shop, tmp_path, again):
+    shop.run("export", tmp_path / "backup.gz")
+    shop.run("put", shop.write(["lamp shade"]))
+    shop.run("delete", "lamp oil")
+    own_engine.request("DELETE", f"/{own_engine.prefix}.shop.{shop.version}")
+    if again == "restore":
+        assert "is live" in shop.run("restore", tmp_path / "backup.gz")
+    else:
+        shop.index(ROWS[:1])
+    assert shop.texts("la") == ["lamp", "lamp shade"]
 
 
 def test_a_rewound_state_lifts_no_block_and_an_unblock_does(own_engine, shop):

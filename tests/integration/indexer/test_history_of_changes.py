@@ -170,3 +170,17 @@ def test_unblocking_says_if_a_build_is_needed(collection):
     collection.run("block", "shade")
     assert "Build again" not in collection.run("unblock", "shade")
     assert "built without 'oil'. Build again" in collection.run("unblock", "oil")
+
+
+def test_a_fold_keeps_the_weight_that_searches_gave_to_a_put(collection):
+    log = [
+        {"query": query, "user": n}
+        for query, people in (("lamp rare", 60), ("lamp oil", 9))
+        for n in range(people)
+    ]
+    collection.index(log, kind="searches")
+    collection.run("put", collection.write([{"id": 7, "text": "lamp rare"}]))
+    collection.index(log, kind="searches")
+    collection.run("delete", "other")
+    collection.run("fold")
+    assert collection.texts("lamp") == ["lamp rare", "lamp oil"]

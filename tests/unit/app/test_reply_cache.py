@@ -20,7 +20,9 @@ def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, se
     rng = random.Random(seed)
 
     def text():
-        return " ".join("".join(rng.choices("abc", k=rng.randint(1, 3))) for _ in range(rng.randint(1, 3)))
+        return " ".join(
+            "".join(rng.choices("abcé", [9, 9, 9, 1], k=rng.randint(1, 3))) for _ in range(rng.randint(1, 3))
+        )
 
     def count():
         return round(20_000 ** rng.random())
@@ -48,4 +50,4 @@ def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, se
             visit = Visit()
             assert public_reply(served, query, b"", visit) == public_reply(fresh, query, b"", Visit())
             hits += visit.layer == "cache"
-    assert hits > 0.75 * 30 * len(asked)
+    assert hits > 0.6 * 30 * len(asked)

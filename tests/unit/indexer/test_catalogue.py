@@ -7,6 +7,8 @@ import pytest
 from core.errors import ForetypeError
 from core.index.entries import parse_entry
 from core.index.names import scope_tag
+from core.rows.cells import BadCellError
+from core.rows.puts import PutReader
 from core.rows.synonyms import Synonyms
 from core.settings import CollectionSettings
 from core.sources import Source
@@ -144,3 +146,49 @@ def test_a_list_of_scopes_counts_in_each(workspace, tmp_path, kind):
     settings = CollectionSettings(sources=[Source(kind=kind, paths=[str(tmp_path / "rows.jsonl")])])
     found = {row.scope for row in read_rows(workspace, settings, Tally()) if row.text == "budget"}
     assert found == {scope_tag("a"), scope_tag("b")}
+
+
+def test_a_put_for_a_private_source_is_never_public_by_default(entries):
+    by_column = {"paths": "docs", "entry_kind": "doc", "columns": {"scope": "team"}}
+    by_flag = {"paths": "memos", "entry_kind": "memo", "scope": "hr"}
+    entries({}, by_column, by_flag, docs="id,title,team\n1,Plan,hr\n", memos="id,title\n1,Memo\n")
+    read = PutReader(entries.tally.schema, lambda _: False).change_of
+    assert read({"id": 2, "title": "Layoffs", "kind": "doc", "scope": "", "team": "hr"}).scopes == (
+        scope_tag("hr"),
+    )
+    assert read({"id": 2, "title": "Boot"}).scopes == ()
+    for scope in ({}, {"scope": ""}):
+        with pytest.raises(BadCellError, match="names no scope"):
+            read({"id": 2, "title": "Layoffs", "kind": "memo", **scope})
+    with pytest.raises(BadCellError, match="are over 10,000"):
+        read({"id": 2, "title": [f"t{n}" for n in range(100)], "scope": list(range(1_000))})
+
+
+def test_a_path_goes_through_lists_and_never_loses_a_scope(entries):
+    rows = [
+        {"id": 1, "title": "a", "acl": {"group": "hr"}, "variants": {"colour": "red"}},
+        {
+            "id": 2,
+            "title": "b",
+            "acl": [{"group": ["hr"]}],
+            "variants": [{"colour": "red"}, {"colour": "blue"}],
+        },
+        {"id": 3, "title": "c", "acl": "hr"},
+        *({"id": n, "title": f"d{n}", "acl": None} for n in range(4, 200)),
+    ]
+    found = entries(
+        {"paths": "rows", "columns": {"scope": "acl.group"}, "facets": ["variants.colour"]}, rows=rows
+    )
+    assert [(one.id, len(one.facets)) for one in found[-2:]] == [("1", 1), ("2", 2)]
+    assert (entries.tally.scoped[True], entries.tally.bad.total(), len(found)) == (2, 1, 198)
+    read = PutReader(entries.tally.schema, lambda row_id: row_id == "1").change_of
+    assert (read(rows[1]).scopes, len(read(rows[1]).facets)) == ((scope_tag("hr"),), 2)
+    for row in (rows[2], {"id": 1, "title": "a", "acl": {"group": None}}):
+        with pytest.raises(BadCellError, match="scope"):
+            read(row)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_sources_of_one_file_must_agree_on_its_scopes(entries, order):
+    with pytest.raises(ForetypeError, match="one source takes its scopes from 'status'"):
+        entries(*[{"columns": {"scope": "status"}}, {"columns": {"text": "brand"}}][::order])

@@ -86,7 +86,8 @@ def test_only_url_image_and_the_named_columns_are_published(read):
     shop = "sku,title,URL,cost_price,it's\n007,Lamp,/l,3,\n,Desk,,4,x\n"
     assert [row.data for row in read("a.csv", shop)] == ['{"url":"/l"}', ""]
     assert read.tally.notes == [
-        "Columns: text is 'title'. Published as data: 'URL'. Left out: 'sku', 'cost_price', \"it's\"."
+        "Columns: text is 'title'. Published as data: 'URL'. Left out: 'sku', 'cost_price', \"it's\".",
+        "Rows with one text merge. To keep them apart, add --column id=sku.",
     ]
     rows = read("a.csv", shop, data=["sku", "it's"])
     assert [row.data for row in rows] == ['{"url":"/l","sku":"007"}', '{"it\'s":"x"}']

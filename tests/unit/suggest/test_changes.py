@@ -127,6 +127,7 @@ def test_a_deleted_entry_does_not_come_back_as_a_trend(version_of):
 def test_a_pin_holds_from_its_start_to_the_end_of_its_last_day(version_of):
     version = version_of(["lamp"])
     rules = Rules(pins=(Pin(prefix="l", text="sale", start="2030-11-24", end="2030-11-25"),))
+    assert Pin(prefix="l", text="for good", end="9999-12-31").holds_at(0)
     moments = [
         datetime(2030, 11, day, hour, tzinfo=UTC) for day, hour in ((23, 23), (24, 0), (25, 23), (26, 0))
     ]

@@ -117,4 +117,6 @@ def test_a_word_that_only_a_filter_hides_is_not_corrected(version_of):
         [Row("leather boots", 1, facets=("aisle:a",)), Row("weather books", 1, facets=("aisle:b",))]
     )
     assert version.texts("leather", filters=(("aisle:b",),)) == []
+    version.put({"text": "feather"})
+    assert version.texts("feather", filters=(("aisle:b",),)) == []
     assert version.texts("waether", filters=(("aisle:b",),)) == ["weather books"]
