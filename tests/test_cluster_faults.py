@@ -169,6 +169,9 @@ def test_a_killed_indexer_two_at_once_and_a_full_disk_leave_the_live_version(sit
                 indexer.kill()
             assert live(site) == before
 
+        # From another namespace, a dead holder looks alive until its lease ends.
+        with site.collection.versions() as versions, versions.build_lock():
+            pass
         small = site.folder / "small"
         small.mkdir()
         on_a_small_disk = f'mount -t tmpfs -o size=5m tmpfs {small} && FORETYPE_HOME={small} exec "$@"'
