@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable
 
 from app.http import Problem
-from core.addresses import parse_address, person_at
+from core.addresses import client_behind, parse_address, person_at
 from core.cache import Cache
 from core.settings import Settings
 from core.tokens import Caller, TokenError, verify
@@ -50,14 +50,11 @@ class Callers:
         return scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._admin_token)
 
     def address(self, peer: str, forwarded_for: str) -> str:
-        """The nearest hop that is not one of our proxies. Whatever lies beyond it, the client may have made up."""
         hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]
         if hops and not (self._proxies or self._warned):
             self._warned = True
             log.warning("X-Forwarded-For is ignored. Behind a proxy, set FORETYPE_TRUSTED_PROXIES.")
-        address = parse_address(peer or "127.0.0.1")  # A Unix socket's peer is on this machine.
-        while hops and address and any(address in proxies for proxies in self._proxies):
-            address = parse_address(hops.pop())
+        address = client_behind([*hops, peer or "127.0.0.1"], self._proxies)  # A Unix socket has no peer.
         return person_at(address) if address else "unknown"
 
 

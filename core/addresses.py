@@ -1,6 +1,9 @@
 """Network addresses as people."""
 
+from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from pydantic import IPvAnyNetwork
 
 SUBSCRIBER_BITS = 56  # Providers give one home or office a whole /56 of IPv6 addresses.
 
@@ -35,3 +38,13 @@ def people_named(user: str) -> list[str]:
         # Stored events of format 1 may name any /64 within the subscriber's network.
         names += map(str, ip_network(person_at(address)).subnets(new_prefix=64))
     return names
+
+
+def client_behind(hops: Sequence[str], proxies: Sequence[IPvAnyNetwork]) -> IPv4Address | IPv6Address | None:
+    """The last hop that is not one of our proxies. Whatever comes before it, the client may have made up."""
+    address = None
+    for hop in reversed(hops):
+        address = parse_address(hop)
+        if not (address and any(address in network for network in proxies)):
+            break
+    return address

@@ -17,7 +17,7 @@ from engine.stores.events import EventStore
 from engine.stores.journal import Journal
 from engine.stores.retention import Retention
 from engine.stores.versions import Versions
-from indexer.sources.ubi import CLICKS, SEARCHES
+from indexer.sources import ubi
 
 with missing_extra("kafka"):
     from confluent_kafka import Consumer, KafkaException, Message, Producer
@@ -75,7 +75,7 @@ def sighting_of(value: bytes, place: str, received: float, now: float) -> Sighti
     when = min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), now)
     if when <= 0:
         raise ValueError("the time is before 1970")
-    if "user_query" not in record and "action_name" not in record:
+    if not ubi.is_ubi(record):
         event = Event.model_validate(record)
         event.id = place if event.id in (None, "") else event.id
         # Only a team's own backend writes to its topic, so this user is as good as a token's.
@@ -85,17 +85,11 @@ def sighting_of(value: bytes, place: str, received: float, now: float) -> Sighti
             if user in (None, "")
             else Sighting(event, "signed", str(user), when)
         )
-    action = str(record.get("action_name", SEARCHES[0])).lower()
-    if action not in (*SEARCHES, *CLICKS) or not record.get("user_query"):
+    action = ubi.action_of(record)
+    if not (action.type and action.query):
         return None
-    hits = record.get("query_response_hit_ids")
-    event = Event(
-        type="click" if action in CLICKS else "search",
-        query=record["user_query"],
-        id=record.get("query_id") or place,
-        results=len(hits) if isinstance(hits, list) else None,
-    )
-    return Sighting(event, "declared", str(record.get("client_id") or record.get("user_id") or ""), when)
+    event = Event(type=action.type, query=action.query, id=action.search_id or place, results=action.results)
+    return Sighting(event, "declared", action.user, when)
 
 
 def _is_record(message: Message) -> bool:

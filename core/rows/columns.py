@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 
 from core.errors import ForetypeError
 from core.sources import Role
 from core.text.words import split_humps, words_of
 
 # The usual names for each role, in tiers. A name in an earlier tier wins; two in one tier are ambiguous.
+# A name is in lower case, with no spaces or punctuation. `*` stands for any letters.
 USUAL_NAMES: dict[Role, Sequence[str]] = {
     "text": (
         "text",
@@ -16,6 +18,8 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "name title label",
         "productname producttitle",
         "suggest",
+        "searchkeyword sitesearchkeyword searchtext querytext suchbegriff suchanfrage häufigstesuchanfragen",
+        "rowlabels zeilenbeschriftungen",
     ),
     # Visits before impressions: they are nearer to the number of people, which the threshold is about.
     "count": (
@@ -23,6 +27,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
         "weight frequency freq popularity searches searchcount",
         "visits",
         "impressions score",
+        "sumof* countof* summevon* anzahlvon*",  # a pivot table's
     ),
     "id": ("id", "objectid"),
     "aliases": ("aliases alias",),
@@ -37,9 +42,22 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
     "scope": ("scope scopes",),
     "language": ("language lang", "locale"),
     "region": ("region", "country countrycode"),
-    "clicked": ("clicked", "click clicks"),
+    "clicked": ("clicked", "click clicks klicks"),
     "results": ("results resultcount resultscount numresults nbhits", "hits"),
     "channel": ("channel",),
+}
+# A report of searches: from Google Analytics, Search Console, Matomo or Magento. People come before searches.
+REPORT_NAMES: dict[Role, Sequence[str]] = USUAL_NAMES | {
+    "count": (
+        "count",
+        "totalusers nutzerinsgesamt",
+        "users uniqueusers uniquevisitors nbuniqvisitors visitors",
+        "activeusers aktivenutzer",
+        *USUAL_NAMES["count"],
+        "totaluniquesearches uniquesearches nbvisits sessions",
+        "eventcount ereignisanzahl totalsearches numberofsearches suchen anzahl impressionen popularityscore",
+        "uses hits nbhits",
+    ),
 }
 TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region")
 ALWAYS_PUBLISHED = ("url", "image")
@@ -57,8 +75,13 @@ def words_in(name: str) -> set[str]:
 
 
 def is_usual_name(name: str) -> bool:
-    usual = (tier.split() for tiers in USUAL_NAMES.values() for tier in tiers)
-    return plain(name) in ALWAYS_PUBLISHED or any(plain(name) in names for names in usual)
+    tiers = (tier for tiers in REPORT_NAMES.values() for tier in tiers)
+    return plain(name) in ALWAYS_PUBLISHED or _is_among(name, " ".join(tiers))
+
+
+def _is_among(name: str, usual: str) -> bool:
+    bare, names = plain(name), usual.split()
+    return bare in names or any(fnmatchcase(bare, one) for one in names if "*" in one)
 
 
 def plain(name: str) -> str:
@@ -66,13 +89,25 @@ def plain(name: str) -> str:
 
 
 def could_hold_text(name: str, named: Mapping[Role, str]) -> bool:
-    if "text" in named:
-        return name.strip().casefold() == named["text"].strip().casefold()
-    return any(plain(name) in tier.split() for tier in USUAL_NAMES["text"])
+    return _could_hold("text", name, named)
+
+
+def could_hold_count(name: str, named: Mapping[Role, str]) -> bool:
+    return _could_hold("count", name, named) or _could_hold("count", name, {})
+
+
+def _could_hold(role: Role, name: str, named: Mapping[Role, str]) -> bool:
+    if role in named:
+        return name.strip().casefold() == named[role].strip().casefold()
+    return _is_among(name, " ".join(REPORT_NAMES[role]))
 
 
 def find_roles(
-    source: str, header: Sequence[str], wanted: Iterable[Role], named: Mapping[Role, str]
+    source: str,
+    header: Sequence[str],
+    wanted: Iterable[Role],
+    named: Mapping[Role, str],
+    usual: Mapping[Role, Sequence[str]] = USUAL_NAMES,
 ) -> dict[Role, str]:
     """`named` holds the user's --column choices. An empty name says that no column has the role."""
     found: dict[Role, str] = {}
@@ -81,7 +116,7 @@ def find_roles(
         column = (
             find_named(source, header, f"--column {role}=", named[role])
             if role in named
-            else _usual(source, free, role)
+            else _usual(source, [name for name in free if name not in found.values()], role, usual[role])
         )
         if column:
             found[role] = column
@@ -141,9 +176,9 @@ def find_named(source: str, header: Sequence[str], flag: str, name: str) -> str:
     raise ForetypeError(f"{source}: {flag}{name} names no column. There are {listed(header)}.")
 
 
-def _usual(source: str, header: Sequence[str], role: Role) -> str | None:
-    for tier in USUAL_NAMES[role]:
-        matching = [name for name in header if plain(name) in tier.split()]
+def _usual(source: str, header: Sequence[str], role: Role, tiers: Sequence[str]) -> str | None:
+    for tier in tiers:
+        matching = [name for name in header if _is_among(name, tier)]
         if len(matching) > 1:
             raise ForetypeError(
                 f"{source}: each of {listed(matching)} could be the {role}. Choose with --column {role}=NAME."

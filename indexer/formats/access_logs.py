@@ -1,47 +1,88 @@
-"""nginx and Apache access logs, in the combined or the common format. The address is the user."""
+"""The lines of an access log as columns: nginx and Apache, AWS load balancers, and the W3C form."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from urllib.parse import quote
 
+from core.errors import ForetypeError
 from indexer.formats.sheet import Sheet
 from indexer.rows import Tally
 from indexer.workspace import literal
 
-_LINE = (
-    r"^(?:\S+:\d+ )?(\S+) \S+ [^\[]+ \[(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "
-    r'"((?:[^"\\]|\\.)*)" (\d{3})(.*)'
+_QUOTED = r'(?:[^"\\]|\\.)*'
+_ADDRESS = r"(?:(?:\d+\.){3}\d+|[0-9a-fA-F]*:[0-9a-fA-F:.]+|unknown)"
+# Each group is named as requests.py knows it.
+_LAYOUTS = (
+    # the common or combined format, perhaps with a host before it and X-Forwarded-For after it
+    r"^(?:\S*[^\s,] )?(?P<remote_addr>[^\s,-][^\s,]*(?:, ?[^\s,]+)*) \S+ [^\[]+ "
+    r"\[(?P<time>\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "
+    rf'"(?P<request>{_QUOTED})" (?P<status>\d{{3}})'
+    rf'(?: \S+ "{_QUOTED}" "(?P<user_agent>{_QUOTED})"'
+    rf'(?:(?: .*(?i:xff|forwarded[\w-]*)=| )"?(?P<forwarded_for>{_ADDRESS}(?:, ?{_ADDRESS})*)(?:[" ]|$))?)?',
+    # AWS's application and classic load balancers
+    r"^(?:\w+ )?(?P<time>\d{4}-\d\d-\d\dT\S+Z) \S+ \[?(?P<remote_addr>[^\s\]]+)\]?:\d+ (?:\S+ ){4}"
+    rf'(?P<status>\d{{3}}|-) (?:\S+ ){{3}}"(?P<request>{_QUOTED})"(?: "(?P<user_agent>{_QUOTED})")?',
 )
-_CRAWLER = r"(?i)bot\b.*http|[a-z]bot/|crawler|spider|slurp"
+_FIELDS = "#Fields:"
+_MAX_FIELD_CHANGES = 100
+_NO_LOG_LINE = "not a line of an access log"
 
 
 def is_access_log(lines: Sequence[str]) -> bool:
-    return any(re.match(_LINE, line) for line in lines[:3])
+    return _is_w3c(lines) or any(re.match(layout, line) for layout in _LAYOUTS for line in lines[:3])
 
 
-def read_access_log(lines: Sheet, parameter: str, tally: Tally) -> Sheet:
+def read_access_log(lines: Sheet, first_lines: Sequence[str], tally: Tally) -> Sheet:
+    """`lines` has each line as its cell `c0`."""
     before = len(lines)
     lines.skip("trim(c0) = ''", "blank text", tally)
-    lines.reject(f"NOT regexp_matches(c0, {literal(_LINE)})", "not a line of an access log", tally)
-
-    def part(number: int) -> str:
-        return f"regexp_extract(c0, {literal(_LINE)}, {number})"
-
-    names = "|".join({re.escape(parameter), quote(parameter)})
-    value = f"regexp_extract({part(3)}, {literal(f'[?&](?:{names})=([^&# ]*)')}, 1)"
-    lines.skip(f"{value} = ''", f"no `{parameter}` in the request; see --query-param", tally)
-    lines.skip(f"{part(4)} >= '400'", "the request failed", tally)
-    lines.skip(f"regexp_matches({part(5)}, {literal(_CRAWLER)})", "a crawler's request", tally)
-    # Servers write raw bytes as \xHH, which is percent-encoding by another name.
-    decoded = f"""try(url_decode(replace(replace(replace({value}, '+', ' '), '\\x', '%'), '\\"', '"')))"""
-    lines.skip(f"{decoded} IS NULL", "the query is not UTF-8", tally)
+    cells = _w3c_cells(lines, tally) if _is_w3c(first_lines) else _layout_cells(lines, first_lines, tally)
     tally.read += before - len(lines)
-    return replace(
-        lines,
-        cells={
-            "text": decoded,
-            "user": part(1),
-            "time": f"epoch(try_strptime({part(2)}, '%d/%b/%Y:%H:%M:%S %z'))::VARCHAR",
-        },
-    )
+    return replace(lines, cells=cells)
+
+
+def _is_w3c(lines: Sequence[str]) -> bool:
+    return any(line.startswith(_FIELDS) for line in lines[:10])
+
+
+def _layout_cells(lines: Sheet, first_lines: Sequence[str], tally: Tally) -> dict[str, str]:
+    layout = max(_LAYOUTS, key=lambda one: sum(bool(re.match(one, line)) for line in first_lines))
+    lines.reject(f"NOT regexp_matches(c0, {literal(layout)})", _NO_LOG_LINE, tally)
+    groups = re.compile(layout).groupindex
+    return {name: f"regexp_extract(c0, {literal(layout)}, {number})" for name, number in groups.items()}
+
+
+def _w3c_cells(lines: Sheet, tally: Tally) -> dict[str, str]:
+    """Each `#Fields:` line names the columns of the lines below it. IIS writes another when they change."""
+    changes: list[tuple[int, list[str]]] = []
+    directives = f"SELECT rowid, c0 FROM {lines.table} WHERE starts_with(c0, '{_FIELDS}') ORDER BY rowid"
+    for row, line in lines.workspace.stream(directives):
+        names = line.removeprefix(_FIELDS).split()
+        if not changes or names != changes[0][1]:
+            changes.insert(0, (row, names))
+        if len(changes) > _MAX_FIELD_CHANGES:
+            raise ForetypeError(
+                f"{lines.source} changes its fields over {_MAX_FIELD_CHANGES} times. Split it."
+            )
+    lines.skip("starts_with(c0, '#')", "a directive", tally)
+    parts = "string_split(trim(c0), if(contains(c0, chr(9)), chr(9), ' '))"
+
+    def by_directive(values: Sequence[int]) -> str:
+        cases = (
+            f"WHEN {lines.table}.rowid > {row} THEN {n}" for (row, _), n in zip(changes, values, strict=True)
+        )
+        return f"CASE {' '.join(cases)} ELSE 0 END"
+
+    lines.reject(f"len({parts}) <> {by_directive([len(names) for _, names in changes])}", _NO_LOG_LINE, tally)
+    # Later steps read the table under another name, so each row notes its directive.
+    lines.workspace.db.execute(f"""
+        ALTER TABLE {lines.table} ADD COLUMN directive INT;
+        UPDATE {lines.table} SET directive = {by_directive(range(1, len(changes) + 1))};
+    """)
+    cells = {
+        name: f"{parts}[{[names.index(name) + 1 if name in names else 0 for _, names in changes]}[directive]]"
+        for name in dict.fromkeys(name for _, names in changes for name in names)
+    }
+    if "date" in cells and "time" in cells:
+        cells["time"] = f"{cells.pop('date')} || ' ' || {cells['time']}"
+    return cells

@@ -53,6 +53,12 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
             quote,
         ],
     )
+    # Google Analytics labels its total in a cell beyond the header.
+    is_total = "regexp_matches(csv_line, '(?i)^\\W*[\\d.,;\\s]+grand total\\W*$')"
+    totals = {
+        line
+        for (line,) in workspace.db.execute(f"SELECT line FROM {table}_rejects WHERE {is_total}").fetchall()
+    }
     rejects = workspace.db.execute(
         f"SELECT line, bool_or(contains(trim(csv_line, chr(10)), chr(10))), any_value(error_type) "
         f"FROM {table}_rejects GROUP BY line ORDER BY line"
@@ -63,9 +69,11 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
         raise ForetypeError(
             f'{lines.of_open_quote()}: a quote opens and never closes. Close it, or double it ("") inside quotes.'
         )
-    if rejects:
-        tally.read += len(rejects)
-        tally.add_bad("more cells than the header, or a stray quote", len(rejects), lines.of_rejects())
+    tally.read += len(rejects)
+    if totals:
+        tally.skipped["a spreadsheet's total"] += len(totals)
+    if bad := lines.rejected - totals:
+        tally.add_bad("more cells than the header, or a stray quote", len(bad), lines.of_records(bad))
 
     # An empty cell was read as '', and one that the row lacks as NULL.
     columns = _columns(source, header)
@@ -123,9 +131,9 @@ class _Lines(NamedTuple):
         kept = (place for record, place, cells in self._records() if cells and record not in self.rejected)
         return (place for row, place in enumerate(islice(kept, max(rows) + 1)) if row in rows)
 
-    def of_rejects(self) -> Iterator[str]:
-        places = (place for record, place, _ in self._records() if record in self.rejected)
-        return islice(places, min(len(self.rejected), SHOWN_BAD_ROWS))
+    def of_records(self, records: set[int]) -> Iterator[str]:
+        places = (place for record, place, _ in self._records() if record in records)
+        return islice(places, min(len(records), SHOWN_BAD_ROWS))
 
     def of_open_quote(self) -> str:
         place = self.source

@@ -2,13 +2,16 @@
 
 import csv
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from core.errors import ForetypeError
 from core.rows.columns import could_hold_text, is_usual_name
 from core.sources import Source
 
 SEPARATORS = "\t;,|"
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+HEAD_BYTES = 1 << 18
+HEAD_LINES = 60  # the header must be among these
 
 
 class Header(NamedTuple):
@@ -21,6 +24,10 @@ class Header(NamedTuple):
     @property
     def width(self) -> int:
         return sum(map(bool, self.names))
+
+
+def first_lines(file: TextIO, source: Source) -> list[str]:
+    return file.read(HEAD_BYTES).split("\n")[: HEAD_LINES + (source.header_row or 0)]
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -38,7 +45,7 @@ def find_header(name: str, lines: Sequence[str], source: Source, *, is_table: bo
     if source.header_row:
         return max(found, key=lambda header: len(header.names), default=None)
     # A title such as "Search terms, May" has one usual name. A header often has more.
-    for header in sorted(found, key=lambda header: not _has_usual_names(header)):
+    for header in sorted(found, key=lambda header: not has_usual_names(header)):
         if header.width > 1 and _heads_a_table(header, lines, is_table):
             return _unless_doubtful(name, header, lines, source, is_table)
     if is_table and found:
@@ -49,7 +56,7 @@ def find_header(name: str, lines: Sequence[str], source: Source, *, is_table: bo
 
 def _heads_a_table(header: Header, lines: Sequence[str], is_table: bool) -> bool:
     below = [header.separator in line for line in lines[header.line + 1 :] if line.strip()]
-    if is_table or (_is_first(header, lines) and _has_usual_names(header)):
+    if is_table or (_is_first(header, lines) and has_usual_names(header)):
         return any(below) or not below  # Quoted cells may span many lines.
     return sum(below) > len(below) / 2
 
@@ -63,7 +70,7 @@ def _unless_doubtful(
     plainly_named = "text" in source.columns or not {"text", "query"}.isdisjoint(map(str.lower, header.names))
     after_a_gap = header.line > 0 and not lines[header.line - 1].strip(f" {SEPARATORS}")
     expected_here = is_table and (_is_first(header, lines) or after_a_gap)
-    if as_programs_write or plainly_named or expected_here or _has_usual_names(header):
+    if as_programs_write or plainly_named or expected_here or has_usual_names(header):
         return header
     raise ForetypeError(
         f"{name}, line {header.line + 1} could be a header or a term. If it is a header, add "
@@ -71,7 +78,7 @@ def _unless_doubtful(
     )
 
 
-def _has_usual_names(header: Header) -> bool:
+def has_usual_names(header: Header) -> bool:
     return sum(map(is_usual_name, header.names)) > 1
 
 

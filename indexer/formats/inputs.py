@@ -7,10 +7,10 @@ import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeAlias
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
+from core.decoding import Reader, as_text
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS
 
@@ -19,8 +19,6 @@ ENGINE = "engine:"
 
 _GZIP = b"\x1f\x8b"
 _NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL")
-
-Reader: TypeAlias = "io.BufferedReader[Any]"
 
 
 def check(paths: Sequence[str]) -> None:
@@ -63,12 +61,16 @@ def matches(given: str) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """Leave out hidden files, and markers such as Spark's _SUCCESS."""
     return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part[0] in "._" for part in path.relative_to(folder).parts)
+        if path.is_file() and not is_hidden(path.relative_to(folder))
     ]
+
+
+def is_hidden(path: PurePath) -> bool:
+    """Markers such as Spark's _SUCCESS count too."""
+    return any(part[0] in "._" for part in path.parts)
 
 
 def partitions(source: str) -> dict[str, str]:
@@ -85,11 +87,15 @@ def suffix(source: str) -> str:
     return Path(source.lower().removesuffix(".gz")).suffix
 
 
+def path_of(source: str) -> Path:
+    return Path("/dev/stdin" if source == STANDARD_INPUT else source)
+
+
 @contextmanager
-def opened(source: str) -> Iterator[Reader]:
+def opened(source: str, path: Path) -> Iterator[Reader]:
     """The source's bytes, unzipped if they are gzipped."""
     try:
-        with Path("/dev/stdin" if source == STANDARD_INPUT else source).open("rb") as file:
+        with path.open("rb") as file:
             if file.peek(2).startswith(_GZIP):
                 with io.BufferedReader(gzip.GzipFile(fileobj=file)) as unzipped:
                     yield unzipped
@@ -102,7 +108,7 @@ def opened(source: str) -> Iterator[Reader]:
 def copy_as_text(reader: Reader, encoding: str, target: Path) -> None:
     """Undecodable bytes become U+FFFD, so that they spoil only their own row."""
     with (
-        io.TextIOWrapper(reader, "utf-8-sig" if encoding == "utf-8" else encoding, errors="replace") as text,
+        as_text(reader, encoding, errors="replace") as text,
         target.open("w", encoding="utf-8", newline="\n") as file,
     ):
         shutil.copyfileobj(text, file, 1 << 20)

@@ -7,21 +7,30 @@ from pathlib import Path
 import duckdb
 import msgspec
 
+from core.decoding import Reader
 from core.errors import ForetypeError
 from core.rows.columns import no_text_column, plain
 from core.sources import OWN_EVENTS, Format, Source
 from indexer.formats import inputs
 from indexer.formats.access_logs import is_access_log, read_access_log
+from indexer.formats.bundles import ZIP, tables_in
 from indexer.formats.delimited import MAX_LINE_BYTES, read_delimited
-from indexer.formats.headers import SEPARATORS, find_header, split
+from indexer.formats.headers import (
+    HEAD_BYTES,
+    HEAD_LINES,
+    SEPARATORS,
+    TABLE_SUFFIXES,
+    find_header,
+    first_lines,
+    split,
+)
+from indexer.formats.reports import keep_table_of_texts
+from indexer.formats.requests import holds_requests, searches_in
 from indexer.formats.sheet import Sheet, numbered
 from indexer.formats.structured import read_json, read_json_lines, read_parquet
 from indexer.rows import Tally
 from indexer.workspace import Workspace, literal
 
-_HEAD_BYTES = 1 << 18
-_HEAD_LINES = 60  # the header must be among these
-_TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 _PARTS_OF_A_TIME = ("year", "month", "week", "day", "date", "hour", "time")
 
 
@@ -30,24 +39,34 @@ def sheets(
 ) -> Iterator[Sheet]:
     """Each of the source's files in turn. A sheet is dropped when the next is asked for."""
     for name in inputs.expand(source.paths):
-        copy = workspace.folder / workspace.name("input")
+        (folder := workspace.folder / workspace.name("input")).mkdir()
+        copy = folder / "copy"
         try:
             if inputs.is_in_engine(name):
                 documents = workspace.documents(name, source, private_events=private_events)
-                sheet = _read_documents(workspace, name, documents, copy, source, tally)
+                yield from _lent(
+                    _read_documents(workspace, name, documents, copy, source, tally), source, tally
+                )
             else:
-                sheet = _read_file(workspace, name, copy, source, tally)
-                if sheet is not None:
-                    _add_partitions(sheet, source)
+                for sheet in _read_file(workspace, name, copy, source, tally):
+                    yield from _lent(sheet, source, tally)
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
             cause = str(error).splitlines()[0].replace(str(copy), name)
             raise ForetypeError(f"Cannot read {name}: {cause}") from None
-        if sheet is not None:
-            if rows := len(sheet):
-                tally.read += rows
-                yield sheet
-            workspace.db.execute(f"DROP TABLE {sheet.table}")
-        copy.unlink(missing_ok=True)
+        shutil.rmtree(folder)
+
+
+def _lent(sheet: Sheet | None, source: Source, tally: Tally) -> Iterator[Sheet]:
+    if sheet is None:
+        return
+    if source.kind == "searches" and holds_requests(sheet, source):
+        sheet = searches_in(sheet, source, tally)
+    if not inputs.is_in_engine(sheet.source):
+        _add_partitions(sheet, source)
+    if rows := len(sheet):
+        tally.read += rows
+        yield sheet
+    sheet.workspace.db.execute(f"DROP TABLE {sheet.table}")
 
 
 def _read_documents(
@@ -70,26 +89,47 @@ def _add_partitions(sheet: Sheet, source: Source) -> None:
             sheet.typed.pop(name, None)
 
 
-def _read_file(workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally) -> Sheet | None:
-    with inputs.opened(name) as reader:
-        if source.format == "parquet" or (not source.format and reader.peek(4).startswith(b"PAR1")):
-            with copy.open("wb") as file:
-                shutil.copyfileobj(reader, file)
-            return read_parquet(workspace, name, copy)
-        inputs.copy_as_text(reader, source.encoding, copy)
+def _read_file(
+    workspace: Workspace, name: str, copy: Path, source: Source, tally: Tally
+) -> Iterator[Sheet | None]:
+    """Yield its table, or each table of a zip or a workbook."""
+    with inputs.opened(name, inputs.path_of(name)) as reader:
+        if not reader.peek(4).startswith(ZIP):
+            yield _read_part(workspace, name, reader, copy, source, tally)
+            return
+        _save(reader, copy)
+    for part in tables_in(name, copy, source, tally):
+        with inputs.opened(part.name, part.path) as reader:
+            yield _read_part(workspace, part.name, reader, copy, part.reading(source), tally)
+
+
+def _save(reader: Reader, path: Path) -> None:
+    with path.open("wb") as file:
+        shutil.copyfileobj(reader, file)
+
+
+def _read_part(
+    workspace: Workspace, name: str, reader: Reader, copy: Path, source: Source, tally: Tally
+) -> Sheet | None:
+    if source.format == "parquet" or (not source.format and reader.peek(4).startswith(b"PAR1")):
+        _save(reader, copy)
+        return read_parquet(workspace, name, copy)
+    inputs.copy_as_text(reader, source.encoding, copy)
+    if source.aggregated and (header_row := keep_table_of_texts(copy, source, tally)):
+        source = source.model_copy(update={"header_row": header_row})
     with copy.open(encoding="utf-8") as file:
-        lines = file.read(_HEAD_BYTES).split("\n")[: _HEAD_LINES + (source.header_row or 0)]
+        lines = first_lines(file, source)
     filled = [line.strip() for line in lines if line.strip()]
-    if not filled and copy.stat().st_size < _HEAD_BYTES and len(lines) < _HEAD_LINES:
+    if not filled and copy.stat().st_size < HEAD_BYTES and len(lines) < HEAD_LINES:
         return None
     if filled and ("\0" in filled[0] or filled[0].startswith(("\ufffd\ufffd", "PK\x03\x04"))):
         raise ForetypeError(
-            f"{name} is not {source.encoding} text. Name its encoding with --encoding (Excel's "
-            "Unicode text is utf-16), or save a workbook as CSV."
+            f"{name} is not {source.encoding} text. Name its encoding with --encoding, "
+            "or save a workbook as .xlsx or CSV."
         )
     match source.format or _format_of(name, filled, source):
         case "access-log":
-            return read_access_log(_by_line(workspace, name, copy), source.query_param, tally)
+            return read_access_log(_by_line(workspace, name, copy), filled, tally)
         case "jsonl":
             return read_json_lines(workspace, name, copy, source.named_columns, tally)
         case "json":
@@ -112,9 +152,9 @@ def _format_of(name: str, filled: Sequence[str], source: Source) -> Format | Non
         len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
     ):
         return "jsonl"
-    if suffix == ".json" or (suffix not in _TABLE_SUFFIXES and _opens_json(filled)):
+    if suffix == ".json" or (suffix not in TABLE_SUFFIXES and _opens_json(filled)):
         return "json"
-    return "csv" if suffix in _TABLE_SUFFIXES or source.named_columns else None
+    return "csv" if suffix in TABLE_SUFFIXES or source.named_columns else None
 
 
 def _read_text(

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from core.errors import ForetypeError
 from core.index.names import facet_name
-from core.rows.columns import find_named, find_roles, listed, plain, scope_lookalikes
+from core.rows.columns import (
+    REPORT_NAMES,
+    USUAL_NAMES,
+    find_named,
+    find_roles,
+    listed,
+    plain,
+    scope_lookalikes,
+)
 from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
 from indexer.formats.sheet import Sheet
@@ -29,7 +37,8 @@ class RoleFinder:
         return roles
 
     def roles(self, sheet: Sheet) -> dict[Role, str]:
-        return find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns)
+        usual = REPORT_NAMES if self._source.aggregated else USUAL_NAMES
+        return find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns, usual)
 
     def accept(
         self,

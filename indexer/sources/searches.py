@@ -5,7 +5,9 @@ import secrets
 from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
 from core.rows.cells import BAD_COUNT, MAX_TEXT_CHARS, TOO_LONG, UNDECODABLE
+from core.rows.columns import listed
 from core.sources import OWN_EVENTS, Role, Source
+from indexer.formats.reports import NO_SEARCH
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
 from indexer.rows import SHOWN_BAD_ROWS, Tally
@@ -19,12 +21,12 @@ _ROLES: tuple[Role, ...] = (
     "text",
     "user",
     "time",
-    "count",
     "scope",
     "language",
     "region",
     "clicked",
     "results",
+    "count",  # last, since `hits` is a count only if another column has the results
 )
 _NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
@@ -53,8 +55,7 @@ class SearchLog:
         unused = "user" if source.aggregated else "count"
         finder = RoleFinder(source, [role for role in _ROLES if role != unused], self._tally)
         for sheet in sheets(self._workspace, source, self._tally, private_events=private_events):
-            if ubi.is_ubi(sheet, source):
-                ubi.prepare(sheet, source, self._tally)
+            ubi.prepare(sheet, source, self._tally)
             if len(sheet):
                 _insert(sheet, finder.find(sheet), source, self._tally)
 
@@ -83,6 +84,14 @@ def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) 
             f"{sheet.source} has no user column, so nothing shows that several people made a search. Name one with "
             "--column user=NAME. If its counts are already anonymous, say so with --aggregated."
         )
+    if source.aggregated:
+        if "count" not in roles and "count" not in source.columns:
+            raise ForetypeError(
+                f"{sheet.source} has no count column; there are {listed(list(sheet.cells))}. Name it with "
+                "--column count=NAME. If each row is another person's search, add --column count= with no name."
+            )
+        is_no_search = f"regexp_full_match({sheet.cells[roles['text']]}, {literal(NO_SEARCH)})"
+        sheet.skip(is_no_search, 'a total, or a row such as "(not set)"', tally)
     cell = {role: sheet.cells[roles[role]] if role in roles else "NULL::VARCHAR" for role in _ROLES}
     user = "if({0} LIKE ' %' OR {0} LIKE '% ', trim({0}), {0})".format(cell["user"])  # trim() is slow
     user, networks = _by_network(sheet, user)

@@ -1,5 +1,6 @@
 """A list of terms: a text, perhaps a count, an id and aliases, and some columns as `data` and as facets."""
 
+import re
 from collections.abc import Iterator, Mapping
 from math import isclose
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from core.rows.columns import TERM_ROLES, find_data, find_named, is_attribute
 from core.rows.schema import KIND
 from core.sources import Role, Source
 from core.text.folding import clean, identity
+from indexer.formats.reports import TOTALS
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
 from indexer.rows import SHOWN_BAD_ROWS, Row, Tally
@@ -18,7 +20,7 @@ from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
 from indexer.workspace import Workspace, literal
 
-_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
+_IS_TOTAL = re.compile(f"(?:{TOTALS}):?", re.IGNORECASE).fullmatch
 _OF_THE_ROWS_NAME: tuple[Role, ...] = ("id", "aliases")
 
 
@@ -99,7 +101,7 @@ def _rows(sheet: Sheet, columns: Columns, source: Source, tally: Tally) -> Itera
         except BadCellError as error:
             faults.setdefault(str(error), []).append(row)
             continue
-        if rows_above > 1 and isclose(count, sum_above) and texts[0][0].lower().rstrip(":") in _TOTALS:
+        if rows_above > 1 and isclose(count, sum_above) and _IS_TOTAL(texts[0][0]):
             tally.skipped["a spreadsheet's total"] += 1
             continue
         rows_above, sum_above = rows_above + 1, sum_above + float(count)

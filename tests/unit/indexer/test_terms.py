@@ -137,7 +137,7 @@ def test_bad_rows_are_named_by_line(read):
         ("a.jsonl", '{"text": "a", "meta": {"Scope": "hr"}}', "--column scope=meta.Scope"),
         ("a.csv", "query,term\na,b\n", "could be the text"),
         ("a.csv", "text,text\na,b\n", "two columns"),
-        ("a.csv", CSV.encode("utf-16"), "--encoding"),
+        ("a.csv", CSV.encode("utf-16-le"), "--encoding"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "Cannot read"),
         ("a.json", '[{"text": "a"}, {', "Cannot read"),
         ("a.parquet", "PAR1 and no more", "Cannot read"),
@@ -150,7 +150,7 @@ def test_what_cannot_be_read_is_explained(read, name, content, message):
 
 
 def test_flags_settle_what_the_file_leaves_open(read):
-    assert read("a.csv", CSV.encode("utf-16"), encoding="utf-16")[3].text == "café, large"
+    assert read("a.csv", CSV.encode("utf-16-le"), encoding="utf-16-le")[3].text == "café, large"
     assert read("a.csv", "text;count\na;1.234\n", decimal="comma") == [Row("a", 1234)]
     assert read("a.csv", "Product,Sold\na,2\n", columns={"text": "product", "count": "sold"}) == [Row("a", 2)]
 
