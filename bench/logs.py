@@ -36,8 +36,11 @@ LOGS = {
 def weights(home: Path, collection: CollectionSettings) -> tuple[dict[str, float], Tally]:
     tally = Tally()
     with open_workspace(load_settings(home=home)) as workspace:
-        rows = read_rows(workspace, collection, tally)
-        return {identity(row.text): float(row.count_) for row in rows if not row.locale}, tally
+        found: dict[str, float] = defaultdict(float)
+        for row in read_rows(workspace, collection, tally):
+            if not row.locale and row.origin != "duplicate":
+                found[identity(row.text)] += float(row.count_)
+        return found, tally
 
 
 def mrr(weight: dict[str, float], later: Counter[str]) -> float:
@@ -51,23 +54,30 @@ def mrr(weight: dict[str, float], later: Counter[str]) -> float:
     return hits / sum(count for _, _, count in tries)
 
 
-def half_lives(path: Path, columns: tuple[str, str, str], folder: Path) -> None:
+def split_log(path: Path, columns: tuple[str, str, str], folder: Path) -> tuple[Path, Path]:
+    """Write its earlier periods and its held-out ones, each as a file."""
     with path.open(encoding="utf-8") as file:
         rows = [
             [row[name] for name in columns]
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         ]
     split = sorted({period for period, _, _ in rows})[-HELD_OUT_PERIODS]
+    parts = folder / "earlier.csv", folder / "later.csv"
+    for is_later, part in enumerate(parts):
+        with part.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(
+                [("time", "query", "count"), *(row for row in rows if (row[0] >= split) == is_later)]
+            )
+    return parts
+
+
+def half_lives(path: Path, columns: tuple[str, str, str], folder: Path) -> None:
+    earlier, held_out = split_log(path, columns, folder)
     later: Counter[str] = Counter()
-    with (folder / "train.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["time", "query", "count"])
-        for period, query, count in rows:
-            if period < split:
-                writer.writerow([period, query, count])
-            else:
-                later[identity(query)] += int(count)
-    sources = [Source(kind="searches", paths=[str(folder / "train.csv")], aggregated=True)]
+    with held_out.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            later[identity(row["query"])] += int(row["count"])
+    sources = [Source(kind="searches", paths=[str(earlier)], aggregated=True)]
     tuned, tally = weights(folder, CollectionSettings(sources=sources))
     fixed = {
         days: mrr(weights(folder, CollectionSettings(sources=sources, half_life=days))[0], later)

@@ -2,6 +2,8 @@
 
 catalogue  Long titles. `words`: two or three words of a title in any order, the last one unfinished.
            `words_typo`: the same with a real misspelling. At most ten titles hold all the words.
+log        The first 90% of a query log, with a user for each search. `next`: a later query of several words,
+           cut anywhere after its first word. Most were never searched for before.
 shop       Shoppers' real misspelled queries, among a log's queries. `whole`: as it was submitted.
            `partly`: cut after the first misspelled word, where at most ten corrected queries start so.
 """
@@ -74,6 +76,16 @@ def shop(data: Path) -> tuple[Counter[str], list[Case]]:
             if end < len(got) and sum(text.startswith(start) for text in corpus) <= 10:
                 cases.append(("partly", " ".join(got[:end]), meant))
     return corpus, cases
+
+
+def log(data: Path) -> tuple[list[str], list[Case]]:
+    queries, rng = lines(data / "web_queries.txt.gz"), random.Random(1)
+    split = len(queries) * 9 // 10
+    later = [query for query in queries[split:] if " " in query and len(query) <= 100]
+    chosen = rng.sample(later, min(2 * CASES_PER_KIND, len(later)))
+    return queries[:split], [
+        ("next", one[: rng.randint(one.index(" ") + 1, len(one) - 1)], one) for one in chosen
+    ]
 
 
 def keystrokes(rows: Sequence[Mapping[str, str]], wrong: Misspellings) -> Iterator[tuple[str, str]]:

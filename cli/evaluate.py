@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 )
 @with_options(LOG)
 def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path | None, **flags: Any) -> None:
-    """Replay a held-out search log, and report MRR, success@k and keystrokes saved."""
+    """Replay a held-out search log, and report MRR, success@k, keystrokes saved and empty lists."""
     from app.live.inspection import open_version, suggested_texts
     from indexer.evaluation.replay import held_out, replay
     from indexer.evaluation.report import html_report
@@ -45,7 +45,9 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
     ):
         served = [open_version(settings, versions, versions.get(name)) for name in names or [None]]
         searches = held_out(workspace, source)
-        scores = {one.version: replay(searches, partial(suggested_texts, one)) for one in served}
+        scores = {
+            one.version: replay(searches, partial(suggested_texts, one), one.overlays.find) for one in served
+        }
     if html:
         html.write_text(html_report(collection, scores), encoding="utf-8")
     if as_json:
@@ -56,15 +58,21 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
 
 
 def _print(scores: dict[str, list["Score"]]) -> None:
+    from indexer.evaluation.replay import labelled
+
     click.echo(" | ".join(scores))
-    rows = []
-    for side_by_side in zip(*scores.values(), strict=True):
-        cells = [
-            [
-                f"{score.mrr:.3f}",
-                *(f"{share:.1%}" for share in (*score.success.values(), score.keystrokes_saved)),
-            ]
-            for score in side_by_side
-        ]
-        rows.append([side_by_side[0].prefix_length or "all", *map(" | ".join, zip(*cells, strict=True))])
-    print_table(["typed", "MRR", "success@1", "success@3", "success@10", "keystrokes saved"], rows)
+    tables = [labelled(some) for some in scores.values()]
+    rows = [
+        [label, *map(" | ".join, zip(*(_cells(table[label]) for table in tables), strict=True))]
+        for label in tables[0]
+    ]
+    print_table(["typed", "MRR", "success@1", "success@3", "success@10", "keystrokes saved", "empty"], rows)
+    seen = (f"{score.share if (score := table['seen']) else 0:.1%}" for table in tables)
+    click.echo(f"Seen searches are entries of the version. Their share is {' | '.join(seen)}.")
+
+
+def _cells(score: "Score | None") -> list[str]:
+    if not score:
+        return ["-"] * 6
+    shares = (*score.success.values(), score.keystrokes_saved, score.empty)
+    return [f"{score.mrr:.3f}", *(f"{share:.1%}" for share in shares)]

@@ -36,6 +36,11 @@ _POPULARITY: list[Option] = [
     click.option("--window", metavar="DURATION", help="How far back from the newest data to read, like 90d."),
     click.option("--min-users", type=int, help="How many people a text needs.  [default: 3]"),
 ]
+_COMPOSE: Option = click.option(
+    "--compose/--no-compose",
+    default=None,
+    help="Complete searches that nobody has made yet.  [default: for searches and messages]",
+)
 _PUBLIC: Option = click.option("--public", is_flag=True, help="Answer callers who have no token.")
 
 
@@ -66,19 +71,22 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
 
 
 @index.command()
-@with_options([*_SOURCE, *TABLE])
+@with_options([*_SOURCE, *TABLE, _COMPOSE])
 @click.option(
     "--data", multiple=True, metavar="COLUMN", help="Publish this column too, besides url and image."
 )
 @click.option("--facet", "facets", multiple=True, metavar="COLUMN", help="Let callers filter by this column.")
 @click.option("--kind", "entry_kind", metavar="NAME", help="What these suggestions are, such as product.")
+@click.option(
+    "--catalogue", is_flag=True, help="They are the whole stock. With --compose, they give phrases."
+)
 def terms(**flags: Any) -> None:
     """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
     _build_source("terms", **flags)
 
 
 @index.command()
-@with_options([*_SOURCE, *LOG, *_POPULARITY])
+@with_options([*_SOURCE, *LOG, *_POPULARITY, _COMPOSE])
 @click.option(
     "--spark", metavar="MASTER", help="Aggregate on Apache Spark, like local[*] or spark://host:7077."
 )
@@ -88,7 +96,7 @@ def searches(**flags: Any) -> None:
 
 
 @index.command()
-@with_options([*_SOURCE, _PUBLIC, *TIMED, *_POPULARITY])
+@with_options([*_SOURCE, _PUBLIC, *TIMED, *_POPULARITY, _COMPOSE])
 def messages(**flags: Any) -> None:
     """Index phrases, channels and people, from a Slack export or a table of messages."""
     _build_source("messages", **flags)

@@ -33,7 +33,7 @@ def _book(collection: str) -> Iterator[RuleBook]:
 @click.option("--list", "listing", is_flag=True, help="List the blocks. The same as giving no text.")
 @collection_option
 def block(texts: tuple[str, ...], exact: bool, file: Path | None, listing: bool, collection: str) -> None:
-    """Never suggest anything that holds a word or phrase. Quote a phrase."""
+    """Never suggest anything that holds a word or phrase. Quote a phrase, or a pattern like 'casino*'."""
     with _book(collection) as book:
         if texts or file:
             added = book.block([*texts, *(read_list(file) if file else [])], exact=exact)

@@ -1,14 +1,18 @@
 from collections.abc import Iterator
-from itertools import islice
+from typing import TYPE_CHECKING
 
 import click
 
 from cli.common import collection_option, print_table, versions_of
 from core.rules import Rules
+from core.safety.junk import is_junk
 from core.settings import Settings, load_settings
 from core.text.folding import clean
 from engine.stores.rules import RuleBook
 from engine.stores.versions import Versions
+
+if TYPE_CHECKING:
+    from suggest.overlays import Overlays
 
 
 @click.command()
@@ -41,8 +45,7 @@ def _reasons(settings: Settings, versions: Versions, text: str, language: str) -
         overlays = open_version(settings, versions, live).overlays
         shown = overlays.find(text)
         entry = shown or overlays.hidden_entry(text)
-        sample = [one.text for one in islice(overlays.reader.public.entries(), 500)]
-        screen = Screen(live.manifest.options, sample, live.manifest.vouched)
+        screen = overlays.reader.screen
 
     rules = RuleBook(versions.state, versions.collection).read()
     if block := _block_on(rules, [text, *((entry.aliases or ()) if entry else ())]):
@@ -56,15 +59,30 @@ def _reasons(settings: Settings, versions: Versions, text: str, language: str) -
         yield f"Dropped from searches and messages: {objection.reason}{words}."
         if words:
             yield "If it is harmless, add the word or phrase to the collection's `allow`."
+    elif is_junk(text):
+        yield "Dropped from searches: a single letter, or what a broken page sends."
     else:
         yield "No filter or block stops it."
-        if live and live.manifest.private_searches:
-            yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
-        elif live:
-            yield (
-                "It is no public entry of the live version. It needs a row in a source, or "
-                f"{declared.min_users} people who searched for it and found something."
-            )
+        if live:
+            yield from _why_absent(overlays, text, declared.min_users)
+
+
+def _why_absent(overlays: "Overlays", text: str, min_users: int) -> Iterator[str]:
+    from suggest.query import Query
+    from suggest.stock import is_stocked
+
+    manifest = overlays.reader.manifest
+    if manifest.private_searches:
+        yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
+    elif manifest.has_catalogue and not is_stocked(overlays.views(Query("")), text):
+        yield "It is no public entry, and no entry of the catalogue holds all its words."
+    else:
+        yield (
+            "It is no public entry of the live version. It needs a row in a source, or "
+            f"{min_users} people who searched for it and found something."
+        )
+        if manifest.duplicates:
+            yield "It may have been merged into a more popular form or spelling."
 
 
 def _block_on(rules: Rules, names: list[str]) -> str | None:

@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, ValidationInfo, field_validator
 
 from core.limits import MAX_QUERY_CHARS
 from core.text.folding import fold
+from core.text.patterns import Patterns, escaped, is_pattern, unescaped
 from core.text.phrases import Phrases
 from core.text.words import Words, placed_words, words_of
 
 MAX_BLOCKS = 100_000
+MAX_PATTERNS = 1_000  # of those
 MAX_PINS = 1_000
 
 
@@ -66,10 +69,15 @@ class Rules(BaseModel, frozen=True):
     blocks: tuple[str, ...] = ()  # no suggestion may hold one of these words or phrases
     exact: tuple[str, ...] = ()  # no suggestion may be one of these
     pins: tuple[Pin, ...] = ()
+    syntax: int = 2  # In 1, `*` was no wildcard.
 
     def blocks_text(self, text: str) -> bool:
-        return (bool(self.exact) and self._exact[fold(text)] > 0) or (
-            bool(self.blocks) and self._phrases.within(text)
+        if not (self.blocks or self.exact):
+            return False
+        return (
+            (bool(self.exact) and self._exact[fold(text)] > 0)
+            or (bool(self.blocks) and self._phrases.within(text))
+            or (bool(self._patterns) and self._patterns.match(text))
         )
 
     def blocks_entry(self, text: str, aliases: Iterable[str] | None) -> bool:
@@ -113,20 +121,42 @@ class Rules(BaseModel, frozen=True):
             for now, before in ((self.blocks, earlier.blocks), (self.exact, earlier.exact))
         )
         exact = earlier._exact.copy()
-        exact.update(map(fold, added_exact))
-        exact.subtract(map(fold, lifted_exact))
-        phrases = earlier._phrases.changed(map(_words, added), map(_words, lifted))
+        exact.update(_texts(added_exact))
+        exact.subtract(_texts(lifted_exact))
+        phrases = earlier._phrases.changed(_phrases(added), _phrases(lifted))
         self.__dict__.update(_phrases=phrases, _exact=exact)  # where `cached_property` keeps them
-        return [*added, *lifted, *added_exact, *lifted_exact]
+        changed = [*added, *lifted, *added_exact, *lifted_exact]
+        if not any(map(is_pattern, changed)):
+            self.__dict__.update(_patterns=earlier._patterns)
+        return changed
 
     @cached_property
     def _phrases(self) -> Phrases:
-        return Phrases(map(_words, set(self.blocks)))
+        return Phrases(_phrases(set(self.blocks)))
 
     @cached_property
     def _exact(self) -> Counter[str]:
-        return Counter(map(fold, set(self.exact)))
+        return Counter(_texts(set(self.exact)))
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self.blocks, self.exact)
 
 
-def _words(text: str) -> Words:
-    return words_of(fold(text))
+def _texts(blocks: Iterable[str]) -> Iterable[str]:
+    """A pattern also stops its own spelling, as in `f*ck`."""
+    return (fold(unescaped(block)) for block in blocks)
+
+
+def _phrases(blocks: Iterable[str]) -> Iterable[Words]:
+    return map(words_of, _texts(blocks))
+
+
+def _in_present_syntax(stored: Any) -> Any:
+    if not isinstance(stored, dict) or "syntax" in stored:
+        return stored
+    return stored | {kind: list(map(escaped, stored.get(kind, ()))) for kind in ("blocks", "exact")}
+
+
+# Rules as the engine, an export or a node's snapshot holds them.
+StoredRules = Annotated[Rules, BeforeValidator(_in_present_syntax)]

@@ -98,6 +98,7 @@ class CollectionSettings(LiveOptions):
     half_life: Days | None = None  # tuned on the log itself unless it is set
     window: Days | None = None
     min_users: int = Field(3, ge=1)
+    compose: bool | None = None  # unless it is set, only with searches or messages
     probes: dict[str, str] = {}  # a typed text, and a suggestion that it must get
     shards: int | None = Field(None, ge=1, le=1024)
     replicas: int | None = Field(None, ge=0)
@@ -109,6 +110,15 @@ class CollectionSettings(LiveOptions):
     @property
     def has_searches(self) -> bool:
         return any(source.kind == "searches" for source in self.sources)
+
+    @property
+    def has_catalogue(self) -> bool:
+        return any(source.catalogue for source in self.sources)
+
+    @property
+    def composes(self) -> bool:
+        by_default = any(source.kind in ("searches", "messages") for source in self.sources)
+        return by_default if self.compose is None else self.compose
 
     @property
     def learns_alone(self) -> bool:

@@ -39,6 +39,7 @@ class Source(BaseModel):
     scope: list[str] = Field([], max_length=1_000)  # for the rows that have none of their own
     public: bool = False  # whether code and messages may be served without a token
     aggregated: bool = False
+    catalogue: bool = False  # whether these terms are the site's whole stock
     query_param: str = Field("q", pattern=r"^[\w.\[\]-]+$")
     date_order: Literal["dmy", "mdy"] | None = None
     columns: dict[Role, str] = {}
@@ -91,8 +92,8 @@ class Source(BaseModel):
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        if self.kind != "terms" and (self.facets or self.entry_kind):
-            raise ValueError("only a source of terms can have `facets` or an `entry_kind`")
+        if self.kind != "terms" and (self.facets or self.entry_kind or self.catalogue):
+            raise ValueError("only a source of terms can have `facets`, an `entry_kind` or `catalogue`")
         return self
 
     @field_validator("encoding")

@@ -42,7 +42,13 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         tally.unread_puts = {row_id: change for row_id, change in changes.all().items() if change.names}
         with steps.step("Reading and merging") as advance:
             rows = without_blocked(read_rows(workspace, plan.collection, tally), book.read(), tally)
-            total = merge(workspace, counted(rows, advance), synonyms, tally)
+            total = merge(
+                workspace,
+                counted(rows, advance),
+                synonyms,
+                tally,
+                has_catalogue=plan.collection.has_catalogue,
+            )
         if not total:
             raise ForetypeError("\n".join(["Nothing to suggest, so nothing was changed.", *tally.lines()]))
         with written_version(
@@ -50,7 +56,7 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         ) as version:
             version.manifest.read_at, version.manifest.position = read_at, changes.head
             tally.schema.synonyms = synonyms.lines
-            _describe(version.manifest, plan.collection, tally)
+            describe(version.manifest, plan.collection, tally)
             with steps.step("Checking"):
                 gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
                 version.manifest.checks = [
@@ -63,7 +69,8 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
     return Built(version, tally, state)
 
 
-def _describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) -> None:
+def describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) -> None:
+    """Note what the build learned from its sources."""
     company = [source for source in collection.sources if source.is_company_data]
     manifest.sources = [Path(path).name for source in collection.sources for path in source.paths][:10]
     manifest.roles = tally.roles
@@ -73,6 +80,8 @@ def _describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) 
     manifest.blocked_rows = tally.dropped[BLOCKED]
     manifest.only_puts_are_private = not tally.has_private_sources
     manifest.has_searches = collection.has_searches
+    manifest.has_catalogue = collection.has_catalogue
+    manifest.duplicates = tally.duplicates
     manifest.needs_token = not all(source.public for source in company)
     manifest.private_searches = bool(company or manifest.private.entries) and not collection.public_searches
     manifest.options = LiveOptions.model_validate(collection.model_dump())

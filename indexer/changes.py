@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from core.changes import Change, Position, newest, parse_changes
+from core.index.names import RUNS
 from engine.stores import files
 from engine.stores.journal import Journal
 from engine.stores.version import Version
@@ -58,7 +59,7 @@ def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:
 def with_unread_puts(rows: Iterable[Row], puts: dict[str, Change]) -> Iterator[Row]:
     """The rows are newer than the puts. Each one removes the put with its id from `puts`."""
     for row in rows:
-        if puts:
+        if puts and row.locale != RUNS:
             puts.pop(row.id, None)
         yield row
     yield from _rows_of(puts.values())

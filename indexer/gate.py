@@ -96,8 +96,10 @@ class Gate(NamedTuple):
         if is_meant and before - after > MAX_SHRINK * before and not live.manifest.is_newer:
             # Live entries that the operator has blocked or deleted are meant to go.
             before, after = self._unblocked(live), self._unblocked(self.candidate)
+        # Searches that are now merged into others are not lost.
+        merged = max(self.candidate.manifest.duplicates - live.manifest.duplicates, 0)
         detail = f"{after:,} entries, against {before:,} live; it may shrink by {MAX_SHRINK:.0%}"
-        return Check(name="size", passed=before - after <= MAX_SHRINK * before, detail=detail)
+        return Check(name="size", passed=before - after - merged <= MAX_SHRINK * before, detail=detail)
 
     def _unblocked(self, version: Version) -> int:
         entries = (

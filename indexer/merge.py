@@ -14,20 +14,30 @@ from typing import Any
 import msgspec
 
 from core.index.entries import all_words, popularity_of
-from core.index.keys import SCOPE, facet_keys, text_keys, word_keys
+from core.index.keys import COUNTED, SCOPE, facet_keys, text_key, text_keys, word_keys
+from core.index.names import RUNS
 from core.rows.synonyms import Synonyms
-from core.text.folding import identity
+from core.text.folding import fold, identity
 from indexer.rows import Row, Tally
+from indexer.stock import drop_unstocked
 from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
 
+_LIFTS = ("lift", "duplicate")
 _EXACT = decimal.Context(prec=1_000)
 
 
-def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: Tally) -> int:
-    """Return the number of entries."""
+def merge(
+    workspace: Workspace,
+    rows: Iterable[Row],
+    synonyms: Synonyms,
+    tally: Tally,
+    *,
+    has_catalogue: bool = False,
+) -> int:
+    """Return the number of entries and runs."""
     text, texts = "VARCHAR", "VARCHAR[]"
     place = {"name": text, "variant": text, "row_id": text, "scope": text, "locale": text}
     workspace.spool(
@@ -49,6 +59,7 @@ def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: 
         "merged",
         place
         | {
+            "is_run": "BOOLEAN",
             "counted": "BOOLEAN",
             "size": text,
             "popularity": "DOUBLE",
@@ -64,16 +75,19 @@ def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: 
             tally,
         ),
     )
+    if has_catalogue:
+        drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
     # A private row that is the same in several scopes becomes one entry.
     workspace.db.execute(f"""
         DROP TABLE given;
         CREATE TABLE entries AS
-        SELECT rank, locale, scopes, is_private, counted, popularity, '[' || rank || ',' || fields[2:] AS entry, words,
+        SELECT rank, locale, scopes, is_private, is_run, counted, popularity,
+               '[' || rank || ',' || fields[2:] AS entry, words,
                text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
         FROM (
             SELECT *, row_number() OVER (
-                ORDER BY is_private, size DESC, name, variant, row_id, locale, fields, counted
+                ORDER BY is_private, is_run, size DESC, name, variant, row_id, locale, fields, counted
             ) - 1 AS rank
             FROM (
                 SELECT * EXCLUDE (scope), false AS is_private, []::VARCHAR[] AS scopes FROM merged WHERE scope = ''
@@ -83,16 +97,16 @@ def merge(workspace: Workspace, rows: Iterable[Row], synonyms: Synonyms, tally: 
         ) ORDER BY rank;
         DROP TABLE merged;
     """)
-    return int(workspace.row("SELECT count(*) FROM entries WHERE locale = ''")[0])
+    return int(workspace.row("SELECT count(*) FROM entries WHERE locale = '' OR is_run")[0])
 
 
 def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
-    if not workspace.row("SELECT bool_or(origin = 'lift') FROM given")[0]:
+    if not workspace.row(f"SELECT bool_or(origin IN {_LIFTS}) FROM given")[0]:
         return
-    made = "SELECT 1 FROM given other WHERE other.origin <> 'lift' AND "
+    made = f"SELECT 1 FROM given other WHERE other.origin NOT IN {_LIFTS} AND other.locale <> '{RUNS}' AND "
     made += "other.name = given.name AND other.scope = given.scope"
-    lone = f"given WHERE origin = 'lift' AND NOT EXISTS ({made})"
-    if number := workspace.row(f"SELECT count(*) FROM {lone} AND locale = ''")[0]:
+    lone = f"given WHERE origin IN {_LIFTS} AND NOT EXISTS ({made})"
+    if number := workspace.row(f"SELECT count(*) FROM {lone} AND locale = '' AND origin = 'lift'")[0]:
         tally.dropped[NO_SUCH_ENTRY] += number
     workspace.db.execute(f"DELETE FROM {lone}")
 
@@ -101,9 +115,11 @@ def _credit_listed_rows(workspace: Workspace) -> None:
     """A search lifts every listed row with its text, whatever its id. In a locale, it takes on that row's data."""
     if not workspace.row("SELECT bool_or(origin <> 'listed') AND bool_or(origin = 'listed') FROM given")[0]:
         return
-    workspace.db.execute("""
+    workspace.db.execute(f"""
         CREATE TABLE credits AS
-        WITH searched AS (SELECT rowid AS number, * FROM given WHERE origin <> 'listed' AND row_id = ''),
+        WITH searched AS (
+            SELECT rowid AS number, * FROM given WHERE origin <> 'listed' AND row_id = '' AND locale <> '{RUNS}'
+        ),
         listed AS (
             SELECT name, row_id, scope, max((data <> '', count::DOUBLE, text, data)) AS heaviest,
                    list_distinct(flatten(list(aliases))) AS aliases, list_distinct(flatten(list(facets))) AS facets
@@ -130,22 +146,20 @@ def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[
         if not locale:
             tally.merged += number - 1
             tally.scoped[bool(scope)] += number
-        aliases, popularity = synonyms.with_variants(text, aliases), popularity_of(count)
-        fields = [
-            text,
-            popularity,
-            msgspec.Raw(data) if data else None,
-            aliases or None,
-            variant,
-            facets,
-            row_id,
-        ]
+        is_run, is_counted, popularity = locale == RUNS, origin != "listed", popularity_of(count)
+        place = (name, variant, row_id, scope, locale, is_run, is_counted, sort_key(count), popularity)
+        if is_run:  # It is found only by its start.
+            fields = msgspec.json.encode([text, popularity]).decode()
+            yield (*place, fields, "", [text_key(RUNS, f"{fold(text)} ")], (), ())
+            continue
+        aliases = synonyms.with_variants(text, aliases)
+        raw_data = msgspec.Raw(data) if data else None
+        fields = msgspec.json.encode(
+            [text, popularity, raw_data, aliases or None, variant, facets, row_id]
+        ).decode()
         words, stored_words = all_words(text, aliases, is_code=bool(variant))
-        yield (
-            *(name, variant, row_id, scope, locale, origin != "listed", sort_key(count), popularity),
-            *(msgspec.json.encode(fields).decode(), stored_words),
-            *(text_keys(locale, text, aliases), word_keys(words), facet_keys(locale, facets, row_id)),
-        )
+        filed_under = facet_keys(locale, [*facets, COUNTED] if is_counted else facets, row_id)
+        yield (*place, fields, stored_words, text_keys(locale, text, aliases), word_keys(words), filed_under)
 
 
 def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list[str], int]:

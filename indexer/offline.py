@@ -6,8 +6,10 @@ from pathlib import Path
 
 from core.index.manifest import Manifest
 from core.rows.synonyms import Synonyms
+from core.settings import CollectionSettings
+from indexer.build import describe
 from indexer.merge import merge
-from indexer.reading import in_each_scope
+from indexer.reading import in_each_scope, read_rows
 from indexer.rows import Row, Tally
 from indexer.segments import write_segments
 from indexer.workspace import Workspace
@@ -18,8 +20,21 @@ def build_files(
     workspace: Workspace, rows: Iterable[Row], folder: Path, synonyms: Synonyms | None = None
 ) -> Reader:
     """Write the files into an existing folder, and open them."""
-    manifest = Manifest(created=datetime.now(UTC), finished=True)
     merge(workspace, in_each_scope(rows), synonyms or Synonyms([]), Tally())
+    return _opened(workspace, Manifest(created=datetime.now(UTC), finished=True), folder)
+
+
+def build_collection(workspace: Workspace, collection: CollectionSettings, folder: Path) -> Reader:
+    """The same from a collection's sources."""
+    manifest, tally = Manifest(created=datetime.now(UTC), finished=True), Tally()
+    rows, synonyms = read_rows(workspace, collection, tally), Synonyms.read(collection.synonyms)
+    merge(workspace, rows, synonyms, tally, has_catalogue=collection.has_catalogue)
+    reader = _opened(workspace, manifest, folder)
+    describe(manifest, collection, tally)
+    return reader
+
+
+def _opened(workspace: Workspace, manifest: Manifest, folder: Path) -> Reader:
     for path in write_segments(workspace, manifest):
         path.replace(folder / path.name)
     workspace.db.execute("DROP TABLE entries")

@@ -1,8 +1,9 @@
 """All the rows of a collection's sources."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from core.index.names import scope_tag
+from core.index.names import RUNS, scope_tag
 from core.rows.cells import scopes_in
 from core.rules import Rules
 from core.safety.offensive import vouched_by
@@ -16,6 +17,7 @@ from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
 from indexer.sources.searches import SearchLog
 from indexer.sources.terms import read_terms
+from indexer.stock import with_phrases
 from indexer.workspace import Workspace
 
 BLOCKED = "blocked"
@@ -26,20 +28,25 @@ _SEARCHES_PER_TOP_TERM = 100
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     rows = with_unread_puts(_noting_scopes(_listed(workspace, settings, tally), tally), tally.unread_puts)
     if settings.has_company_data:
+        lifting_only = settings.model_copy(update={"compose": False})
         yield from _reweighted(
-            rows, _noting_scopes(_searched(workspace, settings, tally, scoped=False), tally)
+            rows, _noting_scopes(_searched(workspace, lifting_only, tally, scoped=False), tally)
         )
         return
     heaviest: dict[str, Count] = {}
     for row in rows:
-        if row.count_ >= heaviest.get(row.scope, 0):
+        if row.count_ >= heaviest.get(row.scope, 0) and row.locale != RUNS:
             heaviest[row.scope] = row.count_
         yield row
     has_private_rows = any(heaviest)
     searched = _noting_scopes(_searched(workspace, settings, tally, scoped=has_private_rows), tally)
     if has_private_rows and not settings.public_searches:
         # People search for the titles of private rows, so a search may lift a public entry but not make one.
-        searched = (row if row.scope else row._replace(origin="lift") for row in searched)
+        searched = (
+            row if row.scope else row._replace(origin="lift")
+            for row in searched
+            if row.scope or row.locale != RUNS
+        )
     yield from _scaled(searched, heaviest) if heaviest else searched
 
 
@@ -67,7 +74,8 @@ def _scaled(searched: Iterator[Row], heaviest: dict[str, Count]) -> Iterator[Row
 def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     is_screened = settings.has_searches or bool(_of_kind(settings, "messages"))
     for source in _of_kind(settings, "terms"):
-        for row in read_terms(workspace, source, tally):
+        terms = read_terms(workspace, source, tally)
+        for row in with_phrases(workspace, terms) if source.catalogue and settings.composes else terms:
             # A private term vouches for nothing, since that would show in the public lists.
             if is_screened and not (row.scope or row.locale):
                 tally.vouched.update(vouched_by(row.text))
@@ -76,9 +84,10 @@ def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) ->
         tally.schema.facets = CODE_FACETS | tally.schema.facets
         yield from read_code(folders, tally)
     if chats := _of_kind(settings, "messages"):
-        yield from (
-            row._replace(origin="counted") for row in read_messages(workspace, chats, settings, tally)
-        )
+        for row in read_messages(workspace, chats, settings, tally):
+            yield row._replace(origin="counted")
+            if settings.composes and not row.data:  # a phrase, and no channel or person
+                yield row._replace(origin="counted", locale=RUNS)
 
 
 def _searched(
@@ -106,7 +115,10 @@ def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
 
     Public searches lift a row in any scope. Private ones lift only the rows of their own.
     """
-    demand = {(row.scope, identity(row.text)): float(row.count_) for row in searched if not row.locale}
+    demand: dict[tuple[str, str], float] = defaultdict(float)
+    for row in searched:
+        if not row.locale:
+            demand[row.scope, identity(row.text)] += float(row.count_)
     if not demand:
         yield from rows
         return

@@ -19,7 +19,7 @@ from indexer.write import written_version
 # What a build learned from its sources.
 _KEPT = (
     *("created", "read_at", "sources", "roles", "row_schema", "has_searches", "needs_token", "options"),
-    *("vouched", "withheld", "blocked_rows", "checks"),
+    *("vouched", "withheld", "blocked_rows", "duplicates", "has_catalogue", "checks"),
 )
 
 
@@ -45,7 +45,7 @@ class Rewriter(NamedTuple):
         unread = {change.id: change for change in earlier if change.id not in newest}
         with self.steps.step("Reading the old version") as advance:
             changed = overruled(with_unread_puts(counted(rows, advance), unread), later)
-            merge(self.workspace, changed, Synonyms([]), Tally())
+            merge(self.workspace, changed, Synonyms([]), Tally(), has_catalogue=old.has_catalogue)
         puts = [*unread.values(), *newest.values()]
         with written_version(self.versions, self.workspace, self.layout, self.steps, puts, name) as version:
             manifest = version.manifest

@@ -24,7 +24,8 @@ Count = int | float | Decimal
 
 # A `listed` row is the team's own: a term, or code. A `counted` one comes from what people wrote in its scope.
 # A `lift` adds weight to an entry that another row makes, and makes none itself.
-Origin = Literal["listed", "counted", "lift"]
+# A `duplicate` is a lift too: a search whose weight also went to a more popular form of it.
+Origin = Literal["listed", "counted", "lift", "duplicate"]
 
 
 class Row(NamedTuple):
@@ -52,6 +53,7 @@ class Tally:
 
     read: int = 0
     merged: int = 0
+    duplicates: int = 0  # distinct searches that were merged into others
     scoped: Counter[bool] = field(default_factory=Counter)  # how many of the kept rows have a scope
     skipped: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)  # distinct texts, by the reason
@@ -92,6 +94,8 @@ class Tally:
         lines += (f"  {number:,} skipped: {reason}" for reason, number in left_out.most_common())
         lines += (f"    {example}" for example in self.examples)
         lines += (f"  {number:,} texts dropped: {reason}" for reason, number in self.dropped.most_common())
+        if self.duplicates:
+            lines.append(f"  {self.duplicates:,} searches merged into a more popular form or spelling")
         if self.scoped:
             lines.append(f"  Rows kept: {self.scoped[True]:,} private, {self.scoped[False]:,} unscoped")
         if self.unread_puts:

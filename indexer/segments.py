@@ -19,7 +19,7 @@ _ENTRIES_AT_ONCE = 250_000  # DuckDB cannot spill the lists that it is aggregati
 
 def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
     """Write them into the workspace's folder, and describe them in the manifest."""
-    totals = f"SELECT locale, {SUM_OF_POPULARITY} FROM entries WHERE NOT is_private GROUP BY locale ORDER BY locale"
+    totals = f"SELECT locale, {SUM_OF_POPULARITY} FROM entries WHERE NOT (is_private OR is_run) GROUP BY 1 ORDER BY 1"
     manifest.locale_totals = dict(workspace.stream(totals))
     manifest.total = manifest.locale_totals.pop("", 0.0)
     manifest.entries = workspace.row("SELECT count(*) FROM entries WHERE locale = ''")[0]
@@ -38,9 +38,10 @@ def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
 
 def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     """Write as many of the best entries as the budget holds."""
-    entries, locales, first, fitting, floor = workspace.row(f"""
-        SELECT count(*), list(DISTINCT locale), min(rank), count(*) FILTER (fits), min(popularity) FILTER (fits) FROM (
-            SELECT rank, locale, popularity, {workspace.settings.table_budget} >= sum(
+    entries, runs, locales, first, fitting, floor = workspace.row(f"""
+        SELECT count(*), count(*) FILTER (is_run), list(DISTINCT locale) FILTER (NOT is_run), min(rank),
+               count(*) FILTER (fits), min(popularity) FILTER (fits AND NOT is_run) FROM (
+            SELECT rank, locale, is_run, popularity, {workspace.settings.table_budget} >= sum(
                 strlen(entry) + strlen(words) + {_KEY_BYTES} + len(word_keys) * {_POSTING_BYTES}
                 + list_sum([strlen(key) + {_KEY_BYTES} FOR key IN text_keys])
             ) OVER (ORDER BY rank) AS fits FROM {rows}
@@ -53,7 +54,13 @@ def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     store.put("entries", ((rank.to_bytes(4), entry.encode()) for rank, entry in workspace.stream(in_order)))
     for name, column in (("texts", "text_keys"), ("words", "word_keys"), ("facets", "facet_keys")):
         write_postings(store, name, _posting_lists(workspace, column, ranks))
-    return Part(entries=entries, in_table=fitting, floor=floor or 0.0, locales=sorted({"", *(locales or ())}))
+    return Part(
+        entries=entries,
+        runs=runs,
+        in_table=fitting,
+        floor=floor or 0.0,
+        locales=sorted({"", *(locales or ())}),
+    )
 
 
 def _posting_lists(workspace: Workspace, column: str, ranks: range) -> Iterator[tuple[bytes, Iterator[int]]]:

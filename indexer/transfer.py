@@ -16,11 +16,12 @@ from typing import IO, Any, NamedTuple
 import fsspec
 import msgspec
 from fsspec.implementations.local import LocalFileSystem
+from pydantic import TypeAdapter
 
 from core.changes import Change
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
-from core.rules import Rules
+from core.rules import Rules, StoredRules
 from core.settings import NAME
 from engine.client import Engine
 from engine.scroll import hits
@@ -83,7 +84,14 @@ def opened(url: str) -> Iterator[Export]:
         if manifest.is_newer:
             manifest.require_current(url)
         changes = [msgspec.convert(one, Change) for one in islice(records, header.get("changes", 0))]
-        yield Export(collection, version, manifest, Rules.model_validate(header["rules"]), changes, records)
+        yield Export(
+            collection,
+            version,
+            manifest,
+            TypeAdapter(StoredRules).validate_python(header["rules"]),
+            changes,
+            records,
+        )
 
 
 def _documents(engine: Engine, version: Version) -> Iterator[Any]:

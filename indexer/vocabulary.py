@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from core.index.entries import parse_entry
 from core.index.keys import WORD
+from core.index.names import RUNS
 from core.index.store import Pair, StoreWriter
 from core.text.languages import Languages
 from indexer.merge import SUM_OF_POPULARITY
@@ -50,9 +51,13 @@ def write_private_vocabulary(workspace: Workspace, store: StoreWriter) -> None:
 
 def _words(workspace: Workspace, *, private: bool) -> Iterator[tuple[str, float]]:
     """Each with its total popularity, the highest first. A word that is too long is known by its start."""
+    of_a_run = rf"regexp_extract_all(text_keys[1][{len(RUNS) + 2}:], '[\pL\pM]+')"
     counted = workspace.stream(f"""
         SELECT key[2:-2][:{SPELLING.max_word_chars}] AS word, {SUM_OF_POPULARITY} AS total FROM (
             SELECT popularity, unnest(word_keys) AS key FROM entries WHERE locale = '' AND is_private = {private}
+            UNION ALL
+            SELECT popularity, '{WORD}' || unnest({of_a_run}) || ' '
+            FROM entries WHERE is_run AND NOT is_private AND NOT {private}
         ) WHERE starts_with(key, '{WORD}') GROUP BY word ORDER BY total DESC, word
     """)
     return ((word, total) for word, total in counted if is_spelled(word))

@@ -1,5 +1,6 @@
 """Scratch space for one build: a private folder, and a DuckDB that spills into it."""
 
+import gc
 import itertools
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,6 +21,7 @@ from engine.stores.events import EventStore
 from engine.stores.versions import Versions
 
 _FETCH_ROWS = 10_000
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 class Workspace:
@@ -54,10 +56,13 @@ class Workspace:
         path.unlink()
 
     def table(self, name: str, sql: str) -> None:
-        self.db.execute(f"CREATE OR REPLACE TABLE {name} AS {sql}")
+        """It has a connection of its own, so another thread may call it."""
+        with self.db.cursor() as cursor:
+            cursor.execute(f"CREATE OR REPLACE TABLE {name} AS {sql}")
 
     def view(self, name: str, sql: str) -> None:
-        self.db.execute(f"CREATE OR REPLACE VIEW {name} AS {sql}")
+        with self.db.cursor() as cursor:
+            cursor.execute(f"CREATE OR REPLACE VIEW {name} AS {sql}")
 
     def stream(self, sql: str, parameters: Iterable[Any] = ()) -> Iterator[Any]:
         """The rows of a query, a batch at a time, on a connection of their own."""
@@ -93,6 +98,9 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
     sweep(root)
     claim = Claim(root / uuid.uuid4().hex)
     workspace = Workspace(claim.folder, settings, versions)
+    # A build makes millions of small objects and no cycles, so frequent collections only cost time.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         yield workspace
     except duckdb.OutOfMemoryException as error:
@@ -104,5 +112,6 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
             raise KeyboardInterrupt from None
         raise
     finally:
+        gc.set_threshold(*thresholds)
         workspace.db.close()
         claim.remove()

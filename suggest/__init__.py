@@ -6,5 +6,6 @@ candidates  the entries that hold some terms: as a completion, inside the text, 
 guesses     other readings of the terms: forms, typos, and some left out
 score       popularity, less the cost of each liberty taken
 slots       pins, history and the best exact completion first, and then the rest by score
+composed    the typed text with a popular ending, to fill the list up
 search      those steps in order, around the questions for the engine
 """

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 from pyroaring import BitMap
 
 from core.index.entries import Entry
-from core.index.keys import keys_in_a_row
-from core.index.postings import NOTHING, TOP_K, Bitmap
+from core.index.postings import TOP_K, Bitmap
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
 from core.rules import Pin, Rules, pins_by_typed
 from core.text.folding import fold, identity
-from core.text.words import placed_words
 from core.trends import Trend
+from suggest.blocked import blocked_entries, holders_of
 from suggest.changes import Changes
 from suggest.query import Filters, Query
 from suggest.reader import Reader
+from suggest.stock import is_stocked
 from suggest.views import CACHED_CALLERS, View, views_of
 
 _NO_RULES = Rules()
@@ -40,7 +40,8 @@ class Overlays:
         """With the `earlier` overlays of the same version, the work grows only with what differs."""
         self.reader, self.rules, manifest = reader, rules, reader.manifest
         self.changes = changes = Changes(reader) if changes is None else changes
-        self.blocked: Bitmap = _blocked(reader, rules, changes, earlier)
+        known = (earlier.rules, earlier.changes, earlier.blocked) if earlier else None
+        self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
         self._hidden = self.blocked | changes.replaced
         self._views = lru_cache(CACHED_CALLERS)(partial(_views, reader, changes, self._hidden))
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
@@ -62,6 +63,11 @@ class Overlays:
     def views(self, query: Query) -> list[View]:
         return self._views(query.scopes, query.locales, query.filters)
 
+    @property
+    def may_lack_stock(self) -> bool:
+        """Whether the only entry that held some search's words may have gone since the build."""
+        return self.reader.manifest.has_catalogue and bool(self._hidden) and self.reader.is_whole
+
     def find(self, text: str, query: Query = _ANYONE) -> Entry | None:
         """The best entry with that text that the query may see, however rare it is."""
         views = (view for view in self.views(query) if not view.locale)
@@ -70,7 +76,7 @@ class Overlays:
 
     def hidden_entry(self, text: str) -> Entry | None:
         """A public entry with that text that is blocked, or was deleted or replaced."""
-        segments = (self.reader.public, self.changes.public)
+        segments = (self.reader.public, self.changes.public) if self._hidden else ()
         return next(
             (one for segment in segments for one in _named(segment, text, self._hidden.__and__)), None
         )
@@ -79,7 +85,7 @@ class Overlays:
         """Whether the version's build left out rows for blocks, and the version has nothing that this one stops."""
         stops = Rules(blocks=(block,), exact=(block,)).blocks_entry
         entries = (
-            segment.entry(rank) for segment in self.reader.segments for rank in _holders(segment, block)
+            segment.entry(rank) for segment in self.reader.segments for rank in holders_of(segment, [block])
         )
         return bool(self.reader.manifest.blocked_rows) and not any(stops(e.text, e.aliases) for e in entries)
 
@@ -104,6 +110,8 @@ class Overlays:
         entry = self.find(trend.text, query)
         if not entry and manifest.has_searches and not query.filters and not self.hidden_entry(trend.text):
             entry = bare_entry(trend.text)
+        if manifest.has_catalogue and not is_stocked(self.views(query), trend.text):
+            return None
         # It ranks as if it had its share of the window in the version.
         return entry and replace(entry, popularity=manifest.total + trend.share)
 
@@ -127,32 +135,3 @@ def _views(
 def _named(segment: Segment, text: str, among: Callable[[Bitmap], Bitmap]) -> Iterator[Entry]:
     alike = map(segment.entry, islice(among(segment.spelled("", fold(text))), TOP_K))
     return islice((entry for entry in alike if identity(entry.text) == identity(text)), 1)
-
-
-def _blocked(reader: Reader, rules: Rules, changes: Changes, earlier: Overlays | None) -> Bitmap:
-    """Only the entries that are new, or hold the words of a block that came or went, are judged again."""
-    blocked = BitMap(earlier.blocked if earlier else NOTHING)
-    changed_blocks = rules.succeed(earlier.rules if earlier else _NO_RULES)
-    unjudged: dict[Segment, Bitmap] = dict.fromkeys(
-        (*reader.segments, changes.public, changes.private), NOTHING
-    )
-    if earlier and (rules.blocks or rules.exact):
-        unjudged[changes.public] = changes.public_numbers - earlier.changes.public_numbers
-        unjudged[changes.private] = changes.private_numbers - earlier.changes.private_numbers
-    for segment, new in unjudged.items():
-        texts = changed_blocks if changes or segment in reader.segments else ()
-        for rank in BitMap.union(BitMap(), new, *(_holders(segment, text) for text in texts)):
-            entry = segment.entry(rank)
-            (blocked.add if rules.blocks_entry(entry.text, entry.aliases) else blocked.discard)(rank)
-    return blocked
-
-
-def _holders(segment: Segment, block: str) -> Bitmap:
-    """The entries that a block may stop."""
-    if not (words := [word.text for word in placed_words(fold(block))]):
-        return BitMap.union(BitMap(), *(segment.spelled(locale, fold(block)) for locale in segment.locales))
-    first, *others = keys_in_a_row(words, is_open=False)
-    holders = segment.words.exactly(first)
-    for key in others:
-        holders = holders & segment.words.exactly(key) if holders else holders
-    return holders

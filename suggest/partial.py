@@ -58,11 +58,14 @@ def add_partial_matches(pool: Pool, view: View, everything: Sequence[View], type
 def _cost_of_leaving_out(views: Sequence[View], term: Term) -> float:
     if not _is_telling(views[0], term):
         return PROFILE.left_out
-    entries = sum(
-        view.segment.part.in_table if view.accepted is None else len(view.accepted) for view in views
-    )
+    entries = sum(map(_size, views))
     holders = sum(len(view.allowed(view.holding([term]))) for view in views)
     return PROFILE.left_out + PROFILE.left_out_rarity * log((entries + 1) / (holders + 1))
+
+
+def _size(view: View) -> int:
+    part = view.segment.part
+    return min(part.in_table, part.entries - part.runs) if view.accepted is None else len(view.accepted)
 
 
 def _is_telling(view: View, term: Term) -> bool:

@@ -36,6 +36,16 @@ class Profile:
     correction_margin: float = 4.0  # how far a guess must beat the best real match to be a "did you mean"
     partial_margin: float = 8.0  # how much more than the best partial match another may cost
 
+    # Composed suggestions
+    shortest_ending: int = 2  # A shorter one is completed by itself only if the list would be empty.
+    most_added_words: int = 2  # after an ending that is not the whole typed text
+    partial_places: int = 2  # what they leave to partial matches
+    clear_slip: float = (
+        7.5  # the most that a typo may cost to be mended in them: one edit, past the first letter
+    )
+    shortest_mended_word: int = 4
+    shortest_clear_word: int = 8  # A shorter one is mended only if it then makes a run with a neighbour.
+
     history_places: int = 3
     trend_share: float = 0.3  # the most of a list that trends may take
 
@@ -44,6 +54,7 @@ class Profile:
     max_words: int = 32  # A text with more is matched only from its start.
     spare_candidates: int = 4  # where cost depends on the entry, so that popularity alone does not decide
     max_entries_read: int = 300  # from one posting list
+    max_runs_read: int = 200
     fuzzy_chars: int = 24  # The engine's automaton covers only this many final characters.
 
 

@@ -1,12 +1,13 @@
 """A version's files."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from core.index.keys import ID, facet_key
 from core.index.manifest import Manifest
 from core.index.segment import Segment, open_segment
+from core.safety.screen import Screen
 from core.text.folding import fold
 from suggest.views import CACHED_CALLERS, CACHED_WORDS, LATTICE_BYTES, Side, private_side
 from typo.choices import Speller
@@ -31,6 +32,11 @@ class Reader:
         self._private_side = self.private and lru_cache(CACHED_CALLERS)(
             partial(private_side, self.private, manifest.top_word)
         )
+
+    @cached_property
+    def screen(self) -> Screen:
+        """The filters, for the texts that are made while it serves: trends and composed suggestions."""
+        return Screen(self.manifest.options, self.public.sample(), self.manifest.vouched)
 
     def sides(self, scopes: tuple[str, ...]) -> list[Side]:
         return [self._public_side, *([self._private_side(scopes)] if scopes and self._private_side else ())]

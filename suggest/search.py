@@ -11,6 +11,7 @@ from core.text.folding import fold
 from core.text.words import words_of
 from suggest import candidates, guesses, slots
 from suggest.candidates import INNER, Reading
+from suggest.composed import with_composed
 from suggest.guesses import Reach
 from suggest.overlays import Overlays
 from suggest.partial import add_partial_matches
@@ -18,6 +19,7 @@ from suggest.profile import PROFILE
 from suggest.query import Query, Typed
 from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
 from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+from suggest.stock import is_stocked, searched
 from suggest.views import View
 
 _SPARES = 6
@@ -75,12 +77,19 @@ class Search:
                 self._take_answer(question, options)
             self._doubted = self._doubted_words()
         pool = self._with_guesses() if self._forms or self._guesses else self._matches
-        return slots.fill(pool, self._overlays, self._query, self._typed, history)
+        if self._overlays.may_lack_stock:
+            self._drop_unstocked(pool)
+        found = slots.fill(pool, self._overlays, self._query, self._typed, history)
+        return with_composed(found, self._overlays, self._query) if self._reader.manifest.composes else found
 
     def threshold(self, suggestions: Sequence[Candidate]) -> Threshold | None:
         """None unless the finished list is a full one of completions."""
         typed, overlays = self._typed.folded, self._overlays
         if self._doubted or self.questions or typed in overlays.pinned or len(self._matches) < self._size:
+            return None
+        if (
+            self._reader.manifest.has_catalogue
+        ):  # A search leaves it with the last entry that holds its words.
             return None
         if not all(one.match == "prefix" or one.is_completion for one in suggestions):
             return None
@@ -92,6 +101,13 @@ class Search:
         if is_by_popularity and not (overlays.trends and any(overlays.trending.matching(typed))):
             return Threshold(typed, min([one.score for one in suggestions]))
         return Threshold(typed, float("-inf"))
+
+    def _drop_unstocked(self, pool: Pool) -> None:
+        for key, candidate in list(pool.by_key.items()):
+            entry = candidate.entry
+            is_searched = entry.rank >= 0 and any(entry.rank in searched(view) for view in self._global_views)
+            if is_searched and not is_stocked(self._global_views, entry.text):
+                del pool.by_key[key]
 
     def _match_words(self) -> None:
         reading = Reading(self._typed.terms, self._typed.folded)

@@ -175,3 +175,8 @@ def serving(*arguments, program="foretype", cwd=None, **variables):
         finally:
             process.terminate()
             process.wait(60)
+
+
+def searched(query, users, day="2024-03-14", **more):
+    """The rows of a log in which that many people search for it."""
+    return [{"query": query, "user": f"{query}{n}", "time": day, **more} for n in range(users)]

@@ -23,7 +23,7 @@ from rapidfuzz.distance import OSA
 
 from core.index.store import Lookups, Pair, Sections
 from core.text.folding import fold
-from core.text.languages import frequencies, languages_of
+from core.text.languages import frequencies, languages_of, stop_words
 from core.text.stems import stemming_languages, stems
 from core.text.words import is_symbol, is_unspaced
 from typo.costs import SPELLING, slip_cost, word_budget
@@ -35,7 +35,7 @@ SHORTEST_START = 3
 MAX_BUCKET = 200  # the most popular words under one index key; it bounds a look-up
 MAX_RIVALS = 10_000  # how many of the most popular words can cast doubt on others
 
-_REAL, _STOP_WORD = 2e-6, 1.5e-3  # frequencies in a language
+_REAL = 2e-6  # a frequency in a language
 _IS_STOP_WORD = b"1"
 RECORD = Struct("<f?")
 
@@ -161,9 +161,11 @@ def own_stems(word: str, main_language: str) -> set[str]:
 
 @cache
 def dictionary(language: str) -> list[Pair]:
-    shares = sorted((share, word) for one in {"en", language} for word, share in frequencies(one).items())
-    marks = {fold(word): _IS_STOP_WORD * (share > _STOP_WORD) for share, word in shares if share > _REAL}
-    return sorted((word.encode(), mark) for word, mark in marks.items() if word.isalpha())
+    real = {
+        fold(word) for one in {"en", language} for word, share in frequencies(one).items() if share > _REAL
+    }
+    stops = set(map(fold, stop_words(language)))
+    return sorted((word.encode(), _IS_STOP_WORD * (word in stops)) for word in real if word.isalpha())
 
 
 def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list[str]]]:

@@ -12,6 +12,7 @@ from typing import NoReturn
 from app.backend import Backend
 from app.live.catalog import Catalog
 from app.live.collection import Collection
+from core.safety.junk import is_junk
 from core.trends import MAX_TRENDS, Trend, Trends, spikes
 from engine.client import EngineError
 from engine.stores.activity import candidates, trends_id
@@ -83,14 +84,13 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
     ]
     if not found:
         return ()
-    from core.safety.screen import Screen  # here, since its word lists are of no use to other workers
-
-    screen = Screen(
-        manifest.options, [entry.text for entry in islice(reader.public.entries(), 500)], manifest.vouched
-    )
     rising = spikes(found, traffic, partial(_share, collection))
     safe = (
-        one for one in rising if not (screen.objection(one.text) or collection.rules.blocks_text(one.text))
+        one
+        for one in rising
+        if not (
+            is_junk(one.text) or reader.screen.objection(one.text) or collection.rules.blocks_text(one.text)
+        )
     )
     return tuple(sorted(islice(safe, MAX_TRENDS), key=lambda trend: (-trend.share, trend.text)))
 

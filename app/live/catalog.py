@@ -209,6 +209,8 @@ class Catalog:
         self._not_recalled.discard(name)
 
     def _serve(self, name: str, index: str, follower: Follower, rules: Rules | None = None) -> None:
+        if follower.reader.manifest.composes:
+            follower.reader.screen.warm()
         collection = Collection(
             self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
         )

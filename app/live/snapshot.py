@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from core.index.manifest import Manifest
-from core.rules import Rules
+from core.rules import Rules, StoredRules
 from engine.client import Engine
 
 _SPARE_BYTES = 256 << 10  # room in the file for the blocks that are made while the disk is full
@@ -17,7 +17,7 @@ _SPARE_BYTES = 256 << 10  # room in the file for the blocks that are made while 
 class Standing(BaseModel, frozen=True):
     """What a node knows of a collection, whichever version is live."""
 
-    rules: Rules = Rules()
+    rules: StoredRules = Rules()
     changed: float = 0.0  # the engine's time of the latest change to the rules that this node has seen
     dropped: float = 0.0  # and of the latest `foretype drop`
 

@@ -34,6 +34,7 @@ class Suggestion(BaseModel, extra="forbid"):
         "inner",
         "words",
         "partial",
+        "composed",
         "alias",
         "initials",
         "typo",

@@ -24,6 +24,7 @@ PAIR = "P"  # two words that follow each other
 TWICE = "T"  # the start that two of the entry's words share
 
 SCOPE, LOCALE, ID = "SCOPE", "LOCALE", "ID"  # the reserved facets. A declared one is in lower case.
+COUNTED = "ORIGIN:counted"  # the value of one more, for the entries that come from what people wrote
 
 # Punctuation that people leave out or type as a space. Between digits it is a part of the number.
 _PUNCTUATION = regex.compile(r"(?V1)(?<!\d)[\p{P}--[#@*&]]+|[\p{P}--[#@*&]]+(?!\d)")

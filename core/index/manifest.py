@@ -31,13 +31,14 @@ class Part(BaseModel):
     """The public entries of a version, or the private ones. Each has a segment of its own."""
 
     entries: int = 0
+    runs: int = 0  # how many of them are only runs of words to compose from. They rank last.
     in_table: int = 0  # how many of them its segment holds
-    floor: float = 0.0  # the popularity of the last of those
+    floor: float = 0.0  # the popularity of the last of those that is no run
     locales: list[str] = [""]  # those that it has ranked lists for, with "" for the global one
 
     @property
     def whole(self) -> bool:
-        return self.in_table == self.entries
+        return self.in_table >= self.entries - self.runs
 
 
 class Check(BaseModel):
@@ -70,6 +71,7 @@ class Manifest(BaseModel):
     roles: dict[str, dict[str, float]] = {}  # each source's roles, with the share of rows that have that cell
     row_schema: Schema = Schema()
     has_searches: bool = False  # whether it has a `searches` source. If not, events add no new text.
+    has_catalogue: bool = False  # whether its terms are the site's whole stock
     needs_token: bool = False
     private_searches: bool = False  # whether its events may never become public suggestions or trends
     only_puts_are_private: bool = False  # whether its sources have no private rows
@@ -77,6 +79,7 @@ class Manifest(BaseModel):
     vouched: list[str] = []  # the listed words, alone and with neighbours, that its own public terms hold
     withheld: list[Withheld] = []  # the heaviest first
     blocked_rows: int = 0  # how many its build left out for blocks
+    duplicates: int = 0  # how many searches its build merged into others
     entries: int = 0  # not counting their copies in locales, as the parts do
     total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
@@ -91,6 +94,10 @@ class Manifest(BaseModel):
     def documents(self) -> int:
         """How many its index holds."""
         return self.public.entries + self.private.entries + sum(file.chunks for file in self.files.values())
+
+    @property
+    def composes(self) -> bool:
+        return bool(self.public.runs or self.private.runs)
 
     @property
     def sources_read_at(self) -> float:

@@ -10,9 +10,10 @@ A start of more than SCAN_LIMIT keys has the union of their lists stored too, un
 So any read touches at most SCAN_LIMIT keys. Writing streams the keys, and holds one union for each byte of a key.
 """
 
+import re
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 
 from pyroaring import AbstractBitMap, BitMap, FrozenBitMap
@@ -47,6 +48,10 @@ class PostingLists(ABC):
 
     @abstractmethod
     def has_any(self, start: str) -> bool: ...
+
+    def containing(self, start: str, pieces: Collection[str]) -> Bitmap:
+        """At least the numbers under the keys that start so and hold one of the pieces."""
+        return self.starting(start)
 
     def under_all(self, keys: Sequence[str]) -> Bitmap:
         """The numbers that are under each of these word keys. One that lacks its final space is a start."""
@@ -112,6 +117,14 @@ class Postings(PostingLists):
             known = self.under_all(earlier)
             self._intersections.put(earlier, known, known.__sizeof__())
         return known & self.under_all(keys[-1:]) if known else NOTHING
+
+    def containing(self, start: str, pieces: Collection[str]) -> Bitmap:
+        """It reads every key that starts so."""
+        holds_a_piece, union = re.compile("|".join(map(re.escape, pieces)).encode()).search, BitMap()
+        for key, numbers in self._firsts.scan(start.encode()):
+            if holds_a_piece(key) and not key.endswith(_UNION):
+                union |= self._bitmap(key, numbers)
+        return union
 
     def has_any(self, start: str) -> bool:
         return self._firsts.has_prefix(start.encode())

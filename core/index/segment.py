@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 
 from core.index.entries import Entry, parse_entry
@@ -11,6 +12,7 @@ from core.index.postings import Bitmap, PostingLists, Postings
 from core.index.store import Lookups, Sections, Store
 
 _CACHED_POPULARITIES = 20_000
+_SAMPLE = 500
 
 
 class Segment:
@@ -33,6 +35,13 @@ class Segment:
 
     def entries(self) -> Iterator[Entry]:
         """By rank, in every locale."""
+        return islice(self._entries_and_runs(), self.part.entries - self.part.runs)
+
+    def sample(self) -> list[str]:
+        """Its first texts, which show its languages."""
+        return [entry.text for entry in islice(self._entries_and_runs(), _SAMPLE)]
+
+    def _entries_and_runs(self) -> Iterator[Entry]:
         return (parse_entry(stored) for _, stored in self._entries.scan(b""))
 
     def spelled(self, locale: str, folded: str) -> Bitmap:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 
 from core.safety.wordlists import word_lists
-from core.text.languages import LATIN, frequencies
+from core.text.languages import LATIN, english_words, frequencies
 from core.text.words import Words
 
 _LOOKALIKES = str.maketrans("013457@$!аеорсухіѕο", "oieastasiaeopcyxiso")  # the last are Cyrillic and Greek
@@ -46,7 +45,11 @@ def _unmasked(token: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _parts(word: str) -> Words:
-    if not (5 < len(word) <= _LONGEST_WORD and word.isascii()) or word in _dictionary():
+    if (
+        not (5 < len(word) <= _LONGEST_WORD and word.isascii())
+        or word in english_words()
+        or word in word_lists().ordinary
+    ):
         return (word,)
     if not word.isalpha():
         return tuple(
@@ -70,10 +73,3 @@ def _is_part(text: str) -> bool:
     return text in word_lists().english or frequencies("en").get(text, 0) >= _COMMON / (
         1 if len(text) < 5 else 10
     )
-
-
-@cache
-def _dictionary() -> frozenset[str]:
-    """English words, down to such rare ones as `pedometer`."""
-    listing = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    return word_lists().ordinary.union(listing.split()[::2])

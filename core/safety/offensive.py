@@ -46,6 +46,16 @@ class Offensive:
     def offence(self, text: str, language: str = "") -> Offence | None:
         return next((one for one in self._offences(text, language) if one.words not in self._vouched), None)
 
+    def clears(self, word: str) -> bool:
+        """Whether the word is not listed, joined or disguised."""
+        return not (any(self._lists.hits((word,))) or any(masked_words(word))) and unjoined((word,)) == (
+            word,
+        )
+
+    def warm(self) -> None:
+        self._languages.main()
+        self.offence("warmingup")
+
     def _offences(self, text: str, language: str) -> Iterator[Offence]:
         exact, folded = words_of(identity(text)), words_of(fold(text))
         # Accents tell Turkish `sık` from `sik`, so a reading without them counts only for English.

@@ -54,6 +54,11 @@ def personal_data(text: str) -> str | None:
     return personal_number(text.lower()) if sum(map(str.isdigit, text)) > 3 else None
 
 
+def is_plain_word(word: str) -> bool:
+    """A text of such words holds no personal data."""
+    return bool(_PLAIN_WORDS.fullmatch(f"{word} "))
+
+
 def _is_address(text: str) -> bool:
     try:
         ipaddress.ip_address(text)

@@ -5,7 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from core.safety.offensive import Offensive
-from core.safety.personal import personal_data
+from core.safety.personal import is_plain_word, personal_data
+from core.safety.statements import any_statement
+from core.safety.wordlists import word_lists
 from core.settings import LiveOptions
 from core.text.folding import fold
 from core.text.phrases import Phrases
@@ -35,6 +37,14 @@ class Screen:
         self._protected = Phrases.folded(settings.protect)
         self._names = set(map(fold, settings.protect))
 
+    def warm(self) -> None:
+        """Load the word lists and dictionaries now, so that no keystroke waits for them."""
+        self._offensive.warm()
+
+    def clears(self, word: str) -> bool:
+        """For a word of a to z. A text of such words has no objection, unless `suspect_phrases` finds one in it."""
+        return is_plain_word(word) and not self._protected.starts_with(word) and self._offensive.clears(word)
+
     def objection(self, text: str, language: str = "") -> Objection | None:
         if kind := personal_data(text):
             return Objection(f"holds {kind}")
@@ -45,3 +55,11 @@ class Screen:
         if offence := self._offensive.offence(text, language):
             return Objection(f"offensive ({offence.rule})", offence.words)
         return None
+
+
+def suspect_phrases() -> str:
+    """A regular expression for RE2. It finds all that cleared words can make together, and some more."""
+    listed = (
+        " ".join(words) for words in word_lists().phrases if len(words) > 1 and all(map(str.isalpha, words))
+    )
+    return f"(?:^| )(?:{any_statement()}|{'|'.join(listed)}|[a-z] [a-z] [a-z])(?: |$)"

@@ -6,11 +6,18 @@ from functools import cache
 from core.safety.wordlists import read_toml
 from core.text.words import Words
 
+_LOOK_AROUND = re.compile(r"\(\?<?!(?:[^()]|\([^()]*\))*\)")
+
 
 def find_statement(words: Words) -> tuple[str, str] | None:
     """The kind of offence, and the words that make it."""
     text = " ".join(words)
     return next(((kind, found[0]) for kind, pattern in _patterns() if (found := pattern.search(text))), None)
+
+
+def any_statement() -> str:
+    """One pattern that finds them all, and a little more, since it has no look-around."""
+    return _LOOK_AROUND.sub("", "|".join(pattern.pattern for _, pattern in _patterns()))
 
 
 @cache

@@ -52,6 +52,7 @@ class WordLists:
                 for entry, innocent in with_neighbours.items():
                     self._add(entry, Listing(language, how_often, _items(innocent)))
         self._phrases = Phrases(self._listings)
+        self.phrases = self._listings.keys()
         self._any_stem = tuple(self._stems)
         english = (words for words, some in self._listings.items() if some[0].language == "en")
         self.english = {words[0] for words in english if len(words) == 1}

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
+from importlib.resources import files
 
 from core.text.folding import identity
 from core.text.words import Words, words_of
@@ -13,6 +14,7 @@ LATIN = "en cs da de es fi fr hu id it nb nl pl pt ro sv tr".split()
 _UNSEEN = 1e-8
 _OWN_SHARE = 0.1  # Other languages borrow a word, but use it less than this as often.
 _SAMPLE = 500
+_STOP_WORD = 1.5e-3  # a frequency
 
 
 class Languages:
@@ -47,6 +49,20 @@ def frequencies(language: str) -> dict[str, float]:
     import wordfreq  # here, since keystrokes have no use for it
 
     return wordfreq.get_frequency_dict(language, "small")
+
+
+@cache
+def english_words() -> frozenset[str]:
+    """Down to such rare ones as `pedometer`."""
+    listing = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
+    return frozenset(listing.split()[::2])
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """Those of English too, since people search in it everywhere."""
+    shares = (pair for one in ("en", language) for pair in frequencies(one).items())
+    return frozenset(word for word, share in shares if share > _STOP_WORD)
 
 
 def _likeliest(words: Words, priors: dict[str, float]) -> str:

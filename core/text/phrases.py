@@ -55,6 +55,10 @@ class Phrases:
     def __bool__(self) -> bool:
         return bool(self._phrases)
 
+    def starts_with(self, word: str) -> bool:
+        """Whether some phrase may."""
+        return word in self._lengths
+
     def spans(self, words: Words) -> Iterator[tuple[int, int]]:
         for start, word in enumerate(words):
             for length in self._lengths.get(word, ()):

@@ -14,6 +14,7 @@ _BY_SCRIPT = {
     regex.compile(r"\p{Arabic}"): ("ar",),
     regex.compile(r"\p{Devanagari}"): ("hi",),
 }
+_STEMMED = {language for languages in _BY_SCRIPT.values() for language in languages}
 # The English plurals that Snowball leaves alone.
 _PLURAL = re.compile(r"(?<=[aeilr])ves$|(?<=i)fe$|(?<=^[^aeiou]{2})s$|(?<=^[^aeiou]{3})s$")
 _IRREGULAR = {
@@ -32,6 +33,11 @@ def stems(word: str, languages: Iterable[str]) -> set[str]:
     found = {f"{language} {_stemmer(language).stemWord(word)}" for language in languages}
     singular = _IRREGULAR.get(word) or _PLURAL.sub(lambda ending: "" if ending[0] == "s" else "f", word)
     return found if singular == word else found | {f"en {_stemmer('en').stemWord(singular)}"}
+
+
+def stem(word: str, language: str) -> str:
+    """A language that Snowball lacks is stemmed as English."""
+    return str(_stemmer(language if language in _STEMMED else "en").stemWord(word))
 
 
 @cache

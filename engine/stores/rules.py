@@ -11,8 +11,9 @@ from pydantic import BaseModel
 
 from core.errors import ForetypeError
 from core.limits import MAX_QUERY_CHARS
-from core.rules import MAX_BLOCKS, MAX_PINS, Pin, Rules, rule_key
+from core.rules import MAX_BLOCKS, MAX_PATTERNS, MAX_PINS, Pin, Rules, StoredRules, rule_key
 from core.text.folding import clean, fold
+from core.text.patterns import is_pattern
 from core.text.words import words_of
 from engine.stores.state import State, Stored
 
@@ -26,7 +27,7 @@ def rules_id(collection: str) -> str:
 class Revision(BaseModel):
     """The rules as the engine holds them at one moment."""
 
-    rules: Rules = Rules()
+    rules: StoredRules = Rules()
     changed: float = 0.0  # the engine's time. Each revision's is later than the one before.
     lifted: list[tuple[str, float]] = []  # rules' keys, each with the time that it was lifted, latest first
 
@@ -100,6 +101,8 @@ class RuleBook:
             after = change(before.rules)
             if len(after.blocks) + len(after.exact) > MAX_BLOCKS or len(after.pins) > MAX_PINS:
                 raise ForetypeError(f"A collection may have {MAX_BLOCKS:,} blocks and {MAX_PINS:,} pins.")
+            if sum(map(is_pattern, after.blocks + after.exact)) > MAX_PATTERNS:
+                raise ForetypeError(f"At most {MAX_PATTERNS:,} blocks may be patterns with `*`.")
             if after == before.rules and not lifting:
                 return 0
             now = max(self._state.now(), before.changed + 0.001)

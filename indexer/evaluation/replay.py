@@ -3,8 +3,9 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from core.errors import ForetypeError
 from core.limits import MAX_QUERY_CHARS
@@ -22,12 +23,19 @@ _LONGEST_TRY = 30  # A search not suggested by then counts as typed in full.
 
 @dataclass
 class Score:
+    """How well some searches are suggested."""
+
     prefix_length: int | None  # None for all lengths together
     mrr: float
     success: dict[int, float]  # the share of searches that are among the first k, by k
     keystrokes_saved: (
         float  # the share of all keystrokes, if people pick at this length, or as soon as they can
     )
+    empty: float  # the share of the lists that are empty
+    # Only for all lengths together: the same for the searches that are entries of the version, and for the rest.
+    seen: "Score | None" = None
+    unseen: "Score | None" = None
+    share: float = 1.0  # of all the searches
 
 
 def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
@@ -51,13 +59,33 @@ def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
     return dict(Counter(random.Random(0).choices(list(counts), list(counts.values()), k=2 * MAX_QUERIES)))
 
 
-def replay(searches: Mapping[str, float], suggest: Callable[[str], list[str]]) -> list[Score]:
+def replay(
+    searches: Mapping[str, float], suggest: Callable[[str], list[str]], is_entry: Callable[[str], object]
+) -> list[Score]:
     """A score for each prefix length that some search reaches, and last, one for them all."""
 
     @cache
     def suggested(prefix: str) -> list[str]:
         return [identity(text) for text in suggest(prefix)]
 
+    def overall(some: Mapping[str, float]) -> Score | None:
+        share = round(sum(some.values()) / sum(searches.values()), 4)
+        return replace(_scores(some, suggested)[-1], share=share) if some else None
+
+    scores = _scores(searches, suggested)
+    seen = {query: count for query, count in searches.items() if is_entry(query)}
+    scores[-1].seen = overall(seen)
+    scores[-1].unseen = overall({query: count for query, count in searches.items() if query not in seen})
+    return scores
+
+
+class _Try(NamedTuple):
+    place: int  # 0 if the search is not in the list
+    is_empty: bool
+    weight: float
+
+
+def _scores(searches: Mapping[str, float], suggested: Callable[[str], list[str]]) -> list[Score]:
     def place(query: str, length: int) -> int:
         texts = suggested(query[:length])
         return texts.index(query) + 1 if query in texts else 0
@@ -68,13 +96,15 @@ def replay(searches: Mapping[str, float], suggest: Callable[[str], list[str]]) -
 
     keystrokes = sum(len(query) * count for query, count in searches.items())
     scores: list[Score] = []
-    everything: list[tuple[int, float]] = []
+    everything: list[_Try] = []
     for length in LENGTHS:
         if reach := {query: count for query, count in searches.items() if len(query) >= length}:
-            places = [(place(query, length), count) for query, count in reach.items()]
+            tries = [
+                _Try(place(query, length), not suggested(query[:length]), n) for query, n in reach.items()
+            ]
             spared = sum(saved(query, length) * count for query, count in reach.items())
-            scores.append(_score(length, places, spared / keystrokes))
-            everything += places
+            scores.append(_score(length, tries, spared / keystrokes))
+            everything += tries
     soonest = sum(
         count * next(filter(None, (saved(query, n) for n in range(1, min(len(query), _LONGEST_TRY)))), 0)
         for query, count in searches.items()
@@ -82,11 +112,19 @@ def replay(searches: Mapping[str, float], suggest: Callable[[str], list[str]]) -
     return [*scores, _score(None, everything, soonest / keystrokes)]
 
 
-def _score(length: int | None, places: list[tuple[int, float]], saved: float) -> Score:
-    total = sum(count for _, count in places)
+def _score(length: int | None, tries: list[_Try], saved: float) -> Score:
+    total = sum(one.weight for one in tries)
     return Score(
         length,
-        round(sum(count / place for place, count in places if place) / total, 4),
-        {k: round(sum(count for place, count in places if 0 < place <= k) / total, 4) for k in PLACES},
+        round(sum(one.weight / one.place for one in tries if one.place) / total, 4),
+        {k: round(sum(one.weight for one in tries if 0 < one.place <= k) / total, 4) for k in PLACES},
         round(saved, 4),
+        round(sum(one.weight for one in tries if one.is_empty) / total, 4),
     )
+
+
+def labelled(scores: list[Score]) -> dict[str, Score | None]:
+    """The rows of a table."""
+    *by_length, overall = scores
+    rows: dict[str, Score | None] = {str(score.prefix_length): score for score in by_length}
+    return rows | {"seen": overall.seen, "unseen": overall.unseen, "all": overall}

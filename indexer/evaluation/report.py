@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from jinja2 import Environment
 
-from indexer.evaluation.replay import PLACES, Score
+from indexer.evaluation.replay import PLACES, Score, labelled
 
 
 def html_report(collection: str, scores: Mapping[str, list[Score]]) -> str:
@@ -13,5 +13,5 @@ def html_report(collection: str, scores: Mapping[str, list[Score]]) -> str:
     return (
         Environment(autoescape=True)
         .from_string(template)
-        .render(collection=collection, scores=scores, places=PLACES)
+        .render(collection=collection, scores=scores, places=PLACES, labelled=labelled)
     )

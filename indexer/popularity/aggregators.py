@@ -1,7 +1,7 @@
 """Where the steps of the aggregation run: in the workspace's DuckDB, or on Apache Spark."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -12,14 +12,53 @@ from indexer.workspace import Workspace, literal
 
 
 class Aggregator(Protocol):
+    """Runs SQL. `take` copies a table or view of the workspace to it, and `give` copies one back."""
+
+    def take(self, name: str) -> None: ...
+    def give(self, name: str) -> None: ...
     def table(self, name: str, sql: str) -> None: ...
     def view(self, name: str, sql: str) -> None: ...
     def stream(self, sql: str) -> Iterator[Any]: ...
 
 
+class _DuckDB:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def take(self, name: str) -> None:
+        """It works in the workspace itself."""
+
+    def give(self, name: str) -> None:
+        """Likewise."""
+
+    def table(self, name: str, sql: str) -> None:
+        self._workspace.table(name, sql)
+
+    def view(self, name: str, sql: str) -> None:
+        self._workspace.view(name, sql)
+
+    def stream(self, sql: str) -> Iterator[Any]:
+        return self._workspace.stream(sql)
+
+
 class _Spark:
-    def __init__(self, session: Any) -> None:
-        self._session = session
+    """Tables travel as Parquet, through a folder that its executors share. Users are already hashed in them."""
+
+    def __init__(self, session: Any, workspace: Workspace, shared: str) -> None:
+        self._session, self._workspace, self._shared = session, workspace, shared
+        self._store, self._folder = fsspec.url_to_fs(shared)
+
+    def take(self, name: str) -> None:
+        local = self._workspace.folder / f"{name}.parquet"
+        self._workspace.db.execute(f"COPY (FROM {name}) TO {literal(str(local))}")
+        self._store.put_file(str(local), f"{self._folder}/{local.name}")
+        self._session.read.parquet(f"{self._shared}/{local.name}").createOrReplaceTempView(name)
+
+    def give(self, name: str) -> None:
+        local = self._workspace.folder / self._workspace.name(name)
+        self._session.table(name).write.parquet(f"{self._shared}/{local.name}")
+        self._store.get(f"{self._folder}/{local.name}", str(local), recursive=True)
+        self._workspace.table(name, f"FROM read_parquet({literal(f'{local}/*.parquet')})")
 
     def table(self, name: str, sql: str) -> None:
         # Without the checkpoint, each later step would plan all the earlier ones again.
@@ -33,11 +72,10 @@ class _Spark:
 
 
 @contextmanager
-def aggregator(workspace: Workspace, inputs: Sequence[str]) -> Iterator[Aggregator]:
-    """For Spark, the input tables travel as Parquet. Users are already hashed in them."""
+def aggregator(workspace: Workspace) -> Iterator[Aggregator]:
     master, scratch = workspace.settings.spark, workspace.settings.spark_scratch
     if not master:
-        yield workspace
+        yield _DuckDB(workspace)
         return
     with missing_extra("spark"):
         from pyspark.errors import PySparkException
@@ -66,12 +104,7 @@ def aggregator(workspace: Workspace, inputs: Sequence[str]) -> Iterator[Aggregat
     try:
         with builder.getOrCreate() as session:
             store.makedirs(folder, exist_ok=True)
-            for name in inputs:
-                local = workspace.folder / f"{name}.parquet"
-                workspace.db.execute(f"COPY (FROM {name}) TO {literal(str(local))}")
-                store.put_file(str(local), f"{folder}/{local.name}")
-                session.read.parquet(f"{shared}/{local.name}").createOrReplaceTempView(name)
-            yield _Spark(session)
+            yield _Spark(session, workspace, shared)
     except PySparkException as error:
         raise ForetypeError(f"Spark at {master} failed: {str(error).strip()[:500]}") from None
     finally:

@@ -58,41 +58,40 @@ DAILY = """
 """
 
 # Counting distinct users is dear, so it is done only where the daily counts leave the answer open.
-BOUNDS = """
-    SELECT shelf, id, max(known) >= {min_users} AS sure FROM daily GROUP BY shelf, id HAVING sum(known) >= {min_users}
+SURE = "SELECT shelf, id FROM daily GROUP BY shelf, id HAVING max(known) >= {min_users}"
+# Who found something with each of the other queries, on each day. `who` is NULL where `anonymous` counts them.
+FINDERS = """
+    SELECT shelf, id, who, age, min(picked) AS only_picked,
+           sum(CASE WHEN who IS NULL AND coalesce(found, true) THEN n ELSE 0 END) AS anonymous
+    FROM finished ANTI JOIN sure USING (shelf, id) WHERE who IS NULL OR who <> 0
+    GROUP BY shelf, id, who, age HAVING coalesce(max(found), true) OR who IS NULL
 """
 SUPPORTED = """
-    SELECT shelf, id FROM bounds WHERE sure
+    SELECT shelf, id FROM sure
     UNION ALL
-    SELECT shelf, id FROM (
-        SELECT shelf, id, who, sum(CASE WHEN who IS NULL AND coalesce(found, true) THEN n ELSE 0 END) AS anonymous
-        FROM finished JOIN bounds USING (shelf, id) WHERE NOT sure AND (who IS NULL OR who <> 0)
-        GROUP BY shelf, id, who, age HAVING coalesce(max(found), true) OR who IS NULL
-    ) finders GROUP BY shelf, id HAVING count(DISTINCT who) + sum(anonymous) >= {min_users}
+    SELECT shelf, id FROM finders GROUP BY shelf, id HAVING count(DISTINCT who) + sum(anonymous) >= {min_users}
 """
 
 # The queries that pass the threshold only with the people who picked them from a list.
 ONLY_PICKED = """
-    SELECT scope, name FROM texts JOIN (
-        SELECT id FROM finished WHERE shelf = 0 AND id IN (SELECT id FROM searches WHERE picked) GROUP BY id
-        HAVING count(DISTINCT CASE WHEN who <> 0 AND NOT picked THEN who END)
-               + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) < {min_users}
-    ) picks USING (id)
+    SELECT id FROM finished WHERE shelf = 0 AND id IN (SELECT id FROM searches WHERE picked) GROUP BY id
+    HAVING count(DISTINCT CASE WHEN who <> 0 AND NOT picked THEN who END)
+           + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) < {min_users}
 """
 
-# The spelling that most people use. Among equals, lower case sorts last and wins.
-TEXTS = """
+# All but the spelling that most people use. Among equals, lower case sorts last and wins.
+OUTVOTED = """
     WITH varied AS (SELECT DISTINCT id FROM spellings WHERE id <> spelling),
     used AS (
         SELECT id, spelling, count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) AS people
         FROM searches JOIN varied USING (id) GROUP BY id, spelling
-    ),
-    outvoted AS (
-        SELECT spelling FROM (
-            SELECT spelling, row_number() OVER (PARTITION BY id ORDER BY people DESC NULLS LAST, text DESC) AS place
-            FROM spellings JOIN varied USING (id) LEFT JOIN used USING (id, spelling)
-        ) ranked WHERE place > 1
     )
+    SELECT spelling FROM (
+        SELECT spelling, row_number() OVER (PARTITION BY id ORDER BY people DESC NULLS LAST, text DESC) AS place
+        FROM spellings JOIN varied USING (id) LEFT JOIN used USING (id, spelling)
+    ) ranked WHERE place > 1
+"""
+TEXTS = """
     SELECT id, scope, name, text FROM spellings JOIN supported USING (id) ANTI JOIN outvoted USING (spelling)
     WHERE shelf = 0
 """
@@ -107,11 +106,38 @@ WEIGHTS = """
     JOIN supported USING (shelf, id) GROUP BY shelf, id
 """
 
-# A query's shelves come together, the global one first, with the language that it is most searched in.
-RESULTS = """
-    SELECT scope, label, name, text, weight, found, language
-    FROM weights JOIN texts USING (id) JOIN shelves USING (shelf) LEFT JOIN (
+# The queries that may have to be dropped, each with the language that it is most searched in.
+DOUBTFUL = """
+    SELECT id, scope, text, weight, found, language FROM weights JOIN texts USING (id) LEFT JOIN (
         SELECT id, max_by(label, weight) AS language FROM weights JOIN shelves USING (shelf)
         WHERE label LIKE 'language=%' AND label NOT LIKE '%,%' GROUP BY id
-    ) spoken USING (id) ORDER BY id, shelf
+    ) spoken USING (id) WHERE shelf = 0 AND (found < {mostly} OR id IN (SELECT id FROM suspects))
+"""
+
+# The most popular query of each scope comes first. Its shelves come together, the global one first.
+RESULTS = """
+    SELECT scope, id, label, name, text, weight FROM weights JOIN texts USING (id) JOIN shelves USING (shelf) JOIN (
+        SELECT id, CAST(weight AS FLOAT) AS overall FROM weights WHERE shelf = 0
+    ) overall USING (id) WHERE found >= {mostly} ORDER BY scope, overall DESC, name, shelf
+"""
+
+# `holds` has each run of words of each query that passed the filters. A run weighs as much as the published
+# queries that hold it. Among the rarer ones a person has one vote for it in a day, and none for a pick.
+# The rows of an aggregated log may be one person's rewordings, so only a day's largest count is taken as people.
+RUN_WEIGHTS = """
+    WITH votes AS (
+        SELECT run, who, age, max(anonymous) AS anonymous,
+               CASE WHEN who IS NULL THEN sum(anonymous) ELSE 1 END AS anywhere,
+               CASE WHEN who IS NULL THEN sum(anonymous * ends) ELSE max(ends) END AS ending
+        FROM finders ANTI JOIN texts USING (id) JOIN holds USING (id)
+        WHERE shelf = 0 AND NOT only_picked GROUP BY run, who, age
+    )
+    SELECT run, sum(anywhere) AS anywhere, sum(ending) AS ending FROM (
+        SELECT run, count(DISTINCT who) + sum(anonymous) AS people,
+               sum(anywhere * (power(0.5, age / {half_life}) + 1e-6)) AS anywhere,
+               sum(ending * (power(0.5, age / {half_life}) + 1e-6)) AS ending
+        FROM votes GROUP BY run
+        UNION ALL
+        SELECT run, {min_users}, weight, weight * ends FROM holds JOIN weights USING (id) WHERE shelf = 0
+    ) counted GROUP BY run HAVING max(people) >= {min_users}
 """

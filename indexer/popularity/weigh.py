@@ -2,37 +2,38 @@
 
 import math
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 
 from core.index.names import locales_of
-from core.safety.screen import Objection, Screen
 from core.settings import CollectionSettings
-from core.text.folding import clean, fold, identity
+from core.text.folding import clean, identity
 from indexer.popularity import half_life, steps
 from indexer.popularity.aggregators import Aggregator, aggregator
-from indexer.popularity.keystrokes import finished_shares
 from indexer.popularity.period import day_name, period_of
-from indexer.rows import Origin, Row, Tally
+from indexer.popularity.publishing import Publisher
+from indexer.rows import Row, Tally
 from indexer.sources.searches import key_sql, text_key
 from indexer.workspace import Workspace
 
-_MOSTLY = 0.5
 _PLAIN = "[a-z0-9]+( [a-z0-9]+)*"  # such a query is its own identity
 
 
 def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     # Apart, so that nothing about private searches can move a public weight: not even the half-life.
     _place_locales(workspace)
-    for private in (False, True):
+    parts = [private for (private,) in workspace.stream("SELECT DISTINCT private FROM events ORDER BY 1")]
+    for private in parts:
         workspace.view("part", f"SELECT rowid AS number, * FROM events WHERE private = {private}")
-        if list(workspace.stream("SELECT 1 FROM part LIMIT 1")):
-            _name_queries(workspace, private)
-            with aggregator(workspace, steps.INPUTS) as sql:
-                _count_votes(sql, settings, tally)
-                days = _half_life(sql, settings, tally)
-                sql.table("weights", steps.WEIGHTS.format(half_life=half_life.as_sql(days)))
-                yield from _rows(sql, settings, tally)
+        _name_queries(workspace, private)
+        with aggregator(workspace) as sql:
+            for name in steps.INPUTS:
+                sql.take(name)
+            _count_votes(sql, settings, tally)
+            days = half_life.as_sql(_half_life(sql, settings, tally))
+            sql.table("weights", steps.WEIGHTS.format(half_life=days))
+            publisher = Publisher(workspace, sql, settings, tally)
+            if private == parts[-1]:  # The runs need its memory.
+                workspace.db.execute("DROP TABLE events")
+            yield from publisher.rows(days)
 
 
 def _name_queries(workspace: Workspace, private: bool) -> None:
@@ -87,8 +88,10 @@ def _count_votes(sql: Aggregator, settings: CollectionSettings, tally: Tally) ->
     sql.table("fragments", steps.FRAGMENTS.format(**values))
     sql.view("finished", steps.FINISHED.format(**values))
     sql.table("daily", steps.DAILY)
-    sql.table("bounds", steps.BOUNDS.format(**values))
+    sql.table("sure", steps.SURE.format(**values))
+    sql.table("finders", steps.FINDERS)
     sql.table("supported", steps.SUPPORTED.format(**values))
+    sql.table("outvoted", steps.OUTVOTED)
     sql.table("texts", steps.TEXTS)
     [(searched, kept)] = sql.stream(
         "SELECT (SELECT count(DISTINCT id) FROM spellings), (SELECT count(*) FROM texts)"
@@ -108,42 +111,3 @@ def _half_life(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> f
     how = "by back-testing" if tuned else "since the log is too short to tune it"
     tally.notes.append(f"Half-life: {'none' if math.isinf(days) else f'{days:g}d'}, {how}")
     return days
-
-
-def _rows(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    leaders = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
-    screen = Screen(
-        settings, [text for (text,) in sql.stream(f"SELECT text {leaders} LIMIT 500")], tally.vouched
-    )
-    shares: dict[str, dict[str, float]] = {}
-    if list(sql.stream("SELECT 1 FROM part WHERE who IS NULL LIMIT 1")):
-        weights = sorted(sql.stream(f"SELECT scope, name, weight {leaders} LIMIT 1000000"))
-        for scope, some in groupby(weights, itemgetter(0)):
-            shares[scope] = finished_shares({name: weight for _, name, weight in some})
-    only_picked = set()
-    if list(sql.stream("SELECT 1 FROM part WHERE picked LIMIT 1")):
-        only_picked = set(map(tuple, sql.stream(steps.ONLY_PICKED.format(min_users=settings.min_users))))
-    is_kept = False  # A query's global shelf comes first, and decides for the others.
-    for scope, shelf, name, text, weight, found, language in sql.stream(steps.RESULTS):
-        share = shares.get(scope, {}).get(name, 1.0)
-        # Rounded, since the last digits of a parallel sum differ from run to run.
-        count = float(f"{weight * share:.9g}")
-        origin: Origin = "lift" if (scope, name) in only_picked else "counted"
-        row = Row(text, count, locale=shelf, scope=scope, origin=origin)
-        if not shelf:
-            objection = _flaw(text, found, share) or screen.objection(
-                text, (language or "").partition("=")[2]
-            )
-            is_kept = not objection
-            if objection:
-                tally.add_objection(objection, row)
-        if is_kept and found >= _MOSTLY:
-            yield row
-
-
-def _flaw(text: str, found: float, finished: float) -> Objection | None:
-    if not (text if text.isascii() else fold(text)):
-        return Objection("blank")
-    if found < _MOSTLY:
-        return Objection("mostly finds no results")
-    return None if finished else Objection("half-typed")

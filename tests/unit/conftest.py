@@ -1,4 +1,6 @@
+import json
 import uuid
+from collections import Counter
 from itertools import count
 
 import pytest
@@ -8,10 +10,12 @@ from core.changes import Change
 from core.index.names import scope_tag
 from core.rows.puts import PutReader
 from core.rules import Rules
-from core.settings import load_settings
+from core.settings import CollectionSettings, load_settings
+from core.sources import Source
 from core.text.folding import clean, fold
-from indexer.offline import build_files
-from indexer.rows import Row
+from indexer.offline import build_collection, build_files
+from indexer.reading import read_rows
+from indexer.rows import Row, Tally
 from indexer.workspace import open_workspace
 from suggest import reply
 from suggest.overlays import Overlays
@@ -72,5 +76,41 @@ def version_of(tmp_path_factory):
             (folder := root / uuid.uuid4().hex).mkdir()
             kept = (row._replace(text=clean(row.text)) for row in rows if fold(row.text))
             return Version(build_files(workspace, kept, folder, synonyms))
+
+        yield build
+
+
+@pytest.fixture
+def weigh(workspace, tmp_path):
+    """From a log, as rows or as a file's content, to the weight of each public text in one list."""
+
+    def weigh(rows, name="log.jsonl", source=None, shelf="", **options):
+        content = "\n".join(map(json.dumps, rows)) if isinstance(rows, list) else rows
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        log = Source(kind="searches", paths=[str(tmp_path / name)], **source or {})
+        weigh.tally, weights = Tally(), Counter()
+        for row in read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally):
+            if row.locale == shelf and not row.scope and row.origin != "duplicate":
+                weights[row.text] += float(row.count_)
+        return {text: round(weight, 3) for text, weight in weights.items()}
+
+    return weigh
+
+
+@pytest.fixture(scope="session")
+def collection_of(tmp_path_factory):
+    """A version from sources. Each is its rows, or a pair of those and its options."""
+    root = tmp_path_factory.mktemp("sources")
+    with open_workspace(load_settings()) as workspace:
+
+        def build(options=None, **sources):
+            declared = []
+            for kind, given in sources.items():
+                rows, more = given if isinstance(given, tuple) else (given, {})
+                (path := root / f"{uuid.uuid4().hex}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+                declared.append(Source(kind=kind, paths=[str(path)], **more))
+            settings = CollectionSettings(sources=declared, **options or {})
+            (folder := root / uuid.uuid4().hex).mkdir()
+            return Version(build_collection(workspace, settings, folder))
 
         yield build

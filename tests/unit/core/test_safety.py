@@ -7,6 +7,7 @@ from core.safety.offensive import vouched_by
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
+from indexer.popularity.screening import mark_suspects
 
 ENGLISH = ["cheap flights", "weather today", "how to cook rice"] * 20
 PRIVATE = {
@@ -146,3 +147,17 @@ def test_a_pin_holds_while_its_text_is_being_typed():
     pinned = pins_by_typed([Pin(prefix="SA", text="Sale today"), Pin(prefix="lap", text="Gaming laptop")])
     typed = ("", "s", "sa", "sal", "sale ", "salt", "lap", "lapt", "laps", "gam")
     assert [one for one in typed if one in pinned] == ["sa", "sal", "sale ", "lap", "lapt"]
+
+
+def test_no_text_that_the_filters_drop_is_cleared_in_bulk(workspace):
+    cases = (Path(__file__).parent / "filters.tsv").read_text().splitlines()
+    texts = [cell for line in cases for cell in line.split("\t")] + [
+        text for some in PRIVATE.values() for text in some
+    ]
+    texts += ["ann lee arrested", "p o r n", "shop dot com", "white power", "cheap flights"]
+    screen = Screen(CollectionSettings(protect=["Ann Lee"]), ENGLISH)
+    workspace.spool("texts", {"id": "INT", "text": "VARCHAR"}, enumerate(texts))
+    mark_suspects(workspace, screen, "texts")
+    cleared = [text for (text,) in workspace.stream("SELECT text FROM texts ANTI JOIN suspects USING (id)")]
+    assert "cheap flights" in cleared
+    assert list(filter(screen.objection, cleared)) == []

@@ -35,7 +35,9 @@ def entries(workspace, tmp_path):
         ]
         settings, entries.tally = CollectionSettings(sources=[Source(**one) for one in given]), Tally()
         merge(workspace, read_rows(workspace, settings, entries.tally), Synonyms([]), entries.tally)
-        found = [parse_entry(entry) for (entry,) in workspace.stream("SELECT entry FROM entries")]
+        found = [
+            parse_entry(entry) for (entry,) in workspace.stream("SELECT entry FROM entries WHERE NOT is_run")
+        ]
         workspace.db.execute("DROP TABLE entries")
         return found
 

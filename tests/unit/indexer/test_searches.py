@@ -14,28 +14,11 @@ from core.sources import Source
 from indexer.reading import read_rows
 from indexer.rows import Tally
 from indexer.sources.searches import SearchLog
+from tests.support import searched
 
 MOMENT = datetime(2024, 3, 14, 15, 9, tzinfo=UTC).timestamp()
 DAY = datetime(2024, 3, 14, tzinfo=UTC).timestamp()
 MONTH = datetime(2024, 3, 1, tzinfo=UTC).timestamp()
-
-
-@pytest.fixture
-def weigh(workspace, tmp_path):
-    def weigh(rows, name="log.jsonl", source=None, shelf="", **options):
-        (tmp_path / name).write_text(rows if isinstance(rows, str) else "\n".join(map(json.dumps, rows)))
-        log = Source(kind="searches", paths=[str(tmp_path / name)], **source or {})
-        weigh.tally = Tally()
-        found = read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally)
-        return {
-            row.text: round(float(row.count_), 3) for row in found if row.locale == shelf and not row.scope
-        }
-
-    return weigh
-
-
-def searched(query, users, day="2024-03-14", **more):
-    return [{"query": query, "user": f"{query}{n}", "time": day, **more} for n in range(users)]
 
 
 def times(workspace, tmp_path, cells, **options):
@@ -192,22 +175,6 @@ def test_the_half_life_follows_how_fast_interest_shifts(weigh, shifting, check):
     assert check(float(note.split()[1].replace("none", "inf").rstrip("d,")))
 
 
-def test_access_logs(weigh):
-    def line(address, target, status=200, agent="Mozilla/5.0"):
-        request = f'"GET {target} HTTP/1.1" {status} 5 "http://a/?k=referrer" "{agent}"'
-        return f"{address} - - [14/Mar/2024:16:09:00 +0100] {request}\n"
-
-    log = ""
-    for n, who in enumerate(["192.0.2.1", "192.0.2.2", "2001:db8::1"]):
-        log += (
-            line(who, "/s?faq=1&k=caf%C3%A9+au%20lait&p=2") + line(who, "/style.css") + line(who, "/s?k=%ff")
-        )
-        log += line(who, "/s?k=lost", 404) + line(who, "/s?k=crawled", agent="Googlebot/2.1")
-        log += line(f"2001:db8:1:2::{n}", "/s?k=planted")
-    assert weigh(log, "access.log.1", {"query_param": "k"}) == {"café au lait": 3}
-    assert weigh.tally.read == 18
-
-
 def test_ubi_queries_and_their_clicks(weigh):
     rows = []
     for n, query in enumerate(["desk"] * 3 + ["lamp"] * 3 + ["void"] * 3):
@@ -233,7 +200,7 @@ def test_what_one_scope_went_on_to_type_makes_no_fragment_in_another(workspace, 
     rows += [{"query": "project-x", "count": 50, "scope": "a"}]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     log = Source(kind="searches", paths=[str(tmp_path / "log.jsonl")], aggregated=True)
-    found = read_rows(workspace, CollectionSettings(sources=[log]), Tally())
+    found = read_rows(workspace, CollectionSettings(sources=[log], compose=False), Tally())
     assert {(row.scope, row.text) for row in found} == {
         (scope_tag("a"), "project-x"),
         (scope_tag("b"), "project-xyz"),

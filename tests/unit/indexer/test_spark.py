@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -18,7 +19,7 @@ def test_spark_and_duckdb_give_the_same_weights(tmp_path, aggregated):
     lines = ["query,user,time,count,language,region,clicked,results,scope"]
     for _ in range(6_000):
         query, user = (
-            f"{rng.choice(['item', 'Item', 'café'])} {int(rng.paretovariate(0.4)) % 300}",
+            f"{rng.choice(['item', 'Item', 'items', 'café', 'red café'])} {int(rng.paretovariate(0.4)) % 300}",
             rng.randrange(90),
         )
         moment, locale = 1_700_000_000 + rng.randrange(40 * 86_400), rng.choice(["de,CH", "en,", ","])
@@ -30,10 +31,13 @@ def test_spark_and_duckdb_give_the_same_weights(tmp_path, aggregated):
     for spark in (None, "local[2]"):
         with open_workspace(load_settings(spark=spark)) as workspace:
             rows = read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally())
-            results.append(
-                ({(row.scope, row.locale, row.text): float(row.count_) for row in rows}, tally.lines())
-            )
+            weights = Counter()
+            for row in rows:
+                weights[row.scope, row.locale, row.text] += float(row.count_)
+            results.append((weights, tally.lines()))
     (duckdb, duckdb_summary), (spark, spark_summary) = results
     assert len(duckdb) > 200
+    assert sum(locale == "runs" for _, locale, _ in duckdb) > 100
+    assert any("merged into" in line for line in duckdb_summary)
     assert spark == pytest.approx(duckdb, rel=1e-7)
     assert spark_summary == duckdb_summary
