@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterable
 
 from app.http import Problem
+from app.provider import ProviderKeys
 from core.addresses import client_behind, parse_address, person_at
 from core.cache import Cache
 from core.settings import Settings
-from core.tokens import Caller, TokenError, verify
+from core.tokens import Caller, TokenError, UnknownKeyError, is_from_a_provider, verify, verify_by_provider
 
 _CACHE_BYTES = 8 << 20
 # Headers that proxies add, such as X-Forwarded-For, X-Real-IP, CF-Connecting-IP and X-Envoy-External-Address.
@@ -27,6 +28,8 @@ class Callers:
         self._secrets = [settings.secret_or_local("secret"), *previous]
         self._admin_token = settings.secret_or_local("admin_token").encode()
         self._proxies, self._warned = settings.trusted_proxies, False
+        self._provider = settings.oidc
+        self.provider_keys = settings.oidc and ProviderKeys(settings, settings.oidc)
         # One token comes with every keystroke, and checking it takes longer than answering.
         self._verified: Cache[Caller] = Cache(_CACHE_BYTES)
 
@@ -39,11 +42,20 @@ class Callers:
         caller = self._verified.get(key)
         if caller is None or caller.expires <= time.time():
             try:
-                caller = verify(self._secrets, collection, token.strip())
+                caller = self._verify(collection, token.strip())
             except TokenError as error:
                 raise Problem(401, str(error)) from None
             self._verified.put(key, caller, 80 * len(caller.scopes))
         return caller
+
+    def _verify(self, collection: str, token: bytes) -> Caller:
+        if not (self._provider and self.provider_keys and is_from_a_provider(token)):
+            return verify(self._secrets, collection, token)
+        try:
+            return verify_by_provider(self._provider, self.provider_keys.keys, collection, token)
+        except UnknownKeyError:
+            self.provider_keys.fetch_soon()
+            raise
 
     def is_admin(self, authorization: bytes) -> bool:
         scheme, _, token = authorization.partition(b" ")

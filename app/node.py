@@ -51,3 +51,5 @@ class Node:
         self.intake = Intake(self.backend, self.catalog, self.counters)
         for work in (self.catalog.follow, partial(trendwatch.watch, self.backend, self.catalog)):
             threading.Thread(target=work, daemon=True).start()
+        if keys := self.callers.provider_keys:
+            threading.Thread(target=keys.follow, daemon=True).start()

@@ -126,6 +126,19 @@ class CollectionSettings(LiveOptions):
         return {(path, one.scope_cell) for one in self.sources for path in one.paths} == {(OWN_EVENTS, "")}
 
 
+class Provider(BaseModel):
+    """The company's OpenID Connect provider, whose tokens open some collections."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    # Over plain HTTP, anyone on the way could put in keys of their own.
+    jwks_url: str = Field(pattern=r"^(https://|http://(localhost|127\.0\.0\.1|\[::1\])[:/])")
+    issuer: str = Field(min_length=1)
+    audience: str = Field(min_length=1)
+    collections: list[Name] = Field(min_length=1)
+    scopes_claim: str = "groups"
+
+
 class Settings(BaseSettings):
     """All that docs/settings.md lists."""
 
@@ -146,6 +159,7 @@ class Settings(BaseSettings):
 
     secret: Secret | None = None  # signs tokens
     previous_secret: Secret | None = None
+    oidc: Provider | None = None
     admin_token: Annotated[SecretStr, _at_least(16)] | None = None
     user_key: Secret | None = None  # hashes users
 

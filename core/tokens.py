@@ -1,27 +1,40 @@
-"""Tokens: the only source of a caller's identity and scopes. They are JWTs, signed with HS256."""
+"""Tokens: the only source of a caller's identity and scopes. They are JWTs: our own, or a provider's."""
 
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import jwt
+from jwt.exceptions import InvalidSubjectError
+from jwt.types import Options
 
 from core.errors import ForetypeError
 from core.index.names import MAX_SCOPE_BYTES, is_scope, scope_tag
+from core.settings import Provider
 
 ALGORITHM = "HS256"
+PROVIDER_ALGORITHMS = ("RS256", "ES256")
 MAX_SCOPES = 500
 MAX_USER_CHARS = 256
 MAX_LIFETIME = 24 * 3600
 MAX_HEADER_BYTES = 300_000  # MAX_SCOPES of the longest kind, escaped as JSON and in base64
 _CLOCK_SKEW = 300
+_EXPIRED = "The token has expired: see its `exp`."
+_EARLY_SECONDS = 60  # how far ahead `nbf` may be
 
 
 class TokenError(ForetypeError):
-    pass
+    """A token that is refused."""
+
+
+class UnknownKeyError(TokenError):
+    """The provider may have a newer key than this node knows."""
 
 
 class Caller(NamedTuple):
+    """Who a token names."""
+
     user: str
     scopes: tuple[str, ...]  # their tags
     expires: float
@@ -35,41 +48,85 @@ def mint(secret: str, collection: str, user: str, scopes: Sequence[str], lifetim
     )
 
 
+def is_from_a_provider(token: bytes) -> bool:
+    return _header(token).get("alg") in PROVIDER_ALGORITHMS
+
+
 def verify(secrets: Sequence[str], collection: str, token: bytes) -> Caller:
     for secret in secrets:
-        try:
-            claims = jwt.decode(
-                token,
-                secret,
-                [ALGORITHM],
-                {"require": ["exp", "sub", "aud"], "strict_aud": True, "verify_iat": False},
-                audience=collection,
-            )
-        except jwt.InvalidSignatureError:
-            continue
-        except jwt.ExpiredSignatureError:
-            raise TokenError("The token has expired.") from None
-        except jwt.InvalidAudienceError:
-            raise TokenError(
-                f"The token is for another collection. Mint one with `foretype token -c {collection} --user NAME`."
-            ) from None
-        except jwt.PyJWTError:
-            raise TokenError(
-                f"The token must be a JWT, signed with {ALGORITHM}, with sub, aud and exp."
-            ) from None
-        return _caller(claims["sub"], claims.get("scopes", []), float(claims["exp"]))
+        with suppress(jwt.InvalidSignatureError):
+            claims = _claims(token, secret, ALGORITHM, collection, None)
+            return _caller(claims["sub"], claims.get("scopes") or [], claims["exp"])
     raise TokenError(
         "The token's signature is wrong. Its minter and this node need the same FORETYPE_SECRET."
     )
 
 
+def verify_by_provider(
+    provider: Provider, keys: Sequence[jwt.PyJWK], collection: str, token: bytes
+) -> Caller:
+    if collection not in provider.collections:
+        raise TokenError(f"The provider's tokens do not open {collection}. See `collections` under [oidc].")
+    header = _header(token)
+    for key in keys:
+        if header.get("kid") in (key.key_id, None) and header["alg"] == key.algorithm_name:
+            with suppress(jwt.InvalidSignatureError):
+                claims = _claims(token, key.key, key.algorithm_name, provider.audience, provider.issuer)
+                return _caller(claims["sub"], _scopes_in(claims, provider.scopes_claim), claims["exp"])
+    raise UnknownKeyError(
+        "No key that this node has from the provider signed the token. If its `kid` is new, try again."
+    )
+
+
+def _header(token: bytes) -> dict[str, Any]:
+    try:
+        return jwt.get_unverified_header(token)
+    except (jwt.PyJWTError, RecursionError):
+        raise TokenError("The token is no JWT.") from None
+
+
+def _claims(token: bytes, key: Any, algorithm: str, audience: str, issuer: str | None) -> dict[str, Any]:
+    """It lets a wrong signature through as the library's own error, so that the caller can try another key."""
+    options: Options = {"require": ["exp", "sub", "aud"], "verify_iat": False}
+    try:
+        claims = jwt.decode(
+            token, key, [algorithm], options, audience=audience, issuer=issuer, leeway=_EARLY_SECONDS
+        )
+        claims["exp"] = float(claims["exp"])
+    except jwt.InvalidSignatureError:
+        raise
+    except jwt.MissingRequiredClaimError as error:
+        raise TokenError(f"The token lacks the claim `{error.claim}`.") from None
+    except (jwt.PyJWTError, OverflowError, TypeError) as error:
+        faults: dict[type, str] = {
+            jwt.ExpiredSignatureError: _EXPIRED,
+            jwt.ImmatureSignatureError: "The token is not valid yet: its `nbf` is ahead of this node's clock.",
+            jwt.InvalidAudienceError: f"The token's `aud` does not name {audience}, so it is for another collection.",
+            jwt.InvalidIssuerError: f"The token's `iss` is not {issuer}.",
+            jwt.InvalidAlgorithmError: f"The token's `alg` must be {ALGORITHM}, or a provider's RS256 or ES256.",
+            InvalidSubjectError: "The token's `sub` must be a string.",
+        }
+        raise TokenError(faults.get(type(error), f"The token is malformed: {error}")) from None
+    if claims["exp"] <= time.time():  # The leeway is only for `nbf`.
+        raise TokenError(_EXPIRED)
+    return claims
+
+
+def _scopes_in(claims: dict[str, Any], name: str) -> object:
+    """`a.b` reaches into an object. Some providers write a list of one as a plain text."""
+    value: Any = claims
+    for step in [name] if name in claims else name.split("."):
+        value = value.get(step) if isinstance(value, dict) else None
+    return [value] if isinstance(value, str) else value or []
+
+
 def _caller(user: str, scopes: object, expires: float) -> Caller:
     if not 0 < len(user) <= MAX_USER_CHARS:
-        raise TokenError(f"A token's user has 1 to {MAX_USER_CHARS} characters.")
+        raise TokenError(f"A token's user, `sub`, has 1 to {MAX_USER_CHARS} characters.")
     if expires > time.time() + MAX_LIFETIME + _CLOCK_SKEW:
-        raise TokenError("A token may last at most 24 hours.")
+        raise TokenError("A token may last at most 24 hours: its `exp` is too far ahead.")
     if not isinstance(scopes, list) or len(scopes) > MAX_SCOPES:
-        raise TokenError(f"A token's scopes are a list of at most {MAX_SCOPES}.")
+        raise TokenError(f"A token's `scopes` are a list of at most {MAX_SCOPES}.")
     if not all(isinstance(scope, str) and is_scope(scope) for scope in scopes):
         raise TokenError(f"A scope is a text of 1 to {MAX_SCOPE_BYTES} bytes, with no space at either end.")
     return Caller(user, tuple(sorted(set(map(scope_tag, scopes)))), expires)
