@@ -81,6 +81,8 @@ def _why_absent(overlays: "Overlays", text: str, min_users: int) -> Iterator[str
             "It is no public entry of the live version. It needs a row in a source, or "
             f"{min_users} people who searched for it and found something."
         )
+        if manifest.composes:
+            yield "It may still be composed from runs of words: `foretype suggest` on its start shows that."
         if manifest.duplicates:
             yield "It may have been merged into a more popular form or spelling."
 

@@ -76,11 +76,14 @@ def drop_unstocked(workspace: Workspace, tally: Tally) -> None:
             holders = with_word if holders is None else holders & with_word
         return bool(holders and any(holders.intersect(in_scope[one]) for one in ("", scope)))
 
-    searched = workspace.stream("SELECT scope, name FROM merged WHERE counted AND locale = ''")
+    searched = workspace.stream("SELECT scope, name, text_keys FROM merged WHERE counted AND locale = ''")
+    unstocked = (
+        (scope, name) for scope, name, keys in searched if not any(is_stocked(scope, key[1:]) for key in keys)
+    )
     workspace.spool(
         "unstocked",
         {"scope": "VARCHAR", "name": "VARCHAR"},
-        (one for one in searched if not is_stocked(*one)),
+        unstocked,
     )
     if number := workspace.row("SELECT count(*) FROM unstocked")[0]:
         tally.dropped[NOT_STOCKED] += number

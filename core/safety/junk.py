@@ -9,7 +9,8 @@ JUNK_WORDS = ("undefined", "null")
 
 _JUNK = re.compile(
     r"""(?x)
-      ^(?: [a-z] | \(null\) | \\n | \W*%s\W* )$
+      ^(?: [a-z] | (?:(?:undefined|null)\b\W*){2,} | \#(?:n/a|name\?|ref!|value!) | \{\d\} | \$(?:q|query|search\w*)
+         | \(null\) | \\n | \W*%s\W* )$
     | \[object\ object\]
     | \{\{.*\}\} | \{%.*%\} | <%.*%> | [$\#]\{.*\} | \{[a-z_.]+\??\}   # a template that was not filled in
     | %[a-z_]{3,}% | \bsearch_term_string\b | %7b\w+%7d | ^[\[<](?:q|query|search\w*|keywords?|term)[\]>]$

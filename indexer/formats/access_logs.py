@@ -10,15 +10,14 @@ from indexer.rows import Tally
 from indexer.workspace import literal
 
 _QUOTED = r'(?:[^"\\]|\\.)*'
-_ADDRESS = r"(?:(?:\d+\.){3}\d+|[0-9a-fA-F]*:[0-9a-fA-F:.]+|unknown)"
-# Each group is named as requests.py knows it.
+_ADDRESS = r"(?:\d+\.){3}\d+(?::\d+)?|\[?[0-9a-fA-F]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*(?:\]:\d+)?"
+# Each group is named as requests.py knows it. Any address in `before` or `after` may be a forwarded one.
 _LAYOUTS = (
-    # the common or combined format, perhaps with a host before it and X-Forwarded-For after it
-    r"^(?:\S*[^\s,] )?(?P<remote_addr>[^\s,-][^\s,]*(?:, ?[^\s,]+)*) \S+ [^\[]+ "
+    # the common or combined format, perhaps with more fields at either end
+    r"^(?P<before>(?:\S+ )*?)(?P<remote_addr>[^\s,-][^\s,]*) (?:-|[a-z]+) [^\[]+ "
     r"\[(?P<time>\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "
     rf'"(?P<request>{_QUOTED})" (?P<status>\d{{3}})'
-    rf'(?: \S+ "{_QUOTED}" "(?P<user_agent>{_QUOTED})"'
-    rf'(?:(?: .*(?i:xff|forwarded[\w-]*)=| )"?(?P<forwarded_for>{_ADDRESS}(?:, ?{_ADDRESS})*)(?:[" ]|$))?)?',
+    rf'(?: \S+(?: "{_QUOTED}" "(?P<user_agent>{_QUOTED})")?)?(?P<after>.*)',
     # AWS's application and classic load balancers
     r"^(?:\w+ )?(?P<time>\d{4}-\d\d-\d\dT\S+Z) \S+ \[?(?P<remote_addr>[^\s\]]+)\]?:\d+ (?:\S+ ){4}"
     rf'(?P<status>\d{{3}}|-) (?:\S+ ){{3}}"(?P<request>{_QUOTED})"(?: "(?P<user_agent>{_QUOTED})")?',
@@ -49,7 +48,12 @@ def _layout_cells(lines: Sheet, first_lines: Sequence[str], tally: Tally) -> dic
     layout = max(_LAYOUTS, key=lambda one: sum(bool(re.match(one, line)) for line in first_lines))
     lines.reject(f"NOT regexp_matches(c0, {literal(layout)})", _NO_LOG_LINE, tally)
     groups = re.compile(layout).groupindex
-    return {name: f"regexp_extract(c0, {literal(layout)}, {number})" for name, number in groups.items()}
+    cells = {name: f"regexp_extract(c0, {literal(layout)}, {number})" for name, number in groups.items()}
+    if "after" in cells:
+        fields = f"""regexp_split_to_array({cells.pop("before")} || {cells.pop("after")}, '[ ",=]+')"""
+        addresses = f"[field FOR field IN {fields} IF regexp_full_match(field, {literal(_ADDRESS)})]"
+        cells["forwarded_for"] = f"array_to_string({addresses}, ',')"
+    return cells
 
 
 def _w3c_cells(lines: Sheet, tally: Tally) -> dict[str, str]:
@@ -79,10 +83,7 @@ def _w3c_cells(lines: Sheet, tally: Tally) -> dict[str, str]:
         ALTER TABLE {lines.table} ADD COLUMN directive INT;
         UPDATE {lines.table} SET directive = {by_directive(range(1, len(changes) + 1))};
     """)
-    cells = {
+    return {
         name: f"{parts}[{[names.index(name) + 1 if name in names else 0 for _, names in changes]}[directive]]"
         for name in dict.fromkeys(name for _, names in changes for name in names)
     }
-    if "date" in cells and "time" in cells:
-        cells["time"] = f"{cells.pop('date')} || ' ' || {cells['time']}"
-    return cells

@@ -11,7 +11,8 @@ from indexer.rows import Tally
 
 TOTALS = "(?:grand )?totals?|sum|summe|gesamt(?:ergebnis|summe)?|total général|total general"
 # Such as `(not set)`, `(blank)` and Matomo's `Others`.
-NO_SEARCH = rf"(?i)\s*(?:\(.*\)|(?:{TOTALS}):?|(?:all )?others?|andere|sonstige|autres|otros|.*keyword not defined)\s*"
+_OTHERS = "(?:all )?others?|andere|sonstige|autres|otros|.*keyword not defined"
+NO_SEARCH = rf"(?i)\s*(?:\([^()]*\)|(?:{TOTALS}):?|{_OTHERS})\s*"
 
 _COMMENT = re.compile(r'"?#(?:[ -]|$)')
 _NUMBER = re.compile(r"[\d.,%]+")
@@ -30,10 +31,12 @@ def keep_table_of_texts(path: Path, source: Source, tally: Tally) -> int | None:
     )
     if len(headers) < 2 or wanted not in headers:
         return None
-    kept, is_wanted = path.with_suffix(".kept"), False
+    kept, is_wanted, is_past = path.with_suffix(".kept"), False, False
     with kept.open("w", encoding="utf-8", newline="\n") as file:
         for number, line, names, is_gap in _lines(path, source):
-            is_wanted = number >= wanted and names == headers[wanted] if names else is_wanted
+            # After a comment, the same header starts a part of the same people, such as those on phones.
+            is_past = is_past or (number > wanted and is_gap and bool(_COMMENT.match(line)))
+            is_wanted = number >= wanted and names == headers[wanted] and not is_past if names else is_wanted
             if is_wanted and not is_gap:
                 file.write(line)
                 continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from ipaddress import ip_network
 from urllib.parse import quote
 
 from pydantic import IPvAnyNetwork
@@ -17,14 +18,24 @@ from indexer.workspace import literal
 # What servers, proxies and CDNs call each part of a request, in lower case and with no punctuation.
 _NAMES = {
     "request": "request requesturi requesturl requestline requestpath uri url path csuriquery args query "
-    "querystring clientrequesturi",
-    "address": "remoteaddr remoteip remoteaddress cip clientip clienthost clientaddr ip",
+    "querystring clientrequesturi httprequestrequesturl",
+    "address": "remoteaddr remoteip remoteaddress cip clientip clienthost clientaddr ip "
+    "requestclientip requestremoteip httprequestremoteip",
     "forwarded": "httpcfconnectingip cfconnectingip httpxforwardedfor xforwardedfor csxforwardedfor forwardedfor "
-    "xff httpxrealip xrealip",
+    "xff httpxrealip xrealip httptrueclientip trueclientip originalip",
     "time": "timeiso8601 timestamp timelocal datetime ts startutc edgestarttimestamp msec time date",
-    "status": "status statuscode scstatus responsestatus downstreamstatus edgeresponsestatus",
-    "agent": "httpuseragent useragent csuseragent agent requestuseragent clientrequestuseragent",
+    "status": "status statuscode scstatus responsestatus downstreamstatus edgeresponsestatus httprequeststatus",
+    "agent": "httpuseragent useragent csuseragent agent requestuseragent clientrequestuseragent "
+    "requestheadersuseragent httprequestuseragent",
 }
+# The same, where Caddy and Google's load balancer nest them.
+NESTED_PATHS = (
+    *("request.uri", "request.client_ip", "request.remote_ip", "request.headers.User-Agent"),
+    *("httpRequest.requestUrl", "httpRequest.remoteIp", "httpRequest.status", "httpRequest.userAgent"),
+)
+_INTERNAL = [
+    ip_network(one) for one in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "fc00::/7")
+]
 _OF_CLOUDFRONT = "xedgelocation"
 _CRAWLER = r"(?i)bot\b.*http|[a-z]bot/|crawler|spider|slurp"
 
@@ -55,6 +66,14 @@ def searches_in(sheet: Sheet, source: Source, tally: Tally) -> Sheet:
     tally.read += before - len(sheet)
 
     cells = {"text": decoded, "user": _person(sheet, address)}
+    forwarded = f"SELECT count(*) FROM {sheet.table} WHERE {_first(sheet, 'forwarded')} IS NOT NULL"
+    whose = (
+        "forwarded address"
+        if sheet.workspace.row(forwarded)[0]
+        else "address that connected, as none is forwarded"
+    )
+    if (note := f"In the access log, the person is the {whose}.") not in tally.notes:
+        tally.notes.append(note)
     if _cells(sheet, "time"):
         cells["time"] = f"coalesce(epoch(try_strptime({time}, '%d/%b/%Y:%H:%M:%S %z'))::VARCHAR, {time})"
     named = {name.casefold() for name in source.named_columns}
@@ -66,6 +85,11 @@ def searches_in(sheet: Sheet, source: Source, tally: Tally) -> Sheet:
 
 def _cells(sheet: Sheet, part: str) -> list[str]:
     by_name = {plain(name): cell for name, cell in sheet.cells.items()}
+    if "request.uri" in sheet.cells:  # Then the whole request also holds the referrer.
+        by_name.pop("request", None)
+    if "date" in by_name and "time" in by_name:
+        date, time = by_name.pop("date"), by_name["time"]
+        by_name["time"] = f"if(length({time}) <= 12, {date} || ' ' || {time}, {time})"
     return [by_name[name] for name in _NAMES[part].split() if name in by_name]
 
 
@@ -96,7 +120,14 @@ def _person(sheet: Sheet, address: str) -> str:
 
 
 def _client(chain: str, proxies: Sequence[IPvAnyNetwork]) -> str | None:
-    """Unless the proxies are known, any hop may be one, and the client is the first."""
+    """Unless the proxies are known, any hop may be one, and the client is the first that is on the internet.
+
+    On an intranet it is the first with no port, since one with a port is the server that answered.
+    """
     hops = [hop.strip() for hop in chain.split(",")]
-    address = client_behind(hops, proxies) if proxies else next(filter(None, map(parse_address, hops)), None)
-    return str(address) if address else None
+    if proxies:
+        return str(address) if (address := client_behind(hops, proxies)) else None
+    addresses = {hop: address for hop in hops if (address := parse_address(hop))}
+    outside = (one for one in addresses.values() if not any(one in network for network in _INTERNAL))
+    portless = (one for hop, one in addresses.items() if hop.count(":") != 1)
+    return next(map(str, (*outside, *portless, *addresses.values())), None)

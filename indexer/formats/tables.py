@@ -25,7 +25,7 @@ from indexer.formats.headers import (
     split,
 )
 from indexer.formats.reports import keep_table_of_texts
-from indexer.formats.requests import holds_requests, searches_in
+from indexer.formats.requests import NESTED_PATHS, holds_requests, searches_in
 from indexer.formats.sheet import Sheet, numbered
 from indexer.formats.structured import read_json, read_json_lines, read_parquet
 from indexer.rows import Tally
@@ -131,7 +131,9 @@ def _read_part(
         case "access-log":
             return read_access_log(_by_line(workspace, name, copy), filled, tally)
         case "jsonl":
-            return read_json_lines(workspace, name, copy, source.named_columns, tally)
+            nested = [path for path in NESTED_PATHS if f'"{path.partition(".")[0]}"' in "".join(filled)]
+            paths = source.named_columns + nested * (source.kind == "searches")
+            return read_json_lines(workspace, name, copy, paths, tally)
         case "json":
             return read_json(workspace, name, copy, source.named_columns, tally)
         case "lines":
@@ -176,6 +178,7 @@ def _read_text(
         return read_delimited(workspace, name, copy, header, tally)
     filled = [line for line in lines[(source.header_row or 1) - 1 :] if line.strip()]
     if is_table:
+        filled = [line for line in filled if not line.startswith("#")] or filled
         raise no_text_column(
             name, max((split(line, mark) for line in filled[:3] or [""] for mark in SEPARATORS), key=_filled)
         )

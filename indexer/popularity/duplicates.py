@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import exp
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,9 +12,13 @@ from rapidfuzz.distance import OSA
 from core.text.folding import fold
 from core.text.languages import LATIN, english_words, frequencies, stop_words
 from core.text.variants import singular_keys
+from typo.costs import slip_cost
 from typo.vocabulary import near_keys
 
-_RARER = 10  # how many times rarer a misspelling must be, if no dictionary has either word
+# A misspelling must be rarer than the search that it misses: by this much, and more for a less likely slip.
+_LEAST_RATIO = 2
+_FREE_SLIP = 5.0
+_NO_WORD = 1.0  # added to the slip's cost if no dictionary has the other word either
 _SHORTEST_MISSPELLING = 5
 _SHORTEST_WITH_TWO_SLIPS = 10
 _MAX_BUCKET = 200  # It bounds a look-up.
@@ -73,7 +78,8 @@ class Duplicates:
         for at, word in enumerate(words):
             for other in self._corrections(word):
                 leader = self._other_form(self._keys(" ".join([*words[:at], other, *words[at + 1 :]])))
-                if leader and (_is_a_word(other) or leader.weight >= _RARER * weight):
+                cost = slip_cost(fold(word), fold(other)) + (not _is_a_word(other)) * _NO_WORD
+                if leader and leader.weight >= max(exp(cost - _FREE_SLIP), _LEAST_RATIO) * weight:
                     leaders.append(leader)
         return max(leaders, key=attrgetter("weight"), default=None)
 

@@ -107,8 +107,12 @@ class Publisher:
         rare = workspace.stream(
             "SELECT id, text FROM spelled SEMI JOIN suspects USING (id) ANTI JOIN texts USING (id)"
         )
+        everything = workspace.stream("SELECT id, text FROM spelled") if self._tally.rules else ()
         unfit = chain(
-            dropped, self._only_picked, (query_id for query_id, text in rare if self._objection(text))
+            dropped,
+            self._only_picked,
+            (query_id for query_id, text in rare if self._objection(text)),
+            (query_id for query_id, text in everything if self._tally.rules.blocks_text(text)),
         )
         workspace.spool("unfit", {"id": "BIGINT"}, zip(unfit))
         # In a log of every keystroke, a rare text is most likely half-typed.

@@ -16,6 +16,7 @@ def mark_suspects(workspace: Workspace, screen: Screen, texts: str) -> None:
     workspace.db.execute(
         f"""CREATE OR REPLACE TABLE suspects AS
             SELECT id FROM ({words}) ANTI JOIN cleared_words USING (word)
-            UNION SELECT id FROM {texts} WHERE length(text) = 1 OR text IN ? OR regexp_matches(text, ?)""",
+            UNION SELECT id FROM {texts}
+            WHERE length(text) = 1 OR list_has_any(string_split(text, ' '), ?) OR regexp_matches(text, ?)""",
         [list(JUNK_WORDS), suspect_phrases()],
     )

@@ -123,7 +123,7 @@ RESULTS = """
 
 # `holds` has each run of words of each query that passed the filters. A run weighs as much as the published
 # queries that hold it. Among the rarer ones a person has one vote for it in a day, and none for a pick.
-# The rows of an aggregated log may be one person's rewordings, so only a day's largest count is taken as people.
+# The rows of an aggregated log may be one person's rewordings, so only the largest count is taken as people.
 RUN_WEIGHTS = """
     WITH votes AS (
         SELECT run, who, age, max(anonymous) AS anonymous,
@@ -133,7 +133,7 @@ RUN_WEIGHTS = """
         WHERE shelf = 0 AND NOT only_picked GROUP BY run, who, age
     )
     SELECT run, sum(anywhere) AS anywhere, sum(ending) AS ending FROM (
-        SELECT run, count(DISTINCT who) + sum(anonymous) AS people,
+        SELECT run, count(DISTINCT who) + max(anonymous) AS people,
                sum(anywhere * (power(0.5, age / {half_life}) + 1e-6)) AS anywhere,
                sum(ending * (power(0.5, age / {half_life}) + 1e-6)) AS ending
         FROM votes GROUP BY run

@@ -30,6 +30,12 @@ def as_json(*names):
     return line
 
 
+def caddy(address, query, status=200, agent="Mozilla/5.0"):
+    headers = {"Referer": ["http://a/?q=referrer"], "User-Agent": [agent]}
+    request = {"remote_ip": address, "headers": headers, "uri": f"/s?{query}"}
+    return json.dumps({"ts": 1710428940.5, "msg": "handled request", "request": request, "status": status})
+
+
 FIELDS = "#Version: 1.0\n#Fields: date time cs-method cs-uri-stem cs-uri-query c-ip cs(User-Agent) sc-status"
 LAYOUTS = {
     "combined": ("", combined),
@@ -39,6 +45,10 @@ LAYOUTS = {
     "a chain last": ("", lambda who, *parts, **more: f'{combined("10.0.0.1", *parts, **more)} "{who}, 10.0.0.2"'),
     "labelled": ("", lambda who, *parts, **more: f'{combined("10.0.0.1", *parts, **more)} rt=0.1 xff="{who}"'),
     "a chain first": ("", lambda who, *parts, **more: combined(f"{who}, 10.0.0.2", *parts, **more)),
+    "after a time": ("", lambda who, *parts, **more: f'{combined("10.0.0.1", *parts, **more)} 0.1 "{who}"'),
+    "before the proxy": ("", lambda who, *parts, **more: f'{who} {combined("10.0.0.1", *parts, **more)}'),
+    "a bare upstream": ("", lambda *parts, **more: f"{combined(*parts, **more)} 10.0.0.5 0.01"),
+    "Caddy": ("", caddy),
     "not forwarded": ("", lambda *parts, **more: f'{combined(*parts, **more)} "-"'),
     "an upstream last": ("", lambda *parts, **more: f'{combined(*parts, **more)} "10.0.0.5:8080"'),
     "classic balancer": ("", balancer),
@@ -65,6 +75,11 @@ def test_every_layout_gives_the_same_searches(weigh, head, line):
 def test_another_parameter_and_the_common_format(weigh):
     lines = (f'{who} - ann lee [{TIME}] "GET /s?k=tea&q=no HTTP/1.1" 200 5' for who in PEOPLE)
     assert weigh("\n".join(lines), "access.log", {"query_param": "k"}) == {"tea": 3}
+
+
+def test_the_common_format_with_a_forwarded_address_and_its_port(weigh):
+    lines = (f'10.0.0.1 - - [{TIME}] "GET /s?q=tea HTTP/1.1" 200 5 "192.0.2.{n}:51123"' for n in range(3))
+    assert weigh("\n".join(lines), "access.log") == {"tea": 3}
 
 
 def test_only_the_user_agent_shows_a_crawler(weigh):

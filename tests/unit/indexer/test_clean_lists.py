@@ -22,7 +22,6 @@ def log(**people):
         ["covid-19", "covid19", "covid 19"],
         ["batteries", "battery"],
         ["coronavirus", "corona virus", "virus corona"],
-        ["restaurants", "restaurnts", "resturants"],
     ],
 )
 def test_forms_of_one_search_merge_under_the_most_popular(weigh, forms):
@@ -47,6 +46,11 @@ def test_german_plurals_merge(weigh):
         ("2x4", "4x2"),
         ("iphone 13", "iphone 12"),
         ("c++ book", "c book"),
+        ("iphone x", "iphone xs"),
+        ("galaxy a52", "galaxy a52s"),
+        (".net", "net"),
+        ("react", "preact"),
+        ("prednisone", "prednisolone"),
         ("care", "car"),
         ("university", "universe"),
         ("news", "new"),
@@ -59,8 +63,9 @@ def test_different_searches_stay_apart(weigh, popular, rare):
     assert weigh(log(**{popular: 40, rare: 3})) == {popular: 40, rare: 3}
 
 
-def test_a_name_that_no_dictionary_has_is_folded_only_if_it_is_far_rarer(weigh):
-    assert weigh(log(zentrova=30, zentrowa=3, zentrava=4)) == {"zentrova": 33, "zentrava": 4}
+def test_a_misspelling_is_folded_only_if_it_is_rare(weigh):
+    rows = log(restaurants=20, restaurnts=3, resturants=3, restuarants=15)
+    assert weigh(rows) == {"restaurants": 26, "restuarants": 15}
 
 
 def test_forms_do_not_help_each_other_over_the_threshold(weigh):
@@ -79,6 +84,9 @@ def test_junk_is_dropped(weigh):
         "%s",
         "[object Object]",
         "%QUERY%",
+        "#N/A",
+        "null null",
+        "{0}",
     ]
     kept = ["null pointer", "茶", "4k", "50% off", "c#"]
     assert set(weigh(log(**dict.fromkeys(junk + kept, 3)))) == set(kept)

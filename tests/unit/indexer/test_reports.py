@@ -45,6 +45,7 @@ REPORTS = {
     "exploration.csv": COMMENTS + "\nSearch term,Event count\n,150,Grand total\ntea pot,120\nthé vert,30\n",
     "universal.csv": "Search Term,Total Unique Searches\ntea pot,120\nthé vert,30\n,150\n\n"
     "Day Index,Total Unique Searches\n3/1/24,51\n",
+    "comparison.csv": f"{COMMENTS}{ANALYTICS}\n# Mobile\n{ANALYTICS}",
     "console.csv": CONSOLE,
     "console.zip": zipped(
         {
