@@ -9,6 +9,7 @@ from rich.console import Console
 
 from cli.common import collection_option, versions_of
 from cli.options import READING, source_of, with_options
+from cli.update import store, updating
 from core.rows.cells import BadCellError
 from core.rows.columns import listed
 from core.settings import Settings, load_settings
@@ -51,10 +52,22 @@ def put(collection: str, **flags: Any) -> None:
 
 
 @click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.argument("ids", metavar="ID...", nargs=-1)
+@click.option("--repo", metavar="NAME", help="Remove a whole repository of code instead.")
 @collection_option
-def delete(ids: tuple[str, ...], collection: str) -> None:
+def delete(ids: tuple[str, ...], repo: str | None, collection: str) -> None:
     """Remove entries by id. An entry with no id is named by its text."""
+    if bool(ids) == bool(repo):
+        raise click.UsageError("Give some ids, or --repo.")
+    if repo:
+        from indexer.updates.code import removal
+
+        with updating(load_settings(), collection) as (versions, inventory):
+            store(versions, inventory, removal(inventory, repo))
+        click.echo(
+            f"{repo} is gone from every node within 5 s. Take it out of the sources before the next build."
+        )
+        return
     with _writer(load_settings(), collection) as writer:
         try:
             changes = [writer.deletes_of(one) for one in ids]

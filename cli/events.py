@@ -1,12 +1,14 @@
 from contextlib import closing, suppress
 
 import click
+from rich.console import Console
 
 from cli.common import collection_option, versions_of
 from core.addresses import people_named
 from core.settings import load_settings
 from engine.connection import connect
 from engine.stores.events import EventStore
+from engine.stores.versions import Versions, collection_names
 
 
 @click.command()
@@ -29,14 +31,25 @@ def consume(topic: str, collection: str, brokers: str, group: str | None, reject
 
 
 @click.command()
-@click.option("--user", required=True, help="As in the user's tokens, or an IPv4 or IPv6 address.")
+@click.option(
+    "--user", required=True, help="As in their tokens or their messages, or an IPv4 or IPv6 address."
+)
 def erase(user: str) -> None:
-    """Erase a user's history and events, in every collection."""
-    settings = load_settings()
+    """Erase a person's history and events, their name, and the phrases that only they wrote, in every collection."""
+    from indexer.erase import erase_author
+    from indexer.progress import Steps
+
+    settings, rewritten = load_settings(), 0
     with closing(connect(settings)) as engine:
         erased = EventStore(engine).forget(people_named(user))
-    click.echo(f"Events erased: {erased:,}.")
-    if not erased:
+        click.echo(f"Events erased: {erased:,}.")
+        for versions in (Versions(engine, name) for name in collection_names(engine)):
+            if any(version.manifest.has_messages for version in versions.all()):
+                with (steps := Steps(Console(stderr=True))).bars:
+                    rewritten += (number := erase_author(settings, versions, user, steps))
+                if number:
+                    click.echo(f"Versions of {versions.collection} rewritten without them: {number}.")
+    if not (erased or rewritten):
         click.echo("If some should exist, check that FORETYPE_USER_KEY is the serving nodes' own.", err=True)
 
 

@@ -10,7 +10,7 @@ from rich.console import Console
 
 from cli.changes import run_fold
 from cli.common import collection_option, versions_of
-from cli.options import LOG, TABLE, TIMED, Option, source_of, validated, with_options
+from cli.options import LOG, TABLE, TIMED, URL_TEMPLATE, Option, source_of, validated, with_options
 from cli.releasing import RELEASE, report, suggester
 from core.errors import ForetypeError
 from core.settings import CollectionSettings, Settings, load_settings, seconds
@@ -82,6 +82,8 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
 )
 def terms(**flags: Any) -> None:
     """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
+    if flags["compose"] and not flags["catalogue"]:
+        raise click.UsageError("Terms give phrases only as a catalogue. Add --catalogue.")
     _build_source("terms", **flags)
 
 
@@ -103,9 +105,9 @@ def messages(**flags: Any) -> None:
 
 
 @index.command()
-@with_options([*_SOURCE, _PUBLIC])
+@with_options([*_SOURCE, _PUBLIC, URL_TEMPLATE])
 def code(**flags: Any) -> None:
-    """Index the symbols, files and repositories in folders of source code."""
+    """Index the symbols, files and repositories in folders of source code. A path may also be a Ctags file."""
     _build_source("code", **flags)
 
 

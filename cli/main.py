@@ -16,6 +16,7 @@ from cli import (
     suggest,
     token,
     transfer,
+    update,
     versions,
     why,
 )
@@ -36,6 +37,7 @@ for command in (
     engine.engine,
     evaluate.evaluate,
     token.token,
+    update.update,
     why.why,
     *changes.COMMANDS,
     *collections.COMMANDS,

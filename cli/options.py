@@ -51,6 +51,9 @@ LOG: list[Option] = [
         help="The parameter that holds the query in an access log.  [default: q]",
     ),
 ]
+URL_TEMPLATE: Option = click.option(
+    "--url-template", metavar="URL", help="Like https://host/{repository}/blob/{commit}/{path}#L{line}."
+)
 
 
 def with_options(options: Iterable[Option]) -> Callable[[Command], Command]:

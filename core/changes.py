@@ -22,6 +22,7 @@ MAX_WAITING_BYTES = 256 << 20
 MAX_POSTINGS = 10_000  # of one row
 
 _BYTES_PER_LETTER, _BYTES_PER_POSTING = 25, 100
+_POSTINGS_PER_SYMBOL = 20
 
 
 class Name(Struct, omit_defaults=True, gc=False):
@@ -31,6 +32,10 @@ class Name(Struct, omit_defaults=True, gc=False):
     count: float
     aliases: list[str] = []
     words: str = ""  # as an entry stores them, so that nodes need no dictionaries
+    # The names of one file of code differ in these.
+    data: str = ""
+    facets: tuple[str, ...] = ()
+    variant: str = ""
 
 
 class Change(Struct, omit_defaults=True, gc=False):
@@ -44,11 +49,16 @@ class Change(Struct, omit_defaults=True, gc=False):
     scopes: tuple[str, ...] = ()  # their tags
     locales: tuple[str, ...] = ()
     at: float = 0.0  # the engine's time. Of two changes to an id, the later one holds.
+    is_derived: bool = (
+        False  # if it comes from code or messages. The next build reads those anew, and ends it.
+    )
 
     @property
     def postings(self) -> int:
         """Each text is an entry in each locale, and is listed there under each facet value and scope."""
-        return len(self.names) * (1 + len(self.locales)) * (1 + len(self.facets) + len(self.scopes))
+        shared = len(self.names) * (1 + len(self.facets) + len(self.scopes))
+        own = sum(len(name.facets) + _POSTINGS_PER_SYMBOL * bool(name.variant) for name in self.names)
+        return (1 + len(self.locales)) * (shared + own)
 
     @property
     def footprint(self) -> int:
@@ -59,10 +69,11 @@ class Change(Struct, omit_defaults=True, gc=False):
 
     def entries(self) -> Iterator[Entry]:
         """They have no numbers yet."""
-        data, facets = msgspec.json.decode(self.data) if self.data else None, list(self.facets)
         for name in self.names:
+            data = msgspec.json.decode(given) if (given := name.data or self.data) else None
+            popularity, facets = popularity_of(name.count), list(name.facets or self.facets)
             entry = Entry(
-                -1, name.text, popularity_of(name.count), data, name.aliases or None, "", facets, self.row_id
+                -1, name.text, popularity, data, name.aliases or None, name.variant, facets, self.row_id
             )
             yield replace(entry, stored_words=Raw(name.words.encode())) if name.words else entry
 

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -47,6 +48,7 @@ class Source(BaseModel):
     facets: list[str] = Field([], max_length=MAX_FACETS)  # the columns that `filter` accepts
     where: list[str] = []  # each like `status=active`
     entry_kind: str = Field("", pattern=r"^[\w -]{0,64}$")  # what its suggestions are, such as `brand`
+    url_template: str = ""  # for code: a link to a line
     format: Format | None = None  # judged from the file unless it is set
     header_row: int | None = Field(None, ge=1, le=1_000)
     encoding: str = "utf-8"
@@ -83,6 +85,14 @@ class Source(BaseModel):
         if not all(column.strip() and ":" not in column for column in columns):
             raise ValueError("a facet needs a column whose name has no colon")
         return columns
+
+    @field_validator("url_template")
+    @classmethod
+    def _fillable(cls, template: str) -> str:
+        rest = re.sub(r"\{(?:repository|path|line|commit)\}", "", template)
+        if template and not (re.fullmatch(r"https?://[^\s{}]+", rest) and "{path}" in template):
+            raise ValueError("write it like https://host/{repository}/blob/{commit}/{path}#L{line}")
+        return template
 
     @field_validator("where")
     @classmethod

@@ -11,6 +11,7 @@ from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.rows.synonyms import Synonyms
 from core.settings import CollectionSettings, LiveOptions, Settings
+from engine.stores.authors import AuthorStore
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
@@ -39,9 +40,15 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
     with versions.build_lock() as lock, open_workspace(settings, versions) as workspace:
         live, read_at = versions.last_live(), versions.state.now()
         changes = standing_now(versions, workspace)
-        tally.unread_puts = {row_id: change for row_id, change in changes.all().items() if change.names}
+        tally.unread_puts = {
+            row_id: change
+            for row_id, change in changes.all().items()
+            if change.names and not change.is_derived
+        }
+        tally.erased = AuthorStore(versions.state, versions.collection).read().erased
         with steps.step("Reading and merging") as advance:
-            rows = without_blocked(read_rows(workspace, plan.collection, tally), book.read(), tally)
+            tally.rules = book.read()
+            rows = without_blocked(read_rows(workspace, plan.collection, tally), tally)
             total = merge(
                 workspace,
                 counted(rows, advance),
@@ -80,6 +87,11 @@ def describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) -
     manifest.blocked_rows = tally.dropped[BLOCKED]
     manifest.only_puts_are_private = not tally.has_private_sources
     manifest.has_searches = collection.has_searches
+    manifest.has_code, manifest.has_messages = (
+        any(one.kind == kind for one in company) for kind in ("code", "messages")
+    )
+    manifest.composes_phrases = manifest.has_messages and collection.composes
+    manifest.min_users = collection.min_users
     manifest.has_catalogue = collection.has_catalogue
     manifest.duplicates = tally.duplicates
     manifest.needs_token = not all(source.public for source in company)

@@ -16,7 +16,7 @@ from engine.stores import files
 from engine.stores.journal import Journal
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.rows import Row
+from indexer.rows import Origin, Row
 from indexer.workspace import Workspace
 
 _PUTS = "puts"
@@ -50,7 +50,7 @@ def standing_now(versions: Versions, workspace: Workspace) -> Standing:
 
 
 def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:
-    if not (puts := [change for change in changes if change.names]):
+    if not (puts := [change for change in changes if change.names and not change.is_derived]):
         return []
     (path := workspace.folder / _PUTS).write_bytes(msgspec.json.encode(puts))
     return [path]
@@ -74,7 +74,17 @@ def overruled(rows: Iterable[Row], changes: Mapping[str, Change]) -> Iterator[Ro
 def _rows_of(changes: Iterable[Change]) -> Iterator[Row]:
     for change in changes:
         for name in change.names:
-            row = Row(name.text, name.count, change.data, tuple(name.aliases), facets=change.facets)
+            data, facets = name.data or change.data, name.facets or change.facets
+            origin: Origin = "counted" if change.is_derived and not name.variant else "listed"
+            row = Row(
+                name.text,
+                name.count,
+                data,
+                tuple(name.aliases),
+                variant=name.variant,
+                origin=origin,
+                facets=facets,
+            )
             for scope in change.scopes or [""]:
                 for locale in ("", *change.locales):
                     yield row._replace(row_id=change.row_id, scope=scope, locale=locale)

@@ -1,6 +1,6 @@
 """Folding the waiting changes into a version. The new one takes its place, so that a rollback still undoes a build."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from core.settings import Settings
 from engine.scroll import scroll
@@ -10,6 +10,7 @@ from engine.stores.versions import Versions
 from indexer.changes import standing
 from indexer.progress import Steps
 from indexer.rewrite import Rewriter
+from indexer.rows import Row
 from indexer.stored_rows import stored_rows
 from indexer.workspace import open_workspace
 
@@ -33,14 +34,19 @@ def fold(settings: Settings, versions: Versions, steps: Steps) -> Iterator[tuple
 
 
 def refold(
-    settings: Settings, versions: Versions, old: Version, steps: Steps, name: str | None = None
+    settings: Settings,
+    versions: Versions,
+    old: Version,
+    steps: Steps,
+    name: str | None = None,
+    keep: Callable[[Iterable[Row]], Iterable[Row]] = iter,
 ) -> Version:
     """Replace a version with one in the present format that holds all changes so far. Hold the build lock."""
     if not (new := versions.find(name) if name else None):
         with open_workspace(settings) as workspace:
             changes = standing(versions, old, workspace)
             rows = stored_rows(old.manifest, scroll(versions.engine, old.index))
-            rewriter = Rewriter(versions, workspace, settings.collection(versions.collection), steps)
+            rewriter = Rewriter(versions, workspace, settings.collection(versions.collection), steps, keep)
             new = rewriter.rewrite(old.manifest, rows, changes, name=name)
     versions.supersede(old, new)
     return new

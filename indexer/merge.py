@@ -16,6 +16,7 @@ import msgspec
 from core.index.entries import all_words, popularity_of
 from core.index.keys import COUNTED, SCOPE, facet_keys, text_key, text_keys, word_keys
 from core.index.names import RUNS
+from core.index.symbols import Symbol
 from core.rows.synonyms import Synonyms
 from core.text.folding import fold, identity
 from indexer.rows import Row, Tally
@@ -24,6 +25,8 @@ from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
+
+MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. The table then has them only as bitmaps.
 
 _LIFTS = ("lift", "duplicate")
 _EXACT = decimal.Context(prec=1_000)
@@ -64,6 +67,7 @@ def merge(
             "size": text,
             "popularity": "DOUBLE",
             "fields": text,
+            "table_fields": text,
             "words": text,
             "text_keys": texts,
             "word_keys": texts,
@@ -84,6 +88,7 @@ def merge(
         CREATE TABLE entries AS
         SELECT rank, locale, scopes, is_private, is_run, counted, popularity,
                '[' || rank || ',' || fields[2:] AS entry, words,
+               '[' || rank || ',' || nullif(table_fields, '')[2:] AS table_entry,
                text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
         FROM (
             SELECT *, row_number() OVER (
@@ -150,16 +155,27 @@ def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[
         place = (name, variant, row_id, scope, locale, is_run, is_counted, sort_key(count), popularity)
         if is_run:  # It is found only by its start.
             fields = msgspec.json.encode([text, popularity]).decode()
-            yield (*place, fields, "", [text_key(RUNS, f"{fold(text)} ")], (), ())
+            yield (*place, fields, "", "", [text_key(RUNS, f"{fold(text)} ")], (), ())
             continue
         aliases = synonyms.with_variants(text, aliases)
         raw_data = msgspec.Raw(data) if data else None
-        fields = msgspec.json.encode(
-            [text, popularity, raw_data, aliases or None, variant, facets, row_id]
-        ).decode()
-        words, stored_words = all_words(text, aliases, is_code=bool(variant))
+        values = [text, popularity, raw_data, aliases or None, variant, facets, row_id]
+        fields, table_fields = msgspec.json.encode(values).decode(), ""
+        if len(facets) > MAX_LISTED_FACETS:
+            table_fields = msgspec.json.encode([*values[:-2], [], row_id]).decode()
+        words, stored_words = all_words(text, aliases)
         filed_under = facet_keys(locale, [*facets, COUNTED] if is_counted else facets, row_id)
-        yield (*place, fields, stored_words, text_keys(locale, text, aliases), word_keys(words), filed_under)
+        if variant:
+            filed_under += Symbol.of(text, variant, msgspec.json.decode(data)).keys()
+        yield (
+            *place,
+            fields,
+            table_fields,
+            stored_words,
+            text_keys(locale, text, aliases),
+            word_keys(words),
+            filed_under,
+        )
 
 
 def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list[str], int]:

@@ -1,17 +1,18 @@
 """All the rows of a collection's sources."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from core.index.names import RUNS, scope_tag
+from core.index.symbols import Symbol
 from core.rows.cells import scopes_in
-from core.rules import Rules
 from core.safety.offensive import vouched_by
 from core.settings import CollectionSettings
 from core.sources import OWN_EVENTS, Source
 from core.text.folding import identity
 from indexer.changes import with_unread_puts
-from indexer.code.weights import CODE_FACETS, read_code
+from indexer.code.rows import CODE_FACETS, read_code
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
 from indexer.rows import Count, Row, Tally
@@ -84,10 +85,7 @@ def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) ->
         tally.schema.facets = CODE_FACETS | tally.schema.facets
         yield from read_code(folders, tally)
     if chats := _of_kind(settings, "messages"):
-        for row in read_messages(workspace, chats, settings, tally):
-            yield row._replace(origin="counted")
-            if settings.composes and not row.data:  # a phrase, and no channel or person
-                yield row._replace(origin="counted", locale=RUNS)
+        yield from read_messages(workspace, chats, settings, tally)
 
 
 def _searched(
@@ -123,7 +121,8 @@ def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
         yield from rows
         return
     wanted = [
-        (row, sum(demand.get((scope, identity(row.text)), 0) for scope in {"", row.scope})) for row in rows
+        (row, sum(demand.get((scope, name), 0) for scope in {"", row.scope} for name in _names(row)))
+        for row in rows
     ]
     tops: dict[str, tuple[float, float]] = {}
     for row, searches in wanted:
@@ -136,13 +135,21 @@ def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
         )
 
 
+def _names(row: Row) -> set[str]:
+    """A definition is also searched for after its class or module."""
+    if not row.variant:
+        return {identity(row.text)}
+    symbol = Symbol.of(row.text, row.variant, json.loads(row.data))
+    return {identity(row.text), identity(symbol.separator.join([*symbol.qualifiers[-1:], row.text]))}
+
+
 def _of_kind(settings: CollectionSettings, kind: str) -> list[Source]:
     return [source for source in settings.sources if source.kind == kind]
 
 
-def without_blocked(rows: Iterable[Row], rules: Rules, tally: Tally) -> Iterator[Row]:
+def without_blocked(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
     for row in rows:
-        if not rules.blocks_entry(row.text, row.aliases):
+        if not tally.rules.blocks_entry(row.text, row.aliases):
             yield row
         elif not row.locale:
             tally.dropped[BLOCKED] += 1

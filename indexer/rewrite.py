@@ -1,6 +1,6 @@
 """Making a version from another one's entries, and from changes to them. It needs no sources."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from core.changes import Change
@@ -19,7 +19,18 @@ from indexer.write import written_version
 # What a build learned from its sources.
 _KEPT = (
     *("created", "read_at", "sources", "roles", "row_schema", "has_searches", "needs_token", "options"),
-    *("vouched", "withheld", "blocked_rows", "duplicates", "has_catalogue", "checks"),
+    *(
+        "vouched",
+        "withheld",
+        "blocked_rows",
+        "duplicates",
+        "has_catalogue",
+        "has_code",
+        "has_messages",
+        "composes_phrases",
+        "min_users",
+        "checks",
+    ),
 )
 
 
@@ -30,6 +41,7 @@ class Rewriter(NamedTuple):
     workspace: Workspace
     layout: CollectionSettings
     steps: Steps
+    keep: Callable[[Iterable[Row]], Iterable[Row]] = iter  # It may leave rows out, or alter them.
 
     def rewrite(
         self,
@@ -42,10 +54,12 @@ class Rewriter(NamedTuple):
         """The waiting changes overrule the rows. `earlier` ones stand only where no row has their id."""
         newest = changes.all()
         later = {row_id: change for row_id, change in changes.waiting.items() if newest[row_id] is change}
-        unread = {change.id: change for change in earlier if change.id not in newest}
+        unread = {
+            change.id: change for change in earlier if change.id not in newest and not change.is_derived
+        }
         with self.steps.step("Reading the old version") as advance:
             changed = overruled(with_unread_puts(counted(rows, advance), unread), later)
-            merge(self.workspace, changed, Synonyms([]), Tally(), has_catalogue=old.has_catalogue)
+            merge(self.workspace, self.keep(changed), Synonyms([]), Tally(), has_catalogue=old.has_catalogue)
         puts = [*unread.values(), *newest.values()]
         with written_version(self.versions, self.workspace, self.layout, self.steps, puts, name) as version:
             manifest = version.manifest

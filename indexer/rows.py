@@ -12,6 +12,7 @@ from core.errors import ForetypeError
 from core.index.manifest import Withheld
 from core.limits import MAX_QUERY_CHARS
 from core.rows.schema import Schema
+from core.rules import Rules
 from core.safety.screen import Objection
 from core.text.folding import identity
 
@@ -67,6 +68,8 @@ class Tally:
     name_columns: dict[str, str] = field(default_factory=dict)
     scope_columns: dict[str, str | None] = field(default_factory=dict)  # for each file
     unread_puts: dict[str, Change] = field(default_factory=dict)  # those whose ids no source has had so far
+    rules: Rules = field(default_factory=Rules)  # the blocks that hold for the build
+    erased: dict[str, float] = field(default_factory=dict)  # as in `Authors`
     has_private_sources: bool = False
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
 

@@ -49,9 +49,10 @@ def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     """)
     ranks = range(first or 0, (first or 0) + fitting)
     # The engine's copy of an entry ends before its words.
-    stored = "if(words = '', entry, entry[:-2] || ',' || words || ']')"
+    entry = "coalesce(table_entry, entry)"
+    stored = f"if(words = '', {entry}, {entry}[:-2] || ',' || words || ']')"
     in_order = f"SELECT rank, {stored} FROM {rows} AND rank < {ranks.stop} ORDER BY rank"
-    store.put("entries", ((rank.to_bytes(4), entry.encode()) for rank, entry in workspace.stream(in_order)))
+    store.put("entries", ((rank.to_bytes(4), text.encode()) for rank, text in workspace.stream(in_order)))
     for name, column in (("texts", "text_keys"), ("words", "word_keys"), ("facets", "facet_keys")):
         write_postings(store, name, _posting_lists(workspace, column, ranks))
     return Part(

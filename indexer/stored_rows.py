@@ -11,7 +11,7 @@ from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.index.names import facet_value
 from engine.stores.version import stored_entry
-from indexer.code.weights import CODE_FACETS
+from indexer.code.rows import CODE_FACETS
 from indexer.rows import Row
 
 _RANK_STEP = Decimal("1e-18")  # too small to change a popularity, yet it keeps equal ones in their order
@@ -40,7 +40,15 @@ def stored_rows(old: Manifest, documents: Iterable[dict[str, Any]]) -> Iterator[
                 continue
             facets = facet_value("kind", entry.data["kind"]), facet_value("repo", entry.data["repository"])
             row = row._replace(locale="", variant=f"{entry.variant}/{entry.data['kind']}", facets=facets)
-            old.row_schema.facets = CODE_FACETS
+            old.row_schema.facets, old.has_code = CODE_FACETS, True
+        if old.format == 1 and entry.data == {"kind": "operator"}:
+            old.has_messages = True
+        if (
+            old.format == 1
+            and entry.text[0] in "#@"
+            and entry.data in ({"kind": "channel"}, {"kind": "person"})
+        ):
+            row = row._replace(facets=(facet_value("kind", entry.data["kind"]),))
         yield from (row._replace(scope=scope) for scope in scopes or [""])
     if found != expected:
         raise ForetypeError(f"The old version holds {found:,} entries of {expected:,}. Build it again.")

@@ -8,4 +8,7 @@ score       popularity, less the cost of each liberty taken
 slots       pins, history and the best exact completion first, and then the rest by score
 composed    the typed text with a popular ending, to fill the list up
 search      those steps in order, around the questions for the engine
+code        the same for the names in code
+messages    the operators of message search, around a search
+start       which of those a keystroke takes
 """

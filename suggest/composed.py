@@ -10,14 +10,15 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from core.index.entries import Entry
-from core.index.keys import text_key
-from core.index.names import RUNS
+from core.index.keys import keys_in_a_row
+from core.index.names import RUNS, facet_value
 from core.index.postings import NOTHING, TOP_K
 from core.safety.junk import is_junk
 from core.text.folding import clean, fold
 from core.text.languages import english_words
 from core.text.terms import Term
 from core.text.variants import singular_keys, squashed
+from core.text.words import placed_words
 from suggest.overlays import Overlays
 from suggest.profile import PROFILE
 from suggest.query import Query
@@ -27,6 +28,7 @@ from suggest.views import View
 from typo.choices import Choice
 
 _SHORTEST_PART = 6
+_PHRASES = (facet_value("kind", "phrase"),)
 
 
 class _Word(NamedTuple):
@@ -41,10 +43,18 @@ def with_composed(found: list[Candidate], overlays: Overlays, query: Query) -> l
     real = [one for one in found if one.match != "partial"]
     partial = [one for one in found if one.match == "partial"]
     places = query.size - len(real) - min(len(partial), PROFILE.partial_places, query.size // 3)
-    if places <= 0 or (query.filters and not overlays.reader.manifest.has_catalogue):
+    manifest = overlays.reader.manifest
+    if places <= 0 or (query.filters and not (manifest.has_catalogue or manifest.composes_phrases)):
         return found
     composed = list(islice(_Composer(overlays, query, found).candidates(), places))
     return [*real, *composed, *partial][: query.size]
+
+
+def _views_of_runs(overlays: Overlays, query: Query) -> list[View]:
+    if overlays.reader.manifest.composes_phrases:
+        return overlays.views(Query("", scopes=query.scopes, filters=(*query.filters, _PHRASES)))
+    sides = overlays.reader.sides(query.scopes)
+    return [View(side.segment, side.lattices, side.visible, NOTHING, side.scopes, RUNS) for side in sides]
 
 
 class _Composer:
@@ -52,10 +62,7 @@ class _Composer:
 
     def __init__(self, overlays: Overlays, query: Query, found: Sequence[Candidate]) -> None:
         self._overlays, self._query, self._reader = overlays, query, overlays.reader
-        self._views = [
-            View(side.segment, side.lattices, side.visible, NOTHING, side.scopes, RUNS)
-            for side in self._reader.sides(query.scopes)
-        ]
+        self._views = _views_of_runs(overlays, query)
         self._vocabulary = self._reader.speller.vocabulary
         self._languages = {"en", self._vocabulary.language}
         self._real = {key for one in found for key in singular_keys(fold(one.entry.text), self._languages)}
@@ -95,7 +102,7 @@ class _Composer:
         return heapq.merge(*each, key=attrgetter("popularity"), reverse=True)
 
     def _has_run(self, start: str) -> bool:
-        return self._reader.public.texts.has_any(text_key(RUNS, start))
+        return next(self._runs(start), None) is not None
 
     def _completed(self, words: Sequence[_Word], start: int, run: Entry, costs: Costs) -> Candidate | None:
         """The finished words stay as they were typed. None if the rest adds nothing new, or is misspelled."""
@@ -105,6 +112,8 @@ class _Composer:
         if not (added and added[0].startswith(last.folded)) or any(map(self._vocabulary.is_doubted, added)):
             return None
         if start and (self._repeats(finished[:start], added) or len(added) > PROFILE.most_added_words):
+            return None
+        if self._is_only_in_hidden_entries(run):
             return None
         # By itself, a word of some entry adds nothing to that entry.
         if not finished and len(added) == 1 and self._is_in_an_entry(added[0]):
@@ -117,6 +126,15 @@ class _Composer:
         candidate = scored(Entry(-1, text, run.popularity), "composed", run.popularity, costs, read_as)
         candidate.slot = "composed"
         return candidate
+
+    def _is_only_in_hidden_entries(self, run: Entry) -> bool:
+        """Until the next build, the version still has the runs of a search that was blocked or deleted."""
+        hidden = self._overlays.hidden
+        if not (hidden and (words := [word.text for word in placed_words(fold(run.text))])):
+            return False
+        keys = keys_in_a_row(words, is_open=False)
+        each = (view.allowed(view.segment.words.under_all(keys)) for view in self._views)
+        return any(holders and holders <= hidden for holders in each)
 
     def _is_in_an_entry(self, word: str) -> bool:
         return any(view.allowed(view.holding([Term((word,), word, " ")])) for view in self._views)
@@ -169,7 +187,7 @@ class _Composer:
             or not (word.isalpha() and speller.looks_wrong(term))
         ):
             return None
-        if is_last and next(self._runs(word), None) and not speller.is_doubted_start(word):
+        if is_last and self._has_run(word) and not speller.is_doubted_start(word):
             return None
         slips = [one for one in speller.corrections(term, False) if one.cost <= PROFILE.clear_slip]
         for choice in sorted(slips, key=lambda one: one.cost - one.popularity):

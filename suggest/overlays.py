@@ -42,8 +42,8 @@ class Overlays:
         self.changes = changes = Changes(reader) if changes is None else changes
         known = (earlier.rules, earlier.changes, earlier.blocked) if earlier else None
         self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
-        self._hidden = self.blocked | changes.replaced
-        self._views = lru_cache(CACHED_CALLERS)(partial(_views, reader, changes, self._hidden))
+        self.hidden = self.blocked | changes.replaced
+        self._views = lru_cache(CACHED_CALLERS)(partial(_views, reader, changes, self.hidden))
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
 
@@ -66,7 +66,7 @@ class Overlays:
     @property
     def may_lack_stock(self) -> bool:
         """Whether the only entry that held some search's words may have gone since the build."""
-        return self.reader.manifest.has_catalogue and bool(self._hidden) and self.reader.is_whole
+        return self.reader.manifest.has_catalogue and bool(self.hidden) and self.reader.is_whole
 
     def find(self, text: str, query: Query = _ANYONE) -> Entry | None:
         """The best entry with that text that the query may see, however rare it is."""
@@ -76,10 +76,8 @@ class Overlays:
 
     def hidden_entry(self, text: str) -> Entry | None:
         """A public entry with that text that is blocked, or was deleted or replaced."""
-        segments = (self.reader.public, self.changes.public) if self._hidden else ()
-        return next(
-            (one for segment in segments for one in _named(segment, text, self._hidden.__and__)), None
-        )
+        segments = (self.reader.public, self.changes.public) if self.hidden else ()
+        return next((one for segment in segments for one in _named(segment, text, self.hidden.__and__)), None)
 
     def was_left_out(self, block: str) -> bool:
         """Whether the version's build left out rows for blocks, and the version has nothing that this one stops."""
@@ -101,7 +99,7 @@ class Overlays:
         """The public entries and trends that have come or gone."""
         changes, public = self.changes, self.reader.public
         yield from (bare_entry(trend.text) for trend in set(self.trends) ^ set(earlier.trends))
-        yield from map(public.entry, (self._hidden ^ earlier._hidden) & BitMap(range(public.part.in_table)))
+        yield from map(public.entry, (self.hidden ^ earlier.hidden) & BitMap(range(public.part.in_table)))
         shown, shown_before = (one.changes.public_numbers - one.blocked for one in (self, earlier))
         yield from map(changes.public.entry, shown ^ shown_before)
 

@@ -11,10 +11,37 @@ from typo.costs import SPELLING, Spelling
 
 
 @dataclass(frozen=True)
+class Code:
+    """The part of the profile that is about the names in code."""
+
+    exact_name: float = (
+        50.0  # a gain. It comes again for the same style, and again for its own class or module.
+    )
+    other_style: float = 0.5  # for other letter case or punctuation, and again if the first letter differs
+    abbreviation: float = 1.0  # for any match that does not spell the name's start
+    any_order: float = 2.5
+    inner: float = 1.0  # The first part is left out.
+    part_left_out: float = 0.9  # for each, before or between the typed ones
+    part_after: float = 0.7  # for each after them
+    part_cut: float = 0.3  # for each that is not typed to its end
+    letters_left_out: float = 1.0  # within a part, as in `ctx`
+    other_parts: float = 1.5  # where the typed name is divided otherwise
+    surrounding_cut: float = 4.0  # `http.` for `httptest.`
+    far_surrounding: float = 1.0  # It is not the symbol's own module or class. Twice that for a member.
+    other_separator: float = 2.5  # a slash before a definition, or a dot before a file
+
+    sound_match: float = 5.0  # Typos are sought unless some match costs no more than this.
+    short_name: int = 2
+    corrections_per_word: int = 4
+    max_symbols_read: int = 80  # from one posting list
+
+
+@dataclass(frozen=True)
 class Profile:
     """Each cost is named as `explain` shows it."""
 
     spelling: Spelling = SPELLING
+    code: Code = Code()
 
     # More than any two popularities differ. So a sound completion of the typed text outranks all else.
     no_completion: float = 100.0

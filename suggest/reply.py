@@ -5,7 +5,6 @@ from typing import Any
 
 import regex
 
-from core.index.entries import initial_letters
 from core.text.folding import Folded
 from core.text.highlights import Locator, highlights
 from core.text.terms import Term, terms_of
@@ -50,6 +49,8 @@ def correction(typed: str, suggestions: Sequence[Candidate]) -> str | None:
         first.match == "trending" or guess.score < first.loose_score + PROFILE.correction_margin
     ):
         return None
+    if guess.highlights is not None:
+        return guess.entry.text
     text = Folded(guess.entry.text)
     terms, spans = _located(guess)
     if not spans or any(end > len(text.folded) for _, end in spans):  # It was an alias that was misspelled.
@@ -64,6 +65,8 @@ def correction(typed: str, suggestions: Sequence[Candidate]) -> str | None:
 
 def _shown_match(candidate: Candidate) -> tuple[str, list[Span]]:
     entry, match, read_as = candidate.entry, candidate.match, candidate.read_as
+    if candidate.highlights is not None:
+        return match, candidate.highlights
     if not (length := len(read_as.rstrip())):
         return match, []
     if not candidate.spans and entry.text.isascii():  # nearly every time, and far quicker
@@ -76,9 +79,6 @@ def _shown_match(candidate: Candidate) -> tuple[str, list[Span]]:
     terms, spans = _located(candidate)
     if (shown := highlights(text, terms, spans)) or match not in ("prefix", "inner", "words"):
         return match, shown
-    initials = initial_letters(entry.text) if entry.variant else []
-    if "".join(entry.text[at] for at in initials).lower().startswith(read_as.rstrip()):
-        return "initials", [(at, at + 1) for at in initials[:length]]
     return "alias" if entry.aliases else match, []
 
 

@@ -31,6 +31,7 @@ class Candidate(Struct, gc=False):
     spans: Sequence[Span] = ()
     origin: str = "table"
     slot: str = "by score"
+    highlights: list[Span] | None = None  # in its text, if they are not those of `read_as`
 
     def costing(self, name: str, cost: float) -> None:
         self.costs += ((name, cost),)

@@ -72,6 +72,10 @@ class Search:
             self._mend()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
+        found = slots.fill(self.pool(answers), self._overlays, self._query, self._typed, history)
+        return with_composed(found, self._overlays, self._query) if self._reader.manifest.composes else found
+
+    def pool(self, answers: Answers | None) -> Pool:
         if answers:
             for question, options in answers.items():
                 self._take_answer(question, options)
@@ -79,17 +83,15 @@ class Search:
         pool = self._with_guesses() if self._forms or self._guesses else self._matches
         if self._overlays.may_lack_stock:
             self._drop_unstocked(pool)
-        found = slots.fill(pool, self._overlays, self._query, self._typed, history)
-        return with_composed(found, self._overlays, self._query) if self._reader.manifest.composes else found
+        return pool
 
     def threshold(self, suggestions: Sequence[Candidate]) -> Threshold | None:
         """None unless the finished list is a full one of completions."""
         typed, overlays = self._typed.folded, self._overlays
         if self._doubted or self.questions or typed in overlays.pinned or len(self._matches) < self._size:
             return None
-        if (
-            self._reader.manifest.has_catalogue
-        ):  # A search leaves it with the last entry that holds its words.
+        # There, a search leaves the list with the last entry that holds its words.
+        if self._reader.manifest.has_catalogue:
             return None
         if not all(one.match == "prefix" or one.is_completion for one in suggestions):
             return None
@@ -264,8 +266,3 @@ class Search:
         return (
             meets_filters and is_current and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
         )
-
-
-def suggest(overlays: Overlays, query: Query) -> list[Candidate]:
-    """The list that the version's files give, without the engine."""
-    return Search(overlays, query).finish()

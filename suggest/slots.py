@@ -41,8 +41,15 @@ def fill(
 
 
 def _best_completion(ranked: list[Candidate], typed: Typed) -> Candidate | None:
-    """The best entry whose own text starts with the typed one, with the typed accents if any has them."""
-    completions = (one for one in ranked if one.match == "prefix" and starts_with(one.entry, typed.folded))
+    """The best entry whose own text starts with the typed one, with the typed accents if any has them.
+
+    Code is left to its score, which puts an exact name first.
+    """
+    completions = (
+        one
+        for one in ranked
+        if one.match == "prefix" and not one.entry.variant and starts_with(one.entry, typed.folded)
+    )
     if typed.accented == typed.folded:
         return next(completions, None)
     return min(

@@ -66,7 +66,7 @@ class Speller:
 
     def moved_spaces(self, term: Term, following: Term) -> list[Choice]:
         """A space may have come a letter early or late, or inside a misspelled word."""
-        if not (term.is_one_word and following.is_one_word and term.gap == " "):
+        if not (term.is_one_word and following.is_one_word and term.gap == " ") or self._is_small_word(term):
             return []
         joined = replace(
             following, words=(term.text + following.text,), text=term.text + following.text, spelling=""
@@ -125,7 +125,7 @@ class Speller:
 
     def _looks_wrong(self, term: Term) -> bool:
         """Whether its word is unknown, or far rarer than a near neighbour."""
-        if (at := _correctable(term)) is None:
+        if (at := _correctable(term)) is None or self._is_small_word(term):
             return False
         word, vocabulary = term.words[at], self.vocabulary
         if not (term.is_open and at == len(term.words) - 1):
@@ -135,9 +135,13 @@ class Speller:
         likeliest = vocabulary.completions(word, 1) if len(word) >= SHORTEST_START else []
         return any(vocabulary.is_doubted(whole) for _, whole in likeliest)
 
+    def _is_small_word(self, term: Term) -> bool:
+        """A collection may lack `the` and `not`, but whoever types them means them."""
+        return self.vocabulary.is_stop_word(term.text)
+
     def _corrections(self, term: Term, is_lone: bool) -> list[Choice]:
         """Other spellings of its word. `is_lone` says that nothing else was typed."""
-        if (at := _correctable(term)) is None:
+        if (at := _correctable(term)) is None or self._is_small_word(term):
             return []
         typed, vocabulary = term.words[at], self.vocabulary
         is_open = term.is_open and at == len(term.words) - 1

@@ -21,7 +21,7 @@ from suggest.overlays import Overlays
 from suggest.query import Query
 from suggest.questions import Option, Question
 from suggest.score import Candidate
-from suggest.search import Search
+from suggest.start import start_search
 
 _MOST_ALTERED = 5_000  # With more entries coming or going at once, a new cache is cheaper.
 
@@ -68,7 +68,7 @@ class Collection:
         # Started first and awaited last, so that a slow history takes no time from the suggestions.
         histories = self._backend.histories
         coming = visit.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
-        search, answers = Search(self.overlays, query), None
+        search, answers = start_search(self.overlays, query), None
         if search.questions:
             ask = partial(self._ask, visit, bool(caller or query.scopes))
             try:

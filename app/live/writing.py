@@ -41,12 +41,8 @@ class Writer:
         )
 
     def store(self, changes: Sequence[Change]) -> None:
-        since = self._manifest.position
-        if len(changes) > MAX_BATCH and any(change.names for change in changes):
-            head = self._head
-            self._journal.require_room(Position(changes=head.changes + len(changes), size=head.size), since)
-        for start in range(0, len(changes), MAX_BATCH):
-            self._journal.append(changes[start : start + MAX_BATCH], since)
+        append = self._journal.append if len(changes) <= MAX_BATCH else self._journal.append_all
+        append(changes, self._manifest.position)
 
     def _is_private(self, row_id: str) -> bool:
         """Or whether it may be. In a collection with no public rows, so is any new one."""

@@ -9,10 +9,13 @@ from msgspec import Raw, Struct
 
 from core.text.folding import Folded, identity
 from core.text.forms import other_forms, own_words
-from core.text.words import Word, hump_parts, is_plain, placed_words
+from core.text.words import Word, is_plain
 
 # Popularities are held within these, so that the profile can name a cost that outweighs them. Ranks stay exact.
 NEVER, LARGEST = -30.0, 60.0
+
+# Such an id is of our own making: it names a file of code, or a phrase in one scope.
+DERIVED = "\t"
 
 _parse_words = msgspec.json.Decoder(list[Word]).decode
 _NO_WORDS = Raw(b"null")
@@ -26,7 +29,7 @@ class Entry(Struct, array_like=True, gc=False):
     popularity: float  # the natural logarithm of the count
     data: dict[str, Any] | None = None
     aliases: list[str] | None = None
-    variant: str = ""  # only in code, where case, kind and repository tell apart entries with one name
+    variant: str = ""  # only in code, where it tells apart the definitions of one name
     facets: list[str] = []  # each like `kind:class`
     row_id: str = ""
     stored_words: Raw = _NO_WORDS  # left out where they are quick to work out
@@ -41,10 +44,10 @@ class Entry(Struct, array_like=True, gc=False):
         """It tells suggestions apart, and is the same in every version, locale and scope."""
         text = self.text  # which is clean already
         name = text.lower() if text.isascii() else identity(text)
-        return f"{name}\n{self.row_id}" if self.row_id else name + self.variant
+        return f"{name}\n{self.row_id}" if self.row_id and self.row_id[0] != DERIVED else name + self.variant
 
     def searchable(self) -> Folded:
-        return searchable(self.text, self.aliases or [], is_code=bool(self.variant))
+        return searchable(self.text, self.aliases or [])
 
     def words(self, text: Folded) -> list[Word]:
         """`text` is what `searchable` gave."""
@@ -58,27 +61,15 @@ def popularity_of(count: float | Decimal) -> float:
     return min(max(round(math.log(count), 3), NEVER), LARGEST) if count else NEVER
 
 
-def searchable(text: str, aliases: list[str], *, is_code: bool) -> Folded:
+def searchable(text: str, aliases: list[str]) -> Folded:
     """The text, and then each other name of the entry on a line of its own."""
-    if is_code and len(starts := initial_letters(text)) > 1:
-        aliases = [*aliases, "".join(text[start] for start in starts)]
     return Folded("\n".join([text, *aliases]) if aliases else text)
 
 
-def all_words(text: str, aliases: list[str], *, is_code: bool) -> tuple[list[Word], str]:
+def all_words(text: str, aliases: list[str]) -> tuple[list[Word], str]:
     """An entry's words with their other forms, and the same as JSON unless they are quick to work out again."""
-    names = searchable(text, aliases, is_code=is_code)
+    names = searchable(text, aliases)
     words = own_words(names)
     forms = other_forms(names, words)
     stored = msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""
     return words + forms, stored
-
-
-def initial_letters(name: str) -> list[int]:
-    """Where the parts of an identifier start, so that `gubi` finds `getUserById`."""
-    if not name.isidentifier():
-        return []
-    text = Folded(name)
-    words = placed_words(text.folded)
-    starts = {word.start for word in words + hump_parts(text, words) if word.text.isalpha()}
-    return [text.span(start, start + 1)[0] for start in sorted(starts)]

@@ -12,12 +12,13 @@ from itertools import islice, takewhile
 import msgspec
 from pyroaring import BitMap
 
-from core.index.entries import LARGEST, Entry
+from core.index.entries import DERIVED, LARGEST, Entry
 from core.index.keys import SCOPE, facet_key, facet_keys, text_keys, word_keys
 from core.index.manifest import Part
 from core.index.postings import NOTHING, TOP_K, Bitmap, PostingLists
 from core.index.segment import Segment
 from core.index.store import Lookups, Pair
+from core.index.symbols import Symbol
 from core.text.words import Word
 
 FIRST_NUMBER = 1 << 30  # above every rank in a version
@@ -151,10 +152,16 @@ class GrowingSegment(Segment):
         self._stored[entry.rank.to_bytes(4)] = msgspec.json.encode(entry)
         self.locales = self.locales | {locale}
         scope_keys = [facet_key(f"{SCOPE}:{tag}") for tag in scopes]
+        symbol_keys = Symbol.of(entry.text, entry.variant, entry.data or {}).keys() if entry.variant else []
         for name, keys in (
             ("texts", text_keys(locale, entry.text, entry.aliases or ())),
             ("words", word_keys(words)),
-            ("facets", facet_keys(locale, entry.facets, "") + scope_keys),
+            (
+                "facets",
+                facet_keys(locale, entry.facets, entry.row_id if entry.row_id.startswith(DERIVED) else "")
+                + scope_keys
+                + symbol_keys,
+            ),
         ):
             for key in keys:
                 self._lists[name].add(key, entry.rank)

@@ -71,6 +71,10 @@ class Manifest(BaseModel):
     roles: dict[str, dict[str, float]] = {}  # each source's roles, with the share of rows that have that cell
     row_schema: Schema = Schema()
     has_searches: bool = False  # whether it has a `searches` source. If not, events add no new text.
+    has_code: bool = False
+    has_messages: bool = False
+    composes_phrases: bool = False  # Messages have no runs. Their phrases serve for those.
+    min_users: int = 3
     has_catalogue: bool = False  # whether its terms are the site's whole stock
     needs_token: bool = False
     private_searches: bool = False  # whether its events may never become public suggestions or trends
@@ -97,7 +101,7 @@ class Manifest(BaseModel):
 
     @property
     def composes(self) -> bool:
-        return bool(self.public.runs or self.private.runs)
+        return bool(self.public.runs or self.private.runs or self.composes_phrases)
 
     @property
     def sources_read_at(self) -> float:

@@ -10,6 +10,7 @@ import pycountry
 from core.text.folding import fold
 
 MAX_SCOPE_BYTES = 128
+AUTHOR, CHANNEL = "from", "in"  # the facets of what was said in messages
 RUNS = "runs"  # in place of a locale, it names the list that suggestions are composed from
 _MAX_VALUE_CHARS = 40
 _POINT_ZERO = re.compile(r"^(\d+)\.0$")

@@ -102,7 +102,7 @@ class PutReader:
 
     def _name(self, text: str, count: float, given_aliases: Any) -> Name:
         aliases = self._synonyms.with_variants(text, cells.aliases_in(_text(given_aliases)))
-        return Name(text, count, aliases, all_words(text, aliases, is_code=False)[1])
+        return Name(text, count, aliases, all_words(text, aliases)[1])
 
     def _data(self, row: Mapping[str, Any], kind: str) -> str:
         found = ((key, _first(row, column, key)) for key, column in self._published.items())

@@ -7,6 +7,14 @@ from core.sources import Role
 KIND = "kind"  # the facet, and the key in `data`
 
 
+class KnownRepository(BaseModel):
+    """How a build read one repository of code, so that an update can do the same."""
+
+    scopes: list[str] = []  # their tags
+    url_template: str = ""
+    left_out: list[str] = []  # the folders in it that were sources of their own
+
+
 class Schema(BaseModel):
     """It follows the main source: the first one of terms that are the rows' own names."""
 
@@ -22,6 +30,7 @@ class Schema(BaseModel):
     scoped_kinds: list[str] = []  # those of the sources with `--scope`, where "" is no kind
     unscoped_kinds: list[str] = []  # and of the others
     synonyms: list[str] = []
+    repositories: dict[str, KnownRepository] = {}
 
     def qualified(self, kind: str, row_id: str) -> str:
         """Brand 1 is not product 1, so the ids of other kinds start with their kind."""

@@ -45,10 +45,10 @@ class Screen:
         """For a word of a to z. A text of such words has no objection, unless `suspect_phrases` finds one in it."""
         return is_plain_word(word) and not self._protected.starts_with(word) and self._offensive.clears(word)
 
-    def objection(self, text: str, language: str = "") -> Objection | None:
+    def objection(self, text: str, language: str = "", *, keeps_links: bool = False) -> Objection | None:
         if kind := personal_data(text):
             return Objection(f"holds {kind}")
-        if _LINK.search(fold(text)) and fold(text) not in self._allowed:
+        if not keeps_links and _LINK.search(fold(text)) and fold(text) not in self._allowed:
             return Objection("holds a link")
         if self._protected and self._protected.within(text) and fold(text) not in self._names:
             return Objection("completes a protected name")

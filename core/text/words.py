@@ -10,7 +10,7 @@ from itertools import pairwise
 import regex
 from msgspec import Struct
 
-from core.text.folding import Folded
+from core.text.folding import Folded, fold
 
 Words = tuple[str, ...]
 Span = tuple[int, int]
@@ -18,6 +18,7 @@ Span = tuple[int, int]
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _WORD = regex.compile(rf"(?V1){_UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+|[\p{{S}}#@*&]")
 _NUMBER_OR_REST = re.compile(r"\d+|\D+")
+_LETTERS_OR_DIGITS = regex.compile(r"[\p{L}\p{M}]+|\p{N}+")
 _HUMP = regex.compile(
     r"""(?x)
       (?<=[\p{Ll}\p{N}]\p{M}*) (?=\p{Lu})          # camelCase
@@ -58,6 +59,13 @@ def placed_words(folded: str) -> list[Word]:
 def split_humps(text: str) -> str:
     """`getUserById` as `get User By Id`."""
     return _HUMP.sub(" ", text)
+
+
+def name_parts(name: str) -> tuple[Word, ...]:
+    """The folded parts of an identifier in any style, each with its place in the name as it is written."""
+    cuts = [0, *(hump.start() for hump in _HUMP.finditer(name)), len(name)]
+    found = (part for start, end in pairwise(cuts) for part in _LETTERS_OR_DIGITS.finditer(name, start, end))
+    return tuple(Word(folded, *part.span()) for part in found if (folded := fold(part[0])))
 
 
 def hump_parts(text: Folded, words: list[Word]) -> list[Word]:

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from engine.stores.activity import trends_id
+from engine.stores.authors import AuthorStore
 from engine.stores.events import EventStore
 from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook, rules_id
@@ -31,5 +32,6 @@ def drop(versions: Versions) -> Dropped:
             events += store.drop(name)
         state.delete(rules_id(name))
         state.delete(trends_id(name))
+        AuthorStore(state, name).delete()
         Journal(state, name).delete_all()
     return Dropped(deleted, rules, events)

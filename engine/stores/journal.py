@@ -9,7 +9,17 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from core.changes import MAX_WAITING, MAX_WAITING_BYTES, Batch, Change, Position, later_of, parse_changes
+from core.changes import (
+    MAX_BATCH,
+    MAX_BATCH_BYTES,
+    MAX_WAITING,
+    MAX_WAITING_BYTES,
+    Batch,
+    Change,
+    Position,
+    later_of,
+    parse_changes,
+)
 from core.errors import ForetypeError
 from engine.stores.state import State, Stored
 
@@ -67,6 +77,21 @@ class Journal:
                 self._advance(stored, position)
                 return
             before = later_of(before, _position(self._state.read(self._id(position.batches))))
+
+    def append_all(self, changes: Sequence[Change], since: Position) -> None:
+        """In as many batches as they need. Unless all of them fit, none is stored."""
+        if any(change.names for change in changes):
+            head, size = self.head(since), sum(change.footprint for change in changes)
+            self.require_room(Position(changes=head.changes + len(changes), size=head.size + size), since)
+        batch: list[Change] = []
+        size = 0
+        for change in changes:
+            if len(batch) == MAX_BATCH or size > MAX_BATCH_BYTES:
+                self.append(batch, since)
+                batch, size = [], 0
+            batch.append(change)
+            size += change.footprint * change.is_derived
+        self.append(batch, since)
 
     def require_room(self, head: Position, since: Position) -> None:
         if head.load_since(since) > 1:

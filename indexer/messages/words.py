@@ -1,5 +1,6 @@
-"""Cutting a message into the runs of words that a searchable phrase can come from."""
+"""Cutting a message into the sequences of words that may be searchable phrases."""
 
+import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
@@ -8,64 +9,72 @@ import regex
 import wordfreq
 
 MAX_WORDS = 4
+MAX_WORDS_WITH_SMALL = 5  # no such file or directory
 MAX_WORD_CHARS = 30
+MAX_PATH_CHARS = 100
 
 _LANGUAGES = "cs da de es fi fr hi id it nb nl pl pt ru sv tr uk".split()
 _SPOKEN = 0.03  # the share of all words that a language's commonest must have, for it to count as spoken
 _FUNCTION_WORDS = 120
-_LINKS = {"of"}  # the only function word that may stand inside a phrase
-_ENGLISH = frozenset((files(__package__) / "english_filler.txt").read_text("utf-8").split())
+_LISTS = tomllib.loads((files(__package__) / "small_words.toml").read_text("utf-8"))
+_ENGLISH: dict[str, str] = {word: role for role, words in _LISTS.items() for word in words.split()}
 
-_ADDRESS = regex.compile(r"\b(?:\w{2,8}://|www\.)\S+|(?<!\S)[@#!]\w\S*")
-# A word may hold the punctuation of a command or a file name. Any other mark ends the run.
-_TOKEN = regex.compile(r"((?:(?<![\w/])/)?\w+(?:[-./'’+]\w+)*(?:\+\+|#)?)|[^\w\p{Zs}]")
-_FENCED = regex.compile(r"(?s)```.*?(?:```|$)")
-_LONGEST_COMMAND = 200
+# A word may hold the punctuation of a command or a file name. Any other mark ends the clause.
+_TOKEN = regex.compile(
+    r"((?:(?<![\w/.])(?:~?/\.?|\.(?=\w\w)))?\w+(?:(?:/\.?|[-.'’+])\w+)*(?:\+\+|#)?)|[^\w\p{Zs}]"
+)
 _LETTER = regex.compile(r"\p{L}")
 
 
-def filler_words(sample: Iterable[str]) -> tuple[frozenset[str], str]:
-    """The words that no phrase starts or ends with, in the sample's languages, and its main language."""
-    counts = Counter(word for text in sample for word in text.lower().split())
-    english = set(wordfreq.top_n_list("en", 2_000, "small"))
-    shares = {"en": sum(counts[word] for word in wordfreq.top_n_list("en", 30, "small"))}
-    filler = set(_ENGLISH)
-    for language in _LANGUAGES:
-        common = wordfreq.top_n_list(language, _FUNCTION_WORDS, "small")
-        shares[language] = sum(
-            counts[word] for word in common[:30] if word not in english and word not in _ENGLISH
+class SmallWords:
+    """The words that say little by themselves, in the languages of some messages."""
+
+    def __init__(self, sample: Iterable[str]) -> None:
+        counts = Counter(word for text in sample for word in text.lower().split())
+        english = set(wordfreq.top_n_list("en", 2_000, "small"))
+        shares = {"en": sum(counts[word] for word in wordfreq.top_n_list("en", 30, "small"))}
+        self._roles = dict(_ENGLISH)
+        for language in _LANGUAGES:
+            common = wordfreq.top_n_list(language, _FUNCTION_WORDS, "small")
+            shares[language] = sum(
+                counts[word] for word in common[:30] if word not in english and word not in _ENGLISH
+            )
+            if shares[language] > _SPOKEN * counts.total():
+                self._roles = dict.fromkeys(common, "inner") | self._roles
+        self.language = max(shares, key=shares.__getitem__)
+
+    def role(self, word: str) -> str:
+        """Its list in small_words.toml, or "" for a word that says something."""
+        return self._roles.get(
+            word.lower().replace("'", "").replace("’", ""), "inner" if len(word) == 1 else ""
         )
-        if shares[language] > _SPOKEN * counts.total():
-            filler.update(common)
-    return frozenset(filler), max(shares, key=shares.__getitem__)
+
+    def is_plain(self, phrase: str) -> bool:
+        """Whether it has no small word but `of`."""
+        return not any(self.role(word) for word in phrase.split() if word != "of")
+
+    def phrases_in(self, text: str) -> Iterator[str]:
+        for clause in _clauses(text):
+            roles = list(map(self.role, clause))
+            for start, first in enumerate(clause):
+                if roles[start] != "inner" and _LETTER.search(first):
+                    for end in range(start + 1, min(start + MAX_WORDS_WITH_SMALL, len(clause)) + 1):
+                        if _is_a_phrase(roles[start:end]):
+                            yield " ".join(clause[start:end])
 
 
-def without_pastes(text: str) -> str:
-    """A long fenced block is a log or some data, and not its author's words. A short one may be a command."""
-    return _FENCED.sub(lambda block: block[0] if len(block[0]) <= _LONGEST_COMMAND else "\n", text)
+def _is_a_phrase(roles: list[str]) -> bool:
+    if roles[-1] not in ("", "weak") or (len(roles) > MAX_WORDS and not any(roles)):
+        return False
+    return "" in roles or (roles[0] == "opening" and "inner" not in roles)  # not found, does not work
 
 
-def without_addresses(text: str) -> str:
-    """Links, @mentions, #channels and !commands are no part of a phrase."""
-    return _ADDRESS.sub("\n", text)
-
-
-def phrases_in(text: str, filler: frozenset[str]) -> Iterator[str]:
-    for run in _runs(text, filler):
-        for start, first in enumerate(run):
-            if first.lower() not in _LINKS and _LETTER.search(first):
-                for end in range(start, min(start + MAX_WORDS, len(run))):
-                    if run[end].lower() not in _LINKS:
-                        yield " ".join(run[start : end + 1])
-
-
-def _runs(text: str, filler: frozenset[str]) -> Iterator[list[str]]:
-    run: list[str] = []
+def _clauses(text: str) -> Iterator[list[str]]:
+    clause: list[str] = []
     for word in _TOKEN.findall(text):
-        bare = word.lower().replace("'", "").replace("’", "")
-        if bare in _LINKS or (1 < len(word) <= MAX_WORD_CHARS and bare not in filler):
-            run.append(word)
-        elif run:
-            yield run
-            run = []
-    yield run
+        if 0 < len(word) <= (MAX_PATH_CHARS if "/" in word or "." in word else MAX_WORD_CHARS):
+            clause.append(word)
+        elif clause:
+            yield clause
+            clause = []
+    yield clause

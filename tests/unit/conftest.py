@@ -20,7 +20,7 @@ from indexer.workspace import open_workspace
 from suggest import reply
 from suggest.overlays import Overlays
 from suggest.query import Query
-from suggest.search import suggest
+from suggest.start import suggest
 
 
 @pytest.fixture
@@ -84,11 +84,11 @@ def version_of(tmp_path_factory):
 def weigh(workspace, tmp_path):
     """From a log, as rows or as a file's content, to the weight of each public text in one list."""
 
-    def weigh(rows, name="log.jsonl", source=None, shelf="", **options):
+    def weigh(rows, name="log.jsonl", source=None, shelf="", rules=None, **options):
         content = "\n".join(map(json.dumps, rows)) if isinstance(rows, list) else rows
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         log = Source(kind="searches", paths=[str(tmp_path / name)], **source or {})
-        weigh.tally, weights = Tally(), Counter()
+        weigh.tally, weights = Tally(rules=rules or Rules()), Counter()
         for row in read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally):
             if row.locale == shelf and not row.scope and row.origin != "duplicate":
                 weights[row.text] += float(row.count_)
@@ -114,3 +114,22 @@ def collection_of(tmp_path_factory):
             return Version(build_collection(workspace, settings, folder))
 
         yield build
+
+
+@pytest.fixture(scope="session")
+def code_of(tmp_path_factory):
+    """A version from files. Each top folder is a repository, and a keyword gives one a scope."""
+
+    def build(files, **scopes):
+        root = tmp_path_factory.mktemp("code")
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(content)
+        sources = [
+            Source(kind="code", paths=[str(one)], scope=scopes.get(one.name, [])) for one in root.iterdir()
+        ]
+        with open_workspace(load_settings()) as workspace:
+            folder = tmp_path_factory.mktemp("version")
+            return Version(build_collection(workspace, CollectionSettings(sources=sources), folder))
+
+    return build

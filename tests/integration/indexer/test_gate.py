@@ -154,7 +154,9 @@ def test_evaluate_scores_two_versions(collection, tmp_path):
         "success": {"1": 0.75, "3": 0.75, "10": 0.75},
         "keystrokes_saved": round(15 / 26, 4),
         "empty": 0.25,
-        "seen": None, "unseen": None, "share": 1.0,
+        "seen": None,
+        "unseen": None,
+        "share": 1.0,
     }
     assert scores[second][0]["mrr"] == 0.375
     assert "0.750 | 0.375" in collection.run("evaluate", *flags)

@@ -60,8 +60,8 @@ def test_a_slack_export_keeps_private_conversations_in_their_scopes(workspace, t
     for row in rows_of(workspace, ("messages", path)):
         by_scope.setdefault(row.scope, set()).add(row.text)
     assert by_scope[""] == {
-        *("release checklist", "release", "checklist", "wiki"),
-        *("#general", "in:#general", "in:", "@ann", "from:@ann", "from:"),
+        *("release checklist", "release", "checklist", "wiki", "https://x.example", "mail"),
+        *("#general", "in:", "@ann", "from:"),
     }
     assert {"#merger", "secret santa"} <= by_scope[scope_tag("G1")]
     assert "salary review" in by_scope[scope_tag("D1")]
@@ -127,3 +127,81 @@ def test_a_pasted_log_gives_no_phrases_but_a_fenced_command_does(workspace, tmp_
     texts = {row.text for row in rows_of(workspace, ("messages", export))}
     assert {"kubectl rollout", "crash report"} <= texts
     assert not any("segfault" in text for text in texts)
+
+
+def by_text(rows):
+    return {row.text: row for row in rows}
+
+
+def test_a_grid_export_gives_every_workspace_and_names_in_any_script(workspace, tmp_path):
+    profile = {"profile": {"display_name": "annie", "real_name": "Ann Lee"}}
+    files = {
+        "org_users.json": [{"id": "U0", "name": "ann", **profile}],
+        "dms.json": [{"id": "D1"}],
+        "D1/2023-11-14.json": said("salary review", authors=1),
+        "teams/sales/channels.json": [{"id": "C1", "name": "café"}],
+        "teams/sales/groups.json": [{"id": "G1", "name": "deals"}],
+        "teams/sales/cafXX/2023-11-14.json": said("lunch menu")
+        + said("", 1, files=[{"name": "Q3 plan.xlsx"}]),
+        "teams/sales/deals/2023-11-14.json": said("offer price", authors=1),
+    }
+    path = zipped(tmp_path / "a.zip", files)
+    path.write_bytes(path.read_bytes().replace(b"cafXX", "café".encode()))  # in UTF-8, without the flag
+    rows = by_text(rows_of(workspace, ("messages", path)))
+    scopes = {
+        "lunch menu": "",
+        "Q3 plan.xlsx": "",
+        "salary review": scope_tag("D1"),
+        "offer price": scope_tag("G1"),
+    }
+    assert {text: rows[text].scope for text in scopes} == scopes
+    assert (json.loads(rows["#café"].data), json.loads(rows["@ann"].data)["id"]) == (
+        {"kind": "channel", "id": "C1"},
+        "U0",
+    )
+    assert rows["@ann"].aliases == ("@Ann Lee", "@annie")
+
+
+@pytest.mark.parametrize("form", ["file", "zip"])
+def test_a_mattermost_export_keeps_private_channels_and_direct_messages_in_their_scopes(
+    workspace, tmp_path, form
+):
+    def post(message, user="ann", **more):
+        return {"user": user, "message": message, "create_at": 1_700_000_000_000, **more}
+
+    replies = [post("**release** train", user) for user in ("bo", "cy")]
+    records = [
+        ("version", 1),
+        ("channel", {"team": "acme", "name": "town", "type": "O"}),
+        ("channel", {"team": "acme", "name": "board", "type": "P"}),
+        ("user", {"username": "ann", "first_name": "Ann", "last_name": "Lee"}),
+        ("post", post("release train", team="acme", channel="town", replies=replies)),
+        ("post", post("merger plan", team="acme", channel="board")),
+        ("post", post("stray words", team="acme", channel="unlisted")),
+        ("direct_post", post("salary review", channel_members=["ann", "bo"])),
+    ]
+    path = table(
+        tmp_path / "import.jsonl", [json.dumps({"type": kind, kind: record}) for kind, record in records]
+    )
+    if form == "zip":
+        with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+            archive.write(path, path.name)
+        path = tmp_path / "a.zip"
+    found = {(row.text, row.scope) for row in rows_of(workspace, ("messages", path)) if " " in row.text}
+    private = {
+        "merger plan": ["acme/board"],
+        "stray words": ["acme/unlisted"],
+        "salary review": ["@ann", "@bo"],
+    }
+    assert found == {
+        ("release train", ""),
+        *((text, scope_tag(one)) for text, some in private.items() for one in some),
+    }
+
+
+def test_a_table_with_channels_and_no_scopes_is_said_to_be_open(workspace, tmp_path):
+    source = Source(
+        kind="messages", paths=[str(table(tmp_path / "a.csv", ["text,user,channel", "hi,u1,board"]))]
+    )
+    list(read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally()))
+    assert "all its channels are open to all callers" in tally.notes[-1]

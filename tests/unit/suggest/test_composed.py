@@ -80,9 +80,12 @@ def test_a_run_needs_three_people_whose_searches_passed_the_filters(collection_o
 
 
 def test_rewordings_in_an_aggregated_log_are_not_taken_for_people(collection_of):
-    rows = [{"query": f"ann lee divorce {year}", "count": 2} for year in range(2020, 2024)]
+    rows = [
+        {"query": f"ann lee divorce {year}", "count": 2, "date": f"2024-03-{year % 100}"}
+        for year in range(2020, 2024)
+    ]
     version = collection_of(
-        searches=([*rows, {"query": "whitby tide tables", "count": 3}], {"aggregated": True})
+        searches=([*rows, {"query": "whitby tide tables", "count": 3, "date": DAY}], {"aggregated": True})
     )
     assert (version.texts("ann lee d"), version.texts("oban tide t")[0]) == ([], "oban tide tables")
 
@@ -133,6 +136,13 @@ def test_the_whole_text_is_judged_across_the_seam(collection_of, harmless, typed
     assert version.texts(f"oban {typed.rpartition(' ')[2] if harmless != 'are evil' else 'are e'}")
 
 
+def test_a_blocked_search_gives_no_runs(collection_of, weigh):
+    rows = searched("jane doe affair", 3)
+    assert "doe affair" in collection_of(searches=rows).texts("do")
+    assert collection_of(searches=rows).under(Rules(blocks=("jane doe",))).texts("do") == []
+    assert weigh(rows + after_towns("jane doe"), shelf="runs", rules=Rules(blocks=("jane doe",))) == {}
+
+
 def test_a_deleted_search_is_not_composed_again(collection_of):
     version = collection_of(searches=searched("tide tables", 3)).put(deleting=["tide tables"])
     assert version.texts("tide t") == []
@@ -156,6 +166,12 @@ def test_with_a_catalogue_some_entry_must_hold_all_the_words(shop):
         "oak tables",
         "Big oak table",
     ]
+
+
+def test_a_search_is_stocked_if_any_of_its_spacings_is(collection_of):
+    rows = searched("airfryer", 9) + searched("air fryer", 5)
+    version = collection_of(terms=([{"text": "Air Fryer XL"}], {"catalogue": True}), searches=rows)
+    assert version.texts("") == ["airfryer", "Air Fryer XL"]
 
 
 def test_a_search_goes_with_the_last_entry_that_holds_its_words(shop):

@@ -1,0 +1,81 @@
+"""Commands that take in a commit or new messages between builds."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cli.common import collection_option, versions_of
+from cli.options import TIMED, URL_TEMPLATE, source_of, with_options
+from core.changes import Change
+from core.settings import Settings, load_settings
+from engine.stores.authors import AuthorStore
+from engine.stores.journal import Journal
+from engine.stores.versions import Versions
+
+if TYPE_CHECKING:
+    from indexer.updates.inventory import Inventory
+
+_paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+_scope = click.option("--scope", multiple=True, help="As for `foretype index`.")
+
+
+@click.group()
+def update() -> None:
+    """Take in what is new, without a build. It holds on every node within seconds."""
+
+
+@update.command()
+@with_options([_paths, collection_option, _scope, URL_TEMPLATE])
+def code(collection: str, **flags: Any) -> None:
+    """Bring some repositories up to date, or add them. The others are not read."""
+    from indexer.rows import Tally
+    from indexer.updates.code import code_changes
+
+    source, tally = source_of("code", flags), Tally()
+    with updating(load_settings(), collection) as (versions, inventory):
+        changes = store(versions, inventory, code_changes(inventory, source, tally))
+    removed = sum(not change.names for change in changes)
+    click.echo(f"{tally.read:,} files read, {len(changes) - removed:,} changed or new, {removed:,} removed.")
+
+
+@update.command()
+@with_options([_paths, collection_option, _scope, *TIMED])
+def messages(collection: str, **flags: Any) -> None:
+    """Add new messages. The old ones are not read."""
+    from indexer.formats import inputs
+    from indexer.rows import Tally
+    from indexer.updates.messages import message_changes
+    from indexer.workspace import open_workspace
+
+    settings, source = load_settings(), source_of("messages", flags)
+    inputs.check(source.paths)
+    with (
+        updating(settings, collection) as (versions, inventory),
+        open_workspace(settings, versions) as workspace,
+    ):
+        authors = (author_store := AuthorStore(versions.state, collection)).read()
+        tally = Tally(erased=authors.erased)
+        changes = store(
+            versions, inventory, message_changes(workspace, inventory, source, authors.rare, tally)
+        )
+        author_store.write(authors)
+    click.echo("\n".join([*tally.lines(), f"Entries that are new or changed: {len(changes):,}."]))
+
+
+@contextmanager
+def updating(settings: Settings, collection: str) -> Iterator[tuple[Versions, "Inventory"]]:
+    """Updates take turns, since each starts from what the one before left."""
+    from app.live.inspection import open_version
+    from indexer.updates.inventory import Inventory
+
+    with versions_of(settings, collection) as versions, AuthorStore(versions.state, collection).lock():
+        yield versions, Inventory(open_version(settings, versions, versions.get()).overlays)
+
+
+def store(versions: Versions, inventory: "Inventory", changes: Iterable[Change]) -> list[Change]:
+    Journal(versions.state, versions.collection).append_all(
+        found := list(changes), inventory.manifest.position
+    )
+    return found

@@ -1,0 +1,105 @@
+"""The changes that bring one repository up to date, or remove it. Only the files that differ are parsed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from math import exp
+from pathlib import Path
+
+from core.changes import Change
+from core.errors import ForetypeError
+from core.index.entries import Entry
+from core.index.names import facet_value, scope_tag
+from core.rows.schema import KnownRepository
+from core.sources import Source
+from indexer.code import git
+from indexer.code.repositories import Repository, folders_of, possible_names, source_files
+from indexer.code.rows import DIGEST, file_rows, id_of, parsed, repository_row
+from indexer.code.weights import Corpus
+from indexer.rows import Row, Tally
+from indexer.updates.inventory import Inventory
+
+
+def code_changes(inventory: Inventory, source: Source, tally: Tally) -> Iterator[Change]:
+    if not inventory.manifest.has_code:
+        raise ForetypeError("The collection has no code. Start it with `foretype index code`.")
+    known, corpus, files = inventory.manifest.row_schema.repositories, Corpus(), Counter[Repository]()
+    roots = folders_of(source)
+    inner = {
+        root / one for root in roots for one in known.get(_name(inventory, root), KnownRepository()).left_out
+    }
+    for file in source_files(source, {*roots, *inner}, partial(_repository, inventory, source), tally):
+        files[file.repository] += 1
+        corpus.paths.add((file.repository.name, file.file.path))
+        if not any(inventory.with_facets(DIGEST + file.digest)):
+            corpus.add(parsed(file))
+    if not files:
+        raise ForetypeError(
+            f"{source.paths[0]} holds no file. To remove a repository, use `foretype delete --repo`."
+        )
+
+    for repository, number in files.items():
+        changed = [one for one in corpus.files if one.repository == repository]
+        weights = _weights(inventory, repository.name, {one.path for one in changed})
+        for one in changed:
+            if rows := [_weighed(row, weights) for row in file_rows(corpus, one)]:
+                yield inventory.change_of(rows, repository.scopes)
+        paths = _paths(inventory, repository.name)
+        yield from (
+            Change(id_of(repository.name, path))
+            for path in paths
+            if (repository.name, path) not in corpus.paths
+        )
+        if not paths:
+            yield inventory.change_of([repository_row(repository, number)], repository.scopes)
+
+
+def removal(inventory: Inventory, repository: str) -> list[Change]:
+    if not (entry := next(_of_kind(inventory, repository, "repository"), None)):
+        raise ForetypeError(f"The collection has no repository named {repository}.")
+    return [Change(id_of(entry.text, path)) for path in ("", *_paths(inventory, repository))]
+
+
+def _repository(inventory: Inventory, source: Source, folder: Path) -> Repository:
+    """It keeps the scopes and the links that its build gave it."""
+    name = _name(inventory, folder)
+    known, scopes = inventory.manifest.row_schema.repositories.get(name), sorted(map(scope_tag, source.scope))
+    entry = next(_of_kind(inventory, name, "repository"), None)
+    if entry and not entry.row_id:
+        raise ForetypeError(
+            f"An earlier Foretype indexed {name}, so it must be built once before it can be updated."
+        )
+    if known and scopes and scopes != known.scopes:
+        raise ForetypeError(f"{name} was built with other scopes. Only a build can change them.")
+    is_private = any(inventory.with_facets(facet_value("repo", name), only_private=True))
+    if not (known or scopes) and (is_private or (inventory.has_private_entries and not entry)):
+        raise ForetypeError(
+            f"The collection has private code, so {name} needs --scope. Only a build can add it for all."
+        )
+    template = source.url_template or (known.url_template if known else "")
+    commit = git.head_of(folder) if "{commit}" in template else ""
+    return Repository(name, template, commit, tuple(known.scopes if known else scopes))
+
+
+def _name(inventory: Inventory, folder: Path) -> str:
+    names = possible_names(folder)
+    return next((name for name in reversed(names) if any(_of_kind(inventory, name, "repository"))), names[0])
+
+
+def _of_kind(inventory: Inventory, repository: str, kind: str) -> Iterator[Entry]:
+    return inventory.with_facets(facet_value("repo", repository), facet_value("kind", kind))
+
+
+def _paths(inventory: Inventory, repository: str) -> list[str]:
+    return [entry.data["path"] for entry in _of_kind(inventory, repository, "file") if entry.data]
+
+
+def _weights(inventory: Inventory, repository: str, paths: set[str]) -> dict[str, float]:
+    """What the build found for the definitions of those files, by their variants."""
+    entries = (entry for path in paths for entry in inventory.with_id(id_of(repository, path)))
+    return {entry.variant: exp(entry.popularity) for entry in entries}
+
+
+def _weighed(row: Row, weights: dict[str, float]) -> Row:
+    """An update sees only the changed files, so it knows less of a name's use than the build did."""
+    return row._replace(count_=weights.get(row.variant, row.count_))

@@ -1,0 +1,64 @@
+"""What a collection serves now, in every scope, and the changes that replace some of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from core.changes import Change, Name
+from core.errors import ForetypeError
+from core.index.entries import Entry, all_words
+from core.index.keys import ID, facet_key
+from core.index.postings import Bitmap
+from core.index.segment import Segment
+from core.rows.synonyms import Synonyms
+from core.text.folding import fold
+from indexer.rows import Row
+from suggest.overlays import Overlays
+
+
+class Inventory:
+    """The live version's entries, less those that changes have replaced, and with those that they have added."""
+
+    def __init__(self, overlays: Overlays) -> None:
+        reader, self._changes = overlays.reader, overlays.changes
+        if not reader.is_whole:
+            raise ForetypeError(
+                "An update needs every entry in the table. Raise table_budget, and build again."
+            )
+        self.manifest, self._built = reader.manifest, reader.segments
+        self._private = [one for one in (reader.private, self._changes.private) if one]
+        self._segments = [*reader.segments, self._changes.public, self._changes.private]
+        self._synonyms = Synonyms(self.manifest.row_schema.synonyms)
+
+    @property
+    def has_private_entries(self) -> bool:
+        return bool(self.manifest.private.entries or self._changes.private_numbers)
+
+    def with_facets(self, *values: str, only_private: bool = False) -> Iterator[Entry]:
+        for segment in self._private if only_private else self._segments:
+            first, *others = (segment.facets.exactly(facet_key(value)) for value in values)
+            for bitmap in others:
+                first = first & bitmap
+            yield from map(segment.entry, self._current(segment, first))
+
+    def with_id(self, row_id: str, text: str = "") -> Iterator[Entry]:
+        """`text` is for a row whose text stands for its id."""
+        for segment in self._segments:
+            holders = segment.facets.exactly(facet_key(f"{ID}:{row_id}")) | segment.spelled("", fold(text))
+            yield from (
+                one for one in map(segment.entry, self._current(segment, holders)) if one.id == row_id
+            )
+
+    def change_of(self, rows: Sequence[Row], scopes: Iterable[str]) -> Change:
+        """The rows share an id."""
+        names = []
+        for row in rows:
+            aliases = self._synonyms.with_variants(row.text, list(row.aliases))
+            words = all_words(row.text, aliases)[1]
+            names.append(Name(row.text, float(row.count_), aliases, words, row.data, row.facets, row.variant))
+        return Change(rows[0].id, names, rows[0].row_id, scopes=tuple(scopes), is_derived=True)
+
+    def _current(self, segment: Segment, holders: Bitmap) -> Bitmap:
+        if segment in self._built:
+            return holders - self._changes.replaced
+        return holders & (
+            self._changes.private_numbers if segment in self._private else self._changes.public_numbers
+        )

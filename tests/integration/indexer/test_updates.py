@@ -1,0 +1,110 @@
+import shutil
+
+import pytest
+
+from core.errors import ForetypeError
+from tests.support import run
+
+LINK = "https://git.example/{repository}/blob/{commit}/{path}#L{line}"
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(content)
+    return root
+
+
+def test_one_repository_is_updated_and_removed_without_the_others(service, collection, tmp_path):
+    api = write(
+        tmp_path / "api", {"a.py": "def send_mail(): pass", "b.py": "def send_fax(): pass", "c.py": ""}
+    )
+    web = write(tmp_path / "web", {"a.js": "function sendForm() {}"})
+    collection.run("index", "code", api, web, "--public", "--url-template", LINK)
+    (api / "b.py").unlink()
+    write(api, {"a.py": "\ndef send_mail(): pass\ndef send_text(): pass"})
+    shutil.rmtree(web)
+
+    assert collection.run("update", "code", api) == "2 files read, 1 changed or new, 1 removed.\n"
+    assert collection.run("update", "code", api) == "2 files read, 0 changed or new, 0 removed.\n"
+    expected = ["sendForm", "send_mail", "send_text"]
+    service.everywhere(lambda: service.get(f"/v1/{collection.name}/suggest?q=send").status == 200)
+    service.everywhere(lambda: sorted(service.suggest(collection, "send").texts) == expected)
+    [found] = collection.suggest("sndtxt")["suggestions"]
+    assert found["data"]["url"] == "https://git.example/api/blob/HEAD/a.py#L3"
+
+    collection.run("fold")
+    collection.run("delete", "--repo", "web")
+    assert collection.texts("repo:")[:2] == ["repo:api", "api"]
+    assert sorted(collection.texts("send")) == expected[1:]
+
+    # A build reads the sources anew, so an update's symbols do not outlive their file.
+    write(api, {"d.py": "def send_later(): pass"})
+    collection.run("update", "code", api)
+    (api / "d.py").unlink()
+    collection.run("index", "code", api, "--public", "--force")
+    assert sorted(collection.texts("send")) == expected[1:]
+
+
+def test_an_update_never_opens_private_code(collection, tmp_path, monkeypatch):
+    write(tmp_path / "mono", {"a.py": "def open_door(): pass", "payroll/b.py": "def salary(): pass"})
+    monkeypatch.chdir(tmp_path)
+    sources = '[{kind = "code", paths = ["mono"]}, {kind = "code", paths = ["mono/payroll"], scope = "hr"}]'
+    (tmp_path / "foretype.toml").write_text(f"[collections.{collection.name}]\nsources = {sources}")
+    collection.run("index")
+    write(tmp_path, {"mono/payroll/b.py": "def salary_band(): pass", "new/c.py": "def salute(): pass"})
+    for folder in ("mono", "mono/payroll"):
+        collection.run("update", "code", folder)
+    with pytest.raises(ForetypeError, match="needs --scope"):
+        collection.run("update", "code", "new")
+    assert (collection.texts("salar"), collection.texts("salar", "--scope", "hr")) == ([], ["salary_band"])
+
+
+def said(text, *users, scope=""):
+    return [{"text": text, "user": user, "channel": "ops", "scope": scope} for user in users]
+
+
+def test_new_messages_count_across_updates_and_stay_in_their_scopes(collection):
+    collection.index(
+        said("disk quota", "ann", "bo", "cy") + said("disk quota", "ann", scope="hr"), kind="messages"
+    )
+
+    def add(rows):
+        collection.run("update", "messages", collection.write(rows, "new.jsonl"))
+
+    add(said("disk failure", "di", "ed") + said("disk quota", "di") + said("disk budget", "di", scope="hr"))
+    add(said("disk failure", "di"))
+    assert collection.texts("disk ")[:1] == ["disk quota"]
+    assert "disk failure" not in collection.texts("disk f")
+    add(said("disk failure", "flo"))
+    assert collection.texts("from:@di disk ")[:2] == ["from:@di disk quota", "from:@di disk failure"]
+    assert "disk budget" not in collection.texts("disk b")
+    assert collection.texts("disk b", "--scope", "hr")[0] == "disk budget"
+    with pytest.raises(ForetypeError, match="these have no scope"):
+        add([{"text": "offer letter", "user": user} for user in "abc"])
+
+
+def test_erase_takes_a_name_and_what_only_they_wrote_from_every_version(collection):
+    rows = said("disk quota", "zed", "bo", "cy") + said("secret plan", "zed", scope="hr")
+    for _ in range(2):
+        collection.index(rows + said("offer letter", "bo", scope="hr"), kind="messages")
+    collection.run(
+        "update", "messages", collection.write(said("secret diary", "zed", scope="hr"), "new.jsonl")
+    )
+
+    def left():
+        return [
+            collection.texts(typed, "--scope", "hr")[:1]
+            for typed in ("@z", "secret", "from:@zed d", "disk q", "offer l")
+        ]
+
+    assert all(left())
+    assert f"Versions of {collection.name} rewritten without them: 2" in run("erase", "--user", "zed")
+    expected = [[], [], [], ["disk quota"], ["offer letter"]]
+    assert left() == expected
+    collection.run("rollback")
+    assert left() == expected
+    collection.index(
+        rows + said("disk quota", "di") + said("offer letter", "bo", scope="hr"), kind="messages"
+    )
+    assert left() == expected
