@@ -50,7 +50,7 @@ def correction(typed: str, suggestions: Sequence[Candidate]) -> str | None:
     ):
         return None
     if guess.highlights is not None:
-        return guess.entry.text
+        return guess.entry.text[: guess.highlights[-1][1] if guess.highlights else None]
     text = Folded(guess.entry.text)
     terms, spans = _located(guess)
     if not spans or any(end > len(text.folded) for _, end in spans):  # It was an alias that was misspelled.

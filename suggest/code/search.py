@@ -44,9 +44,7 @@ class CodeSearch:
         for finder in finders:
             finder.add_looser_matches()
         if not any(one.match == "prefix" or total(one.costs) <= _COSTS.sound_match for one in self._pool):
-            for view, within in narrowed:
-                for target, cost in _mended(view, self._code.targets[0]):
-                    SymbolFinder(self._pool, view, within, target, query.size, cost).add_completions()
+            self._add_mended(narrowed)
         self._general = Search(overlays, query) if self._needs_general_search() else None
         self.questions = self._general.questions if self._general else {}
 
@@ -70,6 +68,17 @@ class CodeSearch:
 
     def threshold(self, suggestions: Sequence[Candidate]) -> None:
         """Any change may alter the list."""
+
+    def _add_mended(self, narrowed: Sequence[tuple[View, Bitmap]]) -> None:
+        finders = [
+            SymbolFinder(self._pool, view, within, target, self._query.size, cost)
+            for view, within in narrowed
+            for target, cost in _mended(view, self._code.targets[0])
+        ]
+        for finder in finders:
+            finder.add_completions()
+        for finder in finders if not self._pool else ():
+            finder.add_looser_matches()
 
     def _needs_general_search(self) -> bool:
         """For entries that are no code, for those that only the engine holds, and for synonyms."""

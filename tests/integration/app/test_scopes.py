@@ -114,10 +114,7 @@ def test_code_needs_a_token_unless_it_is_public_and_filters_combine(service, col
     folders, token = [tmp_path / "shop", tmp_path / "bank"], collection.token("ann")
     collection.run("index", "code", *folders)
     service.everywhere(lambda: service.suggest(collection, "user").status == 401)
-    assert service.suggest(collection, "user", token, kind="class", repo="bank").texts == [
-        "UserBank",
-        "views.UserBank",
-    ]
+    assert service.suggest(collection, "user", token, kind="class", repo="bank").texts == ["UserBank"]
     assert service.suggest(collection, "gubi", token).json["suggestions"][0] == {
         "text": "getUserById",
         "match": "initials",
