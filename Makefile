@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 .PHONY: demo test test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
-	lint format bench bench-code bench-catalogue bench-composing bench-filters bench-logs bench-scale install requirements
+	lint format bench bench-experiments bench-code bench-catalogue bench-composing bench-filters bench-logs bench-scale install requirements
 
 demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
@@ -53,8 +53,8 @@ bench: $(INSTALLED)
 bench-catalogue bench-composing bench-filters bench-logs bench-scale: bench-%: $(INSTALLED)
 	$(BIN)/python -m bench.$* $(DATA)
 
-bench-code: $(INSTALLED)
-	$(BIN)/python -m bench.code
+bench-code bench-experiments: bench-%: $(INSTALLED)
+	$(BIN)/python -m bench.$*
 
 install: $(INSTALLED)
 

@@ -7,7 +7,7 @@ from app import logs
 from app.fastpath import FastPath
 from app.http import Problem
 from app.node import Node
-from app.routes import admin, entries, health, pages, public
+from app.routes import admin, entries, health, insights, pages, public
 from app.routes.common import response_of
 from core.errors import ForetypeError
 from core.events import MAX_BODY_BYTES
@@ -23,7 +23,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.url_map.merge_slashes = False
     app.extensions["foretype"] = node = Node(settings or load_settings())
     app.wsgi_app = FastPath(node, app.wsgi_app)  # type: ignore[method-assign]
-    for routes in (public, admin, entries, health, pages):
+    for routes in (public, admin, insights, entries, health, pages):
         app.register_blueprint(routes.blueprint)
 
     @app.after_request

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from app.fallback.visit import Visit
-from app.http import STATUS_LINES, Reply
+from app.http import PREFLIGHT, STATUS_LINES, Reply
 from app.node import Node
 
 _SUGGEST = re.compile(r"/v1/([^/]+)/suggest").fullmatch
@@ -23,8 +23,8 @@ class FastPath:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         route = _SUGGEST(environ.get("PATH_INFO", ""))
-        if not route or environ["REQUEST_METHOD"] != "GET":
+        if not route or (method := environ["REQUEST_METHOD"]) not in ("GET", "OPTIONS"):
             return self._flask(environ, start_response)
-        reply = wsgi_reply(self._node, route[1], environ)
+        reply = wsgi_reply(self._node, route[1], environ) if method == "GET" else PREFLIGHT
         start_response(STATUS_LINES[reply.status], reply.header_pairs())
         return [reply.body]

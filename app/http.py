@@ -14,6 +14,8 @@ OPENSEARCH = b"content-type: application/x-suggestions+json\r\n" + _NO_SNIFF
 NO_STORE = b"cache-control: no-store\r\n"
 VARY = b"vary: Authorization\r\n"
 PRIVATE = b"cache-control: private, no-store\r\n" + VARY
+# It tells a search box to send its bucket.
+IN_EXPERIMENT = b"foretype-experiment: running\r\naccess-control-expose-headers: foretype-experiment\r\n"
 
 
 class Reply(Struct, gc=False):
@@ -23,6 +25,15 @@ class Reply(Struct, gc=False):
 
     def header_pairs(self) -> list[tuple[str, str]]:
         return [line.partition(": ")[::2] for line in self.headers.decode().splitlines()]
+
+
+# A browser asks this before each keystroke that has a token, since each has another URL.
+PREFLIGHT = Reply(
+    204,
+    CORS + b"access-control-allow-methods: GET, HEAD, OPTIONS\r\nallow: GET, HEAD, OPTIONS\r\n"
+    b"access-control-allow-headers: Authorization, Content-Type, If-None-Match\r\naccess-control-max-age: 86400\r\n",
+    b"",
+)
 
 
 class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)

@@ -10,9 +10,10 @@ from app.backend import Backend
 from app.callers import Callers
 from app.counters import NODE, Counters
 from app.fallback.visit import Visit
-from app.http import Problem, Reply
+from app.http import IN_EXPERIMENT, Problem, Reply
 from app.live.catalog import Catalog
 from app.live.collection import Collection
+from app.parameters import split_bucket
 from app.replies import member_reply, public_reply
 from core.settings import Settings
 from engine.connection import connect
@@ -34,6 +35,11 @@ class Node:
     ) -> Reply:
         try:
             collection = self.catalog.get(name)
+            trial = self.catalog.trials.served.get(name)
+            if b"bucket=" in query_string:
+                bucket, query_string = split_bucket(query_string)
+                if trial and bucket is not None and bucket < trial.share:
+                    collection = trial.collection
             if authorization and (caller := self.callers.identify(name, authorization)):
                 reply = member_reply(collection, query_string, caller, visit)
             else:
@@ -41,7 +47,7 @@ class Node:
         except Problem as problem:
             return problem.reply()
         self.counters.observe(name, visit)
-        return reply
+        return Reply(reply.status, reply.headers + IN_EXPERIMENT, reply.body) if trial else reply
 
     def _start(self, inherited: dict[str, Collection]) -> None:
         self.counters = Counters(self.settings)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from app.http import Problem
+from core.experiments import BUCKETS
 from core.index.names import facet_name, facet_value, locales_of
 from core.limits import DEFAULT_SIZE, MAX_FILTERS, MAX_QUERY_CHARS, MAX_SIZE
 from core.rows.cells import MAX_TEXT_CHARS
@@ -42,6 +43,15 @@ def parse(query_string: bytes) -> list[tuple[str, str]]:
     """Unlike `parse_qsl`, this reads raw and percent-encoded UTF-8 alike."""
     pairs = (pair.partition(b"=") for pair in query_string.split(b"&") if pair)
     return [(_decoded(name), _decoded(value)) for name, _, value in pairs]
+
+
+def split_bucket(query_string: bytes) -> tuple[int | None, bytes]:
+    """The bucket, and the rest. So the buckets that get one version share its cached replies."""
+    pairs = query_string.split(b"&")
+    given = next((pair.removeprefix(b"bucket=") for pair in pairs if pair.startswith(b"bucket=")), b"")
+    if given and not (given.isdigit() and len(given) < 5 and int(given) < BUCKETS):
+        raise Problem(400, f"bucket must be a whole number from 0 to {BUCKETS - 1}.")
+    return int(given) if given else None, b"&".join(pair for pair in pairs if not pair.startswith(b"bucket="))
 
 
 def query_of(

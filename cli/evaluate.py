@@ -49,7 +49,10 @@ def evaluate(collection: str, names: tuple[str, ...], as_json: bool, html: Path 
             one.version: replay(searches, partial(suggested_texts, one), one.overlays.find) for one in served
         }
     if html:
-        html.write_text(html_report(collection, scores), encoding="utf-8")
+        html.write_text(
+            html_report(collection, [Path(path).name for path in source.paths], searches, scores),
+            encoding="utf-8",
+        )
     if as_json:
         plain = {version: [asdict(score) for score in rows] for version, rows in scores.items()}
         click.echo(msgspec.json.encode(plain))

@@ -20,6 +20,7 @@ _OUTCOMES = {
     "live": "is live",
     "staged": "is staged",
     "held": "is staged, and after the rollback none goes live until you promote one",
+    "experiment": "is staged, and none goes live by itself while the experiment runs",
     "overtaken": "is staged, since a rollback or promotion happened meanwhile",
 }
 

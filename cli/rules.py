@@ -55,7 +55,7 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
 
     settings, given = load_settings(), [*texts, *(read_list(file) if file else [])]
     with _book(collection) as book:
-        if not (lifted := book.unblock(given, exact=exact)):
+        if not (lifted := book.unblock(given, exact=exact or None)):
             raise click.ClickException(
                 "The engine has no such block; `foretype block` lists them. If it lost one, nodes now lift it too."
             )

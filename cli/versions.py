@@ -73,6 +73,8 @@ def promote(version: str, collection: str, force: bool) -> None:
     with versions_of(load_settings(), collection) as versions:
         live = versions.promote(version, force=force)
     click.echo(f"{live.name} is live.")
+    if failed := [check.detail for check in live.manifest.checks if not check.passed]:
+        click.echo(f"The gate had refused it: {'; '.join(failed)}.", err=True)
     _warn_unless_current(live)
 
 

@@ -24,6 +24,7 @@ class Trend(BaseModel, frozen=True):
 
 class Trends(BaseModel, frozen=True):
     trends: tuple[Trend, ...] = ()  # the most searched first
+    shares: dict[str, float] = {}  # each one's share of the searches, not rounded, for operators
     expires: float = 0.0  # so that they end even if nobody is left to update them
 
     def current(self, now: float) -> tuple[Trend, ...]:

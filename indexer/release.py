@@ -10,7 +10,7 @@ from engine.stores.versions import Versions
 from indexer.gate import VISIBILITY, Suggest
 
 # `held` waits since an earlier rollback. `overtaken` waits since the alias moved during this very build.
-Outcome = Literal["live", "staged", "held", "overtaken", "refused"]
+Outcome = Literal["live", "staged", "held", "experiment", "overtaken", "refused"]
 
 
 class Plan(NamedTuple):
@@ -35,6 +35,6 @@ def release(versions: Versions, version: Version, live: Version | None, plan: Pl
         return "refused"
     if not plan.promote:
         return "staged"
-    if plan.unattended and versions.history().held:
-        return "held"
+    if plan.unattended and ((history := versions.history()).held or history.experiment):
+        return "held" if history.held else "experiment"
     return "live" if versions.promote_over(version, live) else "overtaken"

@@ -4,7 +4,16 @@ from typing import Any
 
 FORMAT = 1
 
-_KEYWORD = {"type": "keyword"}
+FIELDS = {
+    **{
+        name: {"type": "keyword"}
+        for name in ("collection", "type", "query", "name", "user", "known", "version")
+    },
+    **{name: {"type": "integer"} for name in ("position", "saved", "bucket")},
+    "time": {"type": "date", "format": "epoch_millis"},
+    "private": {"type": "boolean"},
+    "found": {"type": "boolean"},
+}
 
 
 def events_index(alias: str, shards: int) -> dict[str, Any]:
@@ -15,11 +24,6 @@ def events_index(alias: str, shards: int) -> dict[str, Any]:
         "mappings": {
             "dynamic": False,
             "_meta": {"foretype_events": {"format": FORMAT}},
-            "properties": {
-                **dict.fromkeys(("collection", "type", "query", "name", "user", "known"), _KEYWORD),
-                "time": {"type": "date", "format": "epoch_millis"},
-                "private": {"type": "boolean"},
-                "found": {"type": "boolean"},
-            },
+            "properties": FIELDS,
         },
     }

@@ -13,6 +13,7 @@ from suggest.profile import PROFILE
 from suggest.score import Candidate
 
 _REST_OF_WORD = regex.compile(r"(?:['’]?[\p{L}\p{M}])*")  # no digit, which would make another number
+_REST_OF_PART = regex.compile(r"[\p{Ll}\p{M}]*")
 # An input method shows these while a word is still being composed.
 _COMPOSED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Hangul}]")
 _CORRECTING = ("typo", "layout")
@@ -50,7 +51,8 @@ def correction(typed: str, suggestions: Sequence[Candidate]) -> str | None:
     ):
         return None
     if guess.highlights is not None:
-        return guess.entry.text[: guess.highlights[-1][1] if guess.highlights else None]
+        rest = _REST_OF_PART.match(guess.entry.text, guess.highlights[-1][1]) if guess.highlights else None
+        return guess.entry.text[: rest.end() if rest else None]
     text = Folded(guess.entry.text)
     terms, spans = _located(guess)
     if not spans or any(end > len(text.folded) for _, end in spans):  # It was an alias that was misspelled.

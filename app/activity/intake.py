@@ -32,7 +32,8 @@ class Intake:
             ]
             stored = self._backend.events.store(name, sightings, private=private)
         for sighting in stored:
-            self._counters.add(name, sighting.event.type)
+            if sighting.event.type != "empty":
+                self._counters.add(name, sighting.event.type)
 
     def forget(self, name: str, caller: Caller, query: str | None) -> None:
         self._catalog.get(name)

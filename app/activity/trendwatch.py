@@ -13,7 +13,7 @@ from app.backend import Backend
 from app.live.catalog import Catalog
 from app.live.collection import Collection
 from core.safety.junk import is_junk
-from core.trends import MAX_TRENDS, Trend, Trends, spikes
+from core.trends import MAX_TRENDS, Trends, spikes
 from engine.client import EngineError
 from engine.stores.activity import candidates, trends_id
 from engine.stores.events import EventStore
@@ -58,9 +58,11 @@ def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retenti
             for collection in catalog.collections.values():
                 with _logged(f"find the trends of {collection.name}"):
                     found = _find_trends(events, collection)
-                    if found or collection.trends:
-                        trends = Trends(trends=found, expires=state.now() + LASTING_SECONDS)
-                        state.put(trends_id(collection.name), trends.model_dump())
+                    if found.trends or collection.trends:
+                        state.put(
+                            trends_id(collection.name),
+                            found.model_dump() | {"expires": state.now() + LASTING_SECONDS},
+                        )
             searching = time.monotonic() - started
             with _logged("expire old events"):
                 retention.declare()
@@ -69,10 +71,10 @@ def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retenti
             lock.confirm()
 
 
-def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...]:
+def _find_trends(events: EventStore, collection: Collection) -> Trends:
     reader, manifest = collection.reader, collection.reader.manifest
     if not collection.overlays.shows_trends:
-        return ()
+        return Trends()
     people = manifest.options.trend_users
     found, traffic = candidates(events, collection.name, people, events.now())
     # A new text needs a collection that learns from searches, and enough people who typed it.
@@ -83,7 +85,7 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
         or (manifest.has_searches and one.people - one.clickers >= people)
     ]
     if not found:
-        return ()
+        return Trends()
     rising = spikes(found, traffic, partial(_share, collection))
     safe = (
         one
@@ -92,7 +94,9 @@ def _find_trends(events: EventStore, collection: Collection) -> tuple[Trend, ...
             is_junk(one.text) or reader.screen.objection(one.text) or collection.rules.blocks_text(one.text)
         )
     )
-    return tuple(sorted(islice(safe, MAX_TRENDS), key=lambda trend: (-trend.share, trend.text)))
+    trends = tuple(sorted(islice(safe, MAX_TRENDS), key=lambda trend: (-trend.share, trend.text)))
+    searches = {one.text: one.searches for one in found}
+    return Trends(trends=trends, shares={one.text: searches[one.text] / traffic.now for one in trends})
 
 
 def _share(collection: Collection, text: str) -> float:

@@ -18,6 +18,7 @@ from app.live.collection import Collection
 from app.live.following import Follower, JournalCopy
 from app.live.snapshot import Served, Snapshot
 from app.live.standings import Standings
+from app.live.trials import Trials
 from app.live.troubles import COLLECTION_TROUBLES, Troubles
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
@@ -58,6 +59,7 @@ class Catalog:
         self._loader = ThreadPoolExecutor(2, "foretype-load")
         self._loads: dict[tuple[str, str], Future[Follower]] = {}  # by collection and index
         self._retry_at: dict[tuple[str, str], float] = {}
+        self.trials = Trials(self._load_trial, self._trial_up_to_date, self.troubles)
         for name, one in inherited.items():  # The parent's thread may have been in the middle of a change.
             self._serve(name, one.index, Follower(one.reader, self._folder(one.index)), one.rules)
 
@@ -91,6 +93,7 @@ class Catalog:
                     self.collections[name] = self._overlaid(collection)
                 except Exception as error:  # This thread must outlive it, or no block would arrive any more.
                     self.troubles.report("rules", error, name)
+            self.trials.follow(self._standings.experiments)
             self._save()
             if running := [load for load in self._loads.values() if not load.done()]:
                 wait(running, POLL_SECONDS, FIRST_COMPLETED)
@@ -173,7 +176,29 @@ class Catalog:
             JournalCopy(folder).remove()
             follower = Follower(reader, folder)
         follower.follow(journal, journal.head())
+        if reader.manifest.composes:
+            reader.screen.warm()
         return follower
+
+    def _load_trial(self, name: str, version: str) -> Future[Follower]:
+        return self._loader.submit(self._fetch, name, self._index(name, version))
+
+    def _trial_up_to_date(
+        self, name: str, version: str, follower: Follower, served: Collection | None
+    ) -> Collection:
+        if head := self._standings.heads.get(name):
+            follower.follow(Journal(State(self._engine, POLL_TIMEOUT), name), head)
+        follower.unsaved.clear()  # A node that starts without the engine serves only the live version.
+        index, rules = self._index(name, version), self._standings.known[name].rules
+        served = served or Collection(
+            self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
+        )
+        return served.under(
+            rules, self._standings.trends(name), follower.changes, self._engine.estimated_now()
+        )
+
+    def _index(self, name: str, version: str) -> str:
+        return f"{self._engine.prefix}.{name}.{version}"
 
     def _follow_changes(self, name: str, follower: Follower) -> None:
         try:
@@ -209,8 +234,6 @@ class Catalog:
         self._not_recalled.discard(name)
 
     def _serve(self, name: str, index: str, follower: Follower, rules: Rules | None = None) -> None:
-        if follower.reader.manifest.composes:
-            follower.reader.screen.warm()
         collection = Collection(
             self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
         )
@@ -239,6 +262,7 @@ class Catalog:
     def _remove_old_copies(self, *, at_once: bool) -> None:
         served = (one.index for one in self.collections.values())
         needed = {*(self.aliases or {}).values(), *served, *(index for index, _ in self._on_disk.values())}
+        needed.update(self._index(*key) for key in self.trials.versions())
         loading.remove_old_copies(self._settings, needed, at_once=at_once)
 
     def _save(self) -> None:

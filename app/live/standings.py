@@ -10,13 +10,15 @@ from app.live.snapshot import Standing
 from app.live.troubles import Troubles
 from core.changes import Position
 from core.errors import ForetypeError
+from core.experiments import Experiment
 from core.trends import Trend, Trends
 from engine.client import EngineError
 from engine.stores.activity import read_trends, trends_id
+from engine.stores.history import History
 from engine.stores.journal import Journal, head_id
 from engine.stores.rules import RuleBook, rules_id
 from engine.stores.state import State
-from engine.stores.versions import dropped_id
+from engine.stores.versions import dropped_id, history_id
 
 
 class Standings:
@@ -27,6 +29,7 @@ class Standings:
         self.known: dict[str, Standing] = dict(remembered)
         self._trends: dict[str, Trends] = {}
         self.heads: dict[str, Position] = {}
+        self.experiments: dict[str, Experiment] = {}
         self._stamps: dict[str, tuple[str | None, ...]] = {}
 
     def trends(self, name: str) -> tuple[Trend, ...]:
@@ -35,13 +38,14 @@ class Standings:
     def follow(self, names: Iterable[str]) -> list[str]:
         """Read what has changed. Return the collections that were dropped since the last call."""
         documents = {
-            name: (dropped_id(name), rules_id(name), trends_id(name), head_id(name)) for name in names
+            name: (dropped_id(name), rules_id(name), trends_id(name), head_id(name), history_id(name))
+            for name in names
         }
         found = self._state.stamps([one for some in documents.values() for one in some])
         dropped = []
         for name, ids in documents.items():
-            drop, rules, trends, head = stamps = tuple(map(found.get, ids))
-            old_drop, old_rules, old_trends, old_head = self._stamps.get(name, ("", "", "", ""))
+            drop, rules, trends, head, history = stamps = tuple(map(found.get, ids))
+            old_drop, old_rules, old_trends, old_head, old_history = self._stamps.get(name, ("",) * len(ids))
             try:
                 if drop != old_drop and self._was_dropped(name):
                     dropped.append(name)
@@ -52,6 +56,8 @@ class Standings:
                     self._trends[name] = read_trends(self._state, name)
                 if head != old_head:
                     self.heads[name] = Journal(self._state, name).head()
+                if history != old_history:
+                    self._follow_experiment(name)
             except EngineError:
                 raise
             except ForetypeError as error:  # One collection's unreadable document leaves the others alone.
@@ -61,8 +67,15 @@ class Standings:
         return dropped
 
     def forget(self, name: str) -> None:
-        for by_name in (self.known, self._trends, self.heads, self._stamps):
+        for by_name in (self.known, self._trends, self.heads, self.experiments, self._stamps):
             by_name.pop(name, None)
+
+    def _follow_experiment(self, name: str) -> None:
+        stored = self._state.read(history_id(name))
+        if stored and (experiment := History.model_validate(stored.body).experiment):
+            self.experiments[name] = experiment
+        else:
+            self.experiments.pop(name, None)
 
     def _was_dropped(self, name: str) -> bool:
         return name in self.known and self._dropped_at(name) > self.known[name].dropped

@@ -7,7 +7,8 @@ from core.errors import ForetypeError
 
 # `version`: the live version cannot be loaded. `alias`: the engine has no live version any more.
 # `rules`: the engine has lost blocks or pins, or they cannot be read. `changes`: the same for puts and deletes.
-CollectionTrouble = Literal["version", "alias", "rules", "changes"]
+# `experiment`: the version on trial cannot be loaded.
+CollectionTrouble = Literal["version", "alias", "rules", "changes", "experiment"]
 NodeTrouble = Literal["engine", "disk"]
 COLLECTION_TROUBLES, NODE_TROUBLES = get_args(CollectionTrouble), get_args(NodeTrouble)
 

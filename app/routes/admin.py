@@ -1,28 +1,33 @@
 """The API under the console. Every route needs the admin token."""
 
-import logging
+from contextlib import suppress
 from math import exp, inf
 from typing import Any
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, request
 from pydantic import TypeAdapter
 
 from app import replies
 from app.counters import BUCKETS, LAYERS
 from app.fallback.visit import Visit
 from app.live import loading
+from app.live.why import reasons_in_a_list
 from app.parameters import query_of
 from app.routes import shapes
-from app.routes.common import ADMIN_ROUTE, body_as, node, require_admin
+from app.routes.common import ADMIN_ROUTE, arguments_as, body_as, log_change, node, require_admin, versions_of
 from app.routes.openapi import described
 from core.index.diff import compare
-from core.rules import Pin
-from engine.stores.activity import by_hour
+from core.index.names import scope_tag
+from core.rows.cells import MAX_TEXT_CHARS
+from core.rules import Pin, Rules
+from core.text.folding import clean
+from core.tokens import MAX_SCOPES
+from engine.client import EngineError
+from engine.stores.activity import by_hour, read_trends
 from engine.stores.rules import RuleBook
-from engine.stores.versions import Versions
+from engine.stores.versions import collection_names
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin/collections")
-log = logging.getLogger("foretype")
 
 SHOWN_BLOCKS = 500
 SHOWN_CHANGES = 20
@@ -32,40 +37,31 @@ _PROMOTION, _ROLLBACK = TypeAdapter(shapes.Promotion), TypeAdapter(shapes.Move)
 
 blueprint.before_request(require_admin)
 
-
-@blueprint.after_request
-def log_change(response: Response) -> Response:
-    if request.method == "POST" and response.status_code < 300:
-        log.info(
-            "Changed by an admin", extra={"fields": {"action": request.endpoint, **(request.view_args or {})}}
-        )
-    return response
-
-
-def _versions(collection: str) -> Versions:
-    if collection not in node().catalog.names():  # One that cannot be loaded can still be rolled back.
-        node().catalog.get(collection)
-    return Versions(node().backend.engine, collection)
+blueprint.after_request(log_change)
 
 
 def _book(collection: str) -> RuleBook:
-    return RuleBook(_versions(collection).state, collection)
+    return RuleBook(versions_of(collection).state, collection)
 
 
 @blueprint.get("")
 @described(shapes.Names, **ADMIN_ROUTE)
 def collections() -> dict[str, list[str]]:
-    """All the collections."""
-    return {"collections": sorted(node().catalog.collections)}
+    """All the collections, also those that have no live version yet."""
+    names = set(node().catalog.collections)
+    with suppress(EngineError):
+        names.update(collection_names(node().backend.engine))
+    return {"collections": sorted(names)}
 
 
 @blueprint.get("/<collection>")
 @described(shapes.Overview, **ADMIN_ROUTE)
 def overview(collection: str) -> dict[str, Any]:
     """A collection's versions, blocks, pins and trends."""
-    versions, served = _versions(collection), node().catalog.get(collection)
+    versions, served = versions_of(collection), node().catalog.collections.get(collection)
     history, rules = versions.history(), _book(collection).read()
-    blocks = [(text, False) for text in rules.blocks] + [(text, True) for text in rules.exact]
+    blocks, trends = _blocks(rules), read_trends(versions.state, collection)
+    current = [one for one in trends.current(versions.state.now()) if not rules.blocks_text(one.text)]
     return shapes.Overview(
         versions=[
             shapes.VersionSummary(
@@ -78,39 +74,59 @@ def overview(collection: str) -> dict[str, Any]:
         ],
         held=history.held,
         can_roll_back=bool(history.trail),
-        blocks=[shapes.Block(text=text, exact=exact) for text, exact in sorted(blocks)[:SHOWN_BLOCKS]],
+        blocks=[shapes.Block(text=text, exact=exact) for text, exact in blocks[:SHOWN_BLOCKS]],
         block_count=len(blocks),
         pins=list(rules.pins),
-        trends={one.text: exp(one.share) for one in served.trends if not rules.blocks_text(one.text)},
-        private_searches=served.overlays.private_searches,
-        facets=list(served.facets),
-        waiting_changes=served.overlays.waiting_changes,
+        trends={one.text: trends.shares.get(one.text, exp(one.share)) for one in current},
+        private_searches=bool(served and served.overlays.private_searches),
+        facets=list(served.facets if served else ()),
+        waiting_changes=served.overlays.waiting_changes if served else 0,
     ).model_dump(mode="json")
 
 
+@blueprint.get("/<collection>/blocks")
+@described(shapes.Blocks, query=shapes.BlockPage, **ADMIN_ROUTE)
+def blocks(collection: str) -> dict[str, Any]:
+    """A page of the blocks that hold a text."""
+    page = arguments_as(shapes.BlockPage)
+    sought = page.q.strip().casefold()
+    found = [block for block in _blocks(_book(collection).read()) if sought in block[0].casefold()]
+    listed = [{"text": text, "exact": exact} for text, exact in found[page.offset : page.offset + page.size]]
+    return {"blocks": listed, "count": len(found)}
+
+
+def _blocks(rules: Rules) -> list[tuple[str, bool]]:
+    return sorted([(text, False) for text in rules.blocks] + [(text, True) for text in rules.exact])
+
+
 @blueprint.get("/<collection>/explain")
-@described(shapes.Suggestions, query=shapes.Typed, **ADMIN_ROUTE)
+@described(shapes.Explained, query=shapes.ExplainQuery, **ADMIN_ROUTE)
 def explain(collection: str) -> dict[str, Any]:
-    """Suggestions from the unscoped rows, each with its origin and the parts of its score."""
-    served = node().catalog.get(collection)
-    (query, _), visit = query_of(request.query_string, served.facets), Visit()
-    return replies.body(served, query, served.answer(query, visit), visit, explain=True)
+    """Suggestions, each with its origin and the parts of its score."""
+    served, scopes = node().catalog.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
+    query, _ = query_of(request.query_string, served.facets, tuple(sorted(set(map(scope_tag, scopes)))))
+    body = replies.body(served, query, served.answer(query, visit := Visit()), visit, explain=True)
+    wanted = clean(request.args.get("wanted", "")[:MAX_TEXT_CHARS])
+    return body | {"wanted": reasons_in_a_list(served, query, wanted)} if wanted else body
 
 
 @blueprint.get("/<collection>/diff")
 @described(dict[str, shapes.Changes], query=shapes.VersionPair, **ADMIN_ROUTE)
 def diff(collection: str) -> dict[str, Any]:
     """What entered, left and moved between two versions."""
-    versions, names = _versions(collection), (request.args["before"], request.args["after"])
+    versions, names = versions_of(collection), (request.args["before"], request.args["after"])
     before, after = (
-        loading.load(
-            node().settings.folder("versions", one.index), versions.engine, one.index, one.manifest
-        ).public
+        loading.load(node().settings.folder("versions", one.index), versions.engine, one.index, one.manifest)
         for one in map(versions.get, names)
     )
+    private = compare(before.private, after.private)
     return {
-        kind: {"count": len(found), "first": [change._asdict() for change in found[:SHOWN_CHANGES]]}
-        for kind, found in compare(before, after).items()
+        kind: {
+            "count": len(found),
+            "private": len(private[kind]),
+            "first": [one._asdict() for one in found[:SHOWN_CHANGES]],
+        }
+        for kind, found in compare(before.public, after.public).items()
     }
 
 
@@ -134,7 +150,7 @@ def stats(collection: str) -> dict[str, Any]:
 def promote(collection: str) -> tuple[str, int]:
     """Make a version the live one."""
     given = body_as(_PROMOTION)
-    _versions(collection).promote(given.version, force=given.force)
+    versions_of(collection).promote(given.version, force=given.force, expected=given.expected)
     return "", 204
 
 
@@ -142,8 +158,8 @@ def promote(collection: str) -> tuple[str, int]:
 @described(shapes.VersionName, body=_ROLLBACK, **ADMIN_ROUTE)
 def rollback(collection: str) -> dict[str, str]:
     """Go back to the version that was live before. The body may be left out."""
-    force = bool(request.get_data()) and body_as(_ROLLBACK).force
-    return {"version": _versions(collection).rollback(force=force).name}
+    given = body_as(_ROLLBACK) if request.get_data() else shapes.Move()
+    return {"version": versions_of(collection).rollback(force=given.force, expected=given.expected).name}
 
 
 @blueprint.post("/<collection>/block")
@@ -160,7 +176,7 @@ def block(collection: str) -> tuple[str, int]:
 def unblock(collection: str) -> tuple[str, int, dict[str, str]]:
     """Lift a block. The header Foretype-Needs-Build says that its entries return only with the next build."""
     given = body_as(_BLOCK)
-    _book(collection).unblock([given.text], exact=given.exact)
+    _book(collection).unblock([given.text], exact=given.exact if "exact" in given.model_fields_set else None)
     served = node().catalog.collections.get(collection)
     needs_build = served and served.overlays.was_left_out(given.text)
     return "", 204, {"Foretype-Needs-Build": "true"} if needs_build else {}

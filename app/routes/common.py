@@ -1,16 +1,22 @@
 """What the routes share."""
 
+import logging
 from math import inf
 from typing import Any, TypeVar, cast
 
 from flask import Response, abort, current_app, request
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from app.callers import is_direct_and_private
 from app.http import Problem, Reply
 from app.node import Node
+from core.settings import NAME
+from engine.stores.versions import Versions
 
 T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
+
+log = logging.getLogger("foretype")
 
 ADMIN_ROUTE: dict[str, Any] = {"security": "admin", "errors": (400, 401, 404, 409, 413, 503)}
 
@@ -41,6 +47,29 @@ def body_as(shape: TypeAdapter[T]) -> T:
             str(step) for step in fault["loc"] if isinstance(step, int) or (step.islower() and step.isalpha())
         )
         raise Problem(400, f"{place or 'The body'}: {fault['msg']}.") from None
+
+
+def arguments_as(shape: type[Model]) -> Model:
+    try:
+        return shape.model_validate(request.args.to_dict())
+    except ValidationError as error:
+        raise Problem(400, "{loc[0]}: {msg}.".format_map(error.errors()[0])) from None
+
+
+def versions_of(collection: str) -> Versions:
+    """One that has no live version, or cannot be loaded, can still be promoted and rolled back."""
+    versions = Versions(node().backend.engine, collection)
+    if collection not in node().catalog.names() and not (NAME.fullmatch(collection) and versions.all()):
+        node().catalog.get(collection)
+    return versions
+
+
+def log_change(response: Response) -> Response:
+    if request.method == "POST" and response.status_code < 300:
+        log.info(
+            "Changed by an admin", extra={"fields": {"action": request.endpoint, **(request.view_args or {})}}
+        )
+    return response
 
 
 def require_admin() -> None:

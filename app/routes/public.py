@@ -16,7 +16,7 @@ blueprint = Blueprint("public", __name__, url_prefix="/v1")
 _DESCRIPTION = "application/opensearchdescription+xml"
 
 
-@blueprint.get("/<collection>/suggest")  # The fast path answers GET; this serves HEAD, OPTIONS and 405.
+@blueprint.get("/<collection>/suggest")  # The fast path answers GET and OPTIONS, and this the rest.
 @described(
     {"application/json": shapes.Suggestions, "application/x-suggestions+json": list[str | list[str]]},
     query=shapes.SuggestQuery,

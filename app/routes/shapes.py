@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from app.parameters import LIMITS
+from core.events import WHOLE
+from core.experiments import BUCKETS, Comparison, Experiment
 from core.index.manifest import Check
 from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
 from core.rules import Pin
@@ -25,6 +27,14 @@ class Typed(BaseModel):
 
 class SuggestQuery(Typed):
     format: Literal["json", "opensearch"] = "json"
+    bucket: int = Field(BUCKETS - 1, ge=0, lt=BUCKETS, description="The visitor's, for an experiment.")
+
+
+class ExplainQuery(Typed):
+    scope: list[str] = Field([], description="Also see the private rows of these scopes.")
+    wanted: str = Field(
+        "", description="A text whose place in the list, or absence from it, is to be explained."
+    )
 
 
 class Suggestion(BaseModel, extra="forbid"):
@@ -57,6 +67,10 @@ class Suggestions(BaseModel, extra="forbid"):
     version: str
     suggestions: list[Suggestion]
     degraded: bool = Field(False, description="The engine did not answer, so the list may be incomplete.")
+
+
+class Explained(Suggestions):
+    wanted: list[str] = []
 
 
 class HistoryQuery(BaseModel):
@@ -94,6 +108,7 @@ class VersionName(BaseModel):
 
 class Move(BaseModel):
     force: bool = Field(False, description="Go ahead even if more people would see private rows.")
+    expected: str | None = Field(None, description="Go ahead only if this version is the live one.")
 
 
 class Promotion(VersionName, Move):
@@ -108,6 +123,17 @@ class VersionPair(BaseModel):
 class Block(BaseModel):
     text: str
     exact: bool = False
+
+
+class BlockPage(BaseModel):
+    q: str = ""
+    offset: int = Field(0, ge=0)
+    size: int = Field(100, ge=1, le=1_000)
+
+
+class Blocks(BaseModel):
+    blocks: list[Block]
+    count: int
 
 
 class VersionSummary(BaseModel):
@@ -142,7 +168,8 @@ class Change(BaseModel):
 
 
 class Changes(BaseModel):
-    count: int
+    count: int = Field(description="Of public entries.")
+    private: int
     first: list[Change]
 
 
@@ -162,3 +189,40 @@ class Stats(BaseModel):
     layers: dict[str, int]
     degraded: int
     hours: list[Hour]
+
+
+class Period(BaseModel):
+    days: int = Field(7, ge=1, le=400)
+
+
+class Step(BaseModel):
+    start: int
+    searches: int
+    picked: int = Field(description="How many of them came from a suggestion.")
+    positions: float = Field(description="The sum of those suggestions' places.")
+    saved: float = Field(description="Keystrokes.")
+
+
+class CountedText(BaseModel):
+    text: str
+    times: int
+    people: int
+
+
+class Insights(BaseModel):
+    steps: list[Step]
+    top: list[CountedText]
+    found_nothing: list[CountedText]
+    empty_lists: list[CountedText]
+    private_searches: bool
+
+
+class NewExperiment(VersionName):
+    share: Annotated[int, Field(ge=1, lt=BUCKETS, description="In percent."), WHOLE]
+    force: bool = False
+
+
+class ExperimentStatus(BaseModel):
+    live: str | None
+    experiment: Experiment | None
+    comparison: Comparison | None

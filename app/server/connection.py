@@ -17,7 +17,7 @@ from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.workers import gasgi
 
 from app.fallback.visit import Pending, Visit
-from app.http import STATUS_LINES, Problem, Reply
+from app.http import PREFLIGHT, STATUS_LINES, Problem, Reply
 from app.server.bridge import Bridge
 from core.settings import NAME
 
@@ -47,7 +47,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
 
     def _on_headers_complete(self) -> bool:
         parser = self._callback_parser
-        plain = parser.method == b"GET" and not (parser.content_length or parser.is_chunked)
+        plain = parser.method in (b"GET", b"OPTIONS") and not (parser.content_length or parser.is_chunked)
         # A client that does not read its replies is left to gunicorn, which waits for it.
         if plain and not self.transport.get_write_buffer_size():
             self._route = _SUGGEST(parser.path)
@@ -62,6 +62,8 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
 
     def _answer(self, route: re.Match[bytes], visit: Visit) -> bytes:
         """Return what the client sent after this request, or nothing while this one waits."""
+        if self._callback_parser.method == b"OPTIONS":
+            return self._send(PREFLIGHT)
         header = self._callback_parser.get_header
         known, token = header(b"if-none-match") or b"", header(b"authorization") or b""
         try:

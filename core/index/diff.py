@@ -1,4 +1,4 @@
-"""What entered, left and moved between two versions, among their most popular public entries."""
+"""What entered, left and moved between two versions, among their most popular entries."""
 
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class Change(NamedTuple):
     now: int | None
 
 
-def compare(before: Segment, after: Segment) -> dict[str, list[Change]]:
+def compare(before: Segment | None, after: Segment | None) -> dict[str, list[Change]]:
     """The changes of each kind, those that people would notice most first."""
     old, new = _places(before), _places(after)
     moved = [
@@ -29,9 +29,9 @@ def compare(before: Segment, after: Segment) -> dict[str, list[Change]]:
     }
 
 
-def _places(segment: Segment) -> dict[str, tuple[int, str]]:
+def _places(segment: Segment | None) -> dict[str, tuple[int, str]]:
     places: dict[str, tuple[int, str]] = {}
     # An entry's copy in the global list outranks its copies in locales, so it is the one kept.
-    for entry in islice(segment.entries(), COMPARED):
+    for entry in islice(segment.entries() if segment else (), COMPARED):
         places.setdefault(entry.key, (len(places) + 1, entry.text))
     return places

@@ -81,7 +81,10 @@ def by_hour(store: EventStore, collection: str, now: float) -> list[dict[str, in
         "date_histogram": {"field": "time", "fixed_interval": "1h"},
         "aggs": {"clicks": {"filter": term("type", "click")}},
     }
-    reply = store.search([term("collection", collection), during(hours[0])], {"aggs": {"names": histogram}})
+    reply = store.search(
+        [term("collection", collection), {"terms": {"type": ["search", "click"]}}, during(hours[0])],
+        {"aggs": {"names": histogram}},
+    )
     events = {one["key"] // 1000: one["doc_count"] for one in _buckets(reply)}
     clicks = {one["key"] // 1000: one["clicks"]["doc_count"] for one in _buckets(reply)}
     return [

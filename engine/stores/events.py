@@ -18,7 +18,7 @@ from engine.client import PATIENT, Engine, EngineError, require_complete
 from engine.scroll import PAGE, scroll
 from engine.stores.retention import Retention
 from engine.stores.state import State
-from mappings.events import FORMAT, events_index
+from mappings.events import FIELDS, FORMAT, events_index
 
 HISTORY_EVENTS = 200
 _KEY_SECONDS = 60
@@ -44,6 +44,7 @@ class EventStore:
         self._request = partial(engine.request, timeout=timeout)
         self._alias = f"{engine.prefix}._events"
         self._generated_key, self._key_expires = "", 0.0
+        self._has_all_fields = False
 
     def now(self) -> float:
         return self._state.now()
@@ -55,6 +56,10 @@ class EventStore:
         """Return those that were new. It raises unless all are stored, and may then have stored some."""
         if not sightings:
             return []
+
+        if not self._has_all_fields:  # An index that an earlier release made lacks some.
+            self._request("PUT", f"/{self._alias}/_mapping", {"properties": FIELDS}, allow=[404])
+            self._has_all_fields = True
 
         def send() -> list[int]:
             key = self._key(create=True)
@@ -88,7 +93,7 @@ class EventStore:
         """The rows of a search log."""
         if not self._refresh():
             return
-        filters = [term("collection", collection), self._retained()]
+        filters = [term("collection", collection), self._retained(), {"terms": {"type": ["search", "click"]}}]
         filters += [] if private_too else [term("private", False)]
         for doc in scroll(self._engine, self._alias, {"bool": {"filter": filters}}):
             if "\ufffd" not in doc["query"]:  # That is a bad row, and no client may fail a build.
@@ -180,10 +185,15 @@ def _hash(key: str, text: str) -> str:
 def _action(collection: str, sighting: Sighting, key: str, private: bool) -> bytes:
     event, user = sighting.event, _hash(key, sighting.user)
     # Only its owner's history has any use for a text with personal data in it.
-    query = "" if sighting.known != "signed" and personal_data(event.query) else clean(event.query)
+    has_history = sighting.known == "signed" and event.type != "empty"
+    query = "" if not has_history and personal_data(event.query) else clean(event.query)
+    typed = event.typed if query and event.typed and not personal_data(event.typed) else None
     name = uuid.uuid4().hex if event.id in (None, "") else f"{collection} {user} {event.type} {event.id}"
     source = {
         **event.model_dump(include={"type", "language", "region", "results"}),
+        **event.model_dump(include={"position", "version", "bucket"}, exclude_none=True),
+        "typed": typed,
+        "saved": event.saved,
         "format": FORMAT,
         "collection": collection,
         "query": query,

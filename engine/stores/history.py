@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel
 
+from core.experiments import Experiment
+
 KEEP = 3
 
 
@@ -20,6 +22,7 @@ class History(BaseModel):
     retired: dict[str, float] = {}  # when each former live version was replaced
     superseded: dict[str, float] = {}  # when each version was rewritten, by a fold or an upgrade
     held: bool = False  # set by a rollback, and cleared by the next promotion
+    experiment: Experiment | None = None  # Any promotion or rollback ends it.
     guarded: Guarded = Guarded()  # of the live version, so that the gate knows even if that is deleted
 
     def promoted(self, version: str, now: float) -> "History":
@@ -35,7 +38,7 @@ class History(BaseModel):
         def renamed(version: str) -> str:
             return new if version == old else version
 
-        live = self.live and renamed(self.live)
+        live, trial = self.live and renamed(self.live), self.experiment
         return History(
             live=live,
             trail=[version for version in map(renamed, self.trail) if version != live],
@@ -44,6 +47,7 @@ class History(BaseModel):
             },
             superseded={**self.superseded, old: now},
             held=self.held,
+            experiment=trial and trial.model_copy(update={"version": renamed(trial.version)}),
             guarded=self.guarded,
         )
 
@@ -54,6 +58,7 @@ class History(BaseModel):
             update={
                 "trail": [version for version in history.trail if version in existing],
                 "retired": {version: at for version, at in history.retired.items() if version in existing},
+                "experiment": trial if (trial := history.experiment) and trial.version in existing else None,
                 "superseded": {version: at for version, at in self.superseded.items() if version in existing},
             }
         )
@@ -62,7 +67,12 @@ class History(BaseModel):
         """The last KEEP that were live, the one that a rollback needs, and any still being read."""
         latest = sorted(self.retired, key=self.retired.__getitem__, reverse=True)
         recent = [version for version, at in (self.retired | self.superseded).items() if now - at < grace]
-        return {*filter(None, [self.live]), *latest[: KEEP - 1], *self.trail[-1:], *recent}
+        return {
+            *filter(None, [self.live, self.experiment.version if self.experiment else None]),
+            *latest[: KEEP - 1],
+            *self.trail[-1:],
+            *recent,
+        }
 
     def _moved(self, version: str, now: float, trail: list[str], *, held: bool) -> "History":
         retired = {**self.retired, self.live: now} if self.live else dict(self.retired)

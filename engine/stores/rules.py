@@ -61,10 +61,16 @@ class RuleBook:
             raise ForetypeError(f"{wordless[0]!r} holds no word. To block that very suggestion, add --exact.")
         return self.add(Rules(exact=new) if exact else Rules(blocks=new))
 
-    def unblock(self, texts: Iterable[str], *, exact: bool) -> int:
-        """Without `exact`, this lifts a block of either kind."""
-        kinds = ["exact"] if exact else ["exact", "blocks"]
-        return self._lift({rule_key(kind, text) for text in texts for kind in kinds})
+    def unblock(self, texts: Iterable[str], *, exact: bool | None) -> int:
+        """With None, it lifts a block of either kind. If a text has both, the exact one stays."""
+        phrases = set(map(fold, self.read().blocks)) if exact is None else set()
+
+        def kinds(text: str) -> list[str]:
+            if exact is None and fold(text) not in phrases:
+                return ["exact", "blocks"]
+            return ["exact" if exact else "blocks"]
+
+        return self._lift({rule_key(kind, text) for text in texts for kind in kinds(text)})
 
     def pin(self, given: Pin) -> int:
         """Pinning a text again gives it the new start and end."""

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from core.errors import ForetypeError
+from core.experiments import Experiment
 from core.index.manifest import Manifest
 from core.settings import NAME
 from engine.client import Engine
@@ -41,6 +42,10 @@ def collection_names(engine: Engine) -> list[str]:
 def dropped_id(collection: str) -> str:
     """The document that says when the collection was last dropped."""
     return f"dropped.{collection}"
+
+
+def history_id(collection: str) -> str:
+    return f"history.{collection}"
 
 
 def read_manifest(engine: Engine, index: str) -> Manifest:
@@ -104,7 +109,7 @@ class Versions:
         )
 
     def history(self) -> History:
-        stored = self.state.read(f"history.{self.collection}")
+        stored = self.state.read(history_id(self.collection))
         versions = self.all()
         live = next((version.name for version in reversed(versions) if version.live), None)
         history = History.model_validate(stored.body if stored else {})
@@ -141,9 +146,10 @@ class Versions:
         meta = {"foretype": version.manifest.model_dump(mode="json")}
         self.engine.request("PUT", f"/{version.index}/_mapping", {"_meta": meta})
 
-    def promote(self, name: str, *, force: bool = False) -> Version:
-        """`force` allows it even if it shows private rows to more people."""
+    def promote(self, name: str, *, force: bool = False, expected: str | None = None) -> Version:
+        """`force` allows it even if it shows private rows to more people. `expected` must be live, if it is given."""
         with self._alias_lock():
+            self._require_live(expected)
             version = self._checked(name, force)
             self._move(version, self.history().promoted(name, self.state.now()))
             return version
@@ -158,14 +164,40 @@ class Versions:
             self._move(version, self.history().promoted(version.name, self.state.now()))
             return True
 
-    def rollback(self, *, force: bool = False) -> Version:
+    def rollback(self, *, force: bool = False, expected: str | None = None) -> Version:
         with self._alias_lock():
+            self._require_live(expected)
             history = self.history()
             if not history.trail:
                 raise ForetypeError(f"{self.collection} has no earlier version to roll back to.")
             version = self._checked(history.trail[-1], force)
             self._move(version, history.rolled_back(version.name, self.state.now()))
             return version
+
+    def start_experiment(self, name: str, share: int, *, force: bool = False) -> None:
+        with self._alias_lock():
+            history, live = self.history(), self.get()
+            if history.experiment:
+                raise ForetypeError(
+                    f"{history.experiment.version} is on trial already. Stop that experiment first."
+                )
+            if name == live.name:
+                raise ForetypeError(
+                    f"{name} is the live version. Stage another with `foretype index --no-promote`."
+                )
+            version = self._checked(name, force)
+            version.manifest.require_current(name)
+            if version.state(history) == "refused" and not force:
+                raise ForetypeError(f"The gate refused {name}. If that is right, add --force.")
+            history.experiment = Experiment(version=name, share=share, started=self.state.now())
+            self._remember(history)
+
+    def stop_experiment(self) -> bool:
+        """Return whether one was running."""
+        with self._alias_lock():
+            if (history := self.history()).experiment:
+                self._remember(history.model_copy(update={"experiment": None}))
+            return bool(history.experiment)
 
     def supersede(self, old: Version, new: Version) -> None:
         """Put a rewritten version in the place of the old one. Hold the build lock."""
@@ -213,8 +245,12 @@ class Versions:
             versions = self.all()
             for version in versions:
                 self.delete(version)
-            self.state.delete(f"history.{self.collection}")
+            self.state.delete(history_id(self.collection))
             return len(versions)
+
+    def _require_live(self, expected: str | None) -> None:
+        if expected is not None and (live := self.history().live or "") != expected:
+            raise ForetypeError(f"Nothing was changed, since the live version is now {live or 'none'}.")
 
     def _checked(self, name: str, force: bool) -> Version:
         version, live = self.get(name), self.last_live()
@@ -246,7 +282,7 @@ class Versions:
         return holders
 
     def _remember(self, history: History) -> None:
-        self.state.put(f"history.{self.collection}", history.model_dump())
+        self.state.put(history_id(self.collection), history.model_dump())
 
     def delete(self, version: Version) -> None:
         self.engine.request("DELETE", f"/{version.index}", allow=[404])

@@ -1,3 +1,4 @@
+import gzip
 import json
 from xml.etree import ElementTree
 
@@ -67,3 +68,7 @@ def test_only_an_admin_or_a_direct_private_caller_learns_the_collections_names(s
         {"Origin": "https://example.org"},
     ):
         assert (service.get(path, outside).status, service.get(path, outside | admin).status) == (401, 200)
+
+
+def test_the_widget_fits_its_budget(service):
+    assert len(gzip.compress(service.get("/widget.js").body)) < 8_000
