@@ -3,11 +3,16 @@
   if (customElements.get("foretype-box")) return;
 
   const DEBOUNCE_MS = 50;
+  const STALE_MS = 1000; // How long a list may outlast its text.
   const TIMEOUT_MS = 2000;
   const CACHE_MS = 30000; // Part of how long a blocked suggestion can still be seen.
   const PERSONAL_CACHE_MS = 2000; // A history changes from one moment to the next.
   const CACHE_SIZE = 200;
   const TOKEN_CHECK_MS = 1000; // How long an open list can outlast its user's sign-out.
+  const DOUBLE_CLICK_MS = 500;
+  const EDGE = 4; // pixels between the list and the viewport's edge
+  const INPUT = "input:is(:not([type]), [type=search], [type=text]):not([hidden])";
+  const NOTHING = { suggestions: [] };
   const LABELS = {
     list: "Suggestions",
     count: "Suggestions:",
@@ -15,38 +20,40 @@
     trending: "trending",
     history: "recent",
     remove: "Remove from history (Shift+Delete)",
+    failed: "could not be removed",
   };
   const script = document.currentScript ?? document.querySelector('script[src$="widget.js"]');
   const home = new URL(".", script?.src || location.href).href;
 
   const styles = new CSSStyleSheet();
+  // Every rule of the list is made important, so that no rule of the page can break it.
   styles.replaceSync(`
-    :where(foretype-box) { position: relative; display: inline-block;
+    :where(foretype-box) { display: contents;
       --ft-bg: #fff; --ft-text: #1b1f27; --ft-muted: #596273; --ft-active: #e9eefc; --ft-line: #d5d9e2; }
     @media (prefers-color-scheme: dark) { :where(foretype-box) {
-      --ft-bg: #1c2029; --ft-text: #e8ebf2; --ft-muted: #a7b0c2; --ft-active: #2c3650; --ft-line: #3a4152; } }
-    .ft-popup { position: absolute; z-index: 1000; inset: 100% 0 auto; margin-top: 4px; padding: 4px;
-      box-sizing: border-box; min-width: min(16em, 90vw); text-align: start; box-shadow: 0 8px 24px #0003;
+      --ft-bg: #1c2029; --ft-text: #e8ebf2; --ft-muted: #a7b0c2; --ft-active: #2c3650; --ft-line: #3a4152; } }` + `
+    foretype-box :where([class^=ft-]) { all: revert; }
+    .ft-popup { inset: var(--ft-inset); width: var(--ft-width); max-height: var(--ft-height); margin: 0; padding: 4px;
+      box-sizing: border-box; overflow: auto; white-space: normal; text-align: start; box-shadow: 0 8px 24px #0003;
       background: var(--foretype-background, var(--ft-bg)); color: var(--foretype-color, var(--ft-text));
       border: 1px solid var(--foretype-border, var(--ft-line)); border-radius: var(--foretype-radius, 8px); }
-    .ft-popup [role=option], .ft-correction { padding: .45em .7em; cursor: pointer; border-radius: 5px; }
-    .ft-popup [role=option] { display: flex; flex-wrap: wrap; gap: 0 .7em; align-items: baseline; }
-    .ft-popup [role=option]:hover, .ft-popup [aria-selected=true] {
-      background: var(--foretype-active, var(--ft-active)); }
-    .ft-popup [aria-selected=true] { outline: 2px solid transparent; }
-    .ft-popup mark { background: none; color: var(--foretype-highlight, inherit); font-weight: 700; }
+    .ft-option { display: flex; gap: .7em; align-items: center; padding: .45em .7em; cursor: pointer; border-radius: 5px; }
+    .ft-option:hover, .ft-option[aria-selected=true] { background: var(--foretype-active, var(--ft-active)); }
+    .ft-option[aria-selected=true] { outline: 2px solid transparent; }
+    .ft-mark { background: none; color: var(--foretype-highlight, inherit); font-weight: 700; }
+    .ft-image { width: 2.2em; height: 2.2em; flex: none; object-fit: contain; }
     .ft-text { margin-inline-end: auto; overflow-wrap: anywhere; }
     .ft-note, .ft-remove, .ft-correction { color: var(--foretype-muted, var(--ft-muted)); }
-    .ft-note { font-size: .8em; overflow-wrap: anywhere; }
-    .ft-remove { margin: -.45em -.7em; margin-inline-start: 0; padding: .45em .9em; }
+    .ft-note { max-width: 50%; font-size: .8em; text-align: end; overflow-wrap: anywhere; }
+    .ft-remove { margin: -.45em -.7em; padding: .45em .9em; }
     .ft-live { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
-    @media (pointer: coarse) { .ft-popup [role=option] { padding-block: .7em; } }`);
+    @media (pointer: coarse) { .ft-option { padding-block: .7em; } }`.replaceAll(";", " !important;"));
 
   // Children that are strings become text nodes, so no suggestion is ever read as HTML.
   const make = (tag, attributes, ...children) => {
     const element = document.createElement(tag);
     for (const name in attributes) element.setAttribute(name, attributes[name]);
-    element.append(...children);
+    element.append(...children.filter(Boolean));
     return element;
   };
 
@@ -55,26 +62,41 @@
     const parts = [];
     let at = 0;
     for (const [start, end] of highlights) {
-      parts.push(letters.slice(at, start).join(""), make("mark", {}, letters.slice(start, end).join("")));
+      parts.push(letters.slice(at, start).join(""), make("mark", { class: "ft-mark" }, letters.slice(start, end).join("")));
       at = end;
     }
-    return [...parts, letters.slice(at).join("")];
+    return make("bdi", { class: "ft-text" }, ...parts, letters.slice(at).join(""));
   };
 
-  const bearer = (token) => (token ? { Authorization: `Bearer ${token}` } : {});
+  // A visitor stays in one bucket, so that an experiment always shows them the same version.
+  let bucket = Math.floor(Math.random() * 100);
+  try {
+    if (/^\d\d?$/.test(localStorage["foretype-bucket"])) bucket = Number(localStorage["foretype-bucket"]);
+    localStorage["foretype-bucket"] = bucket;
+  } catch {}
 
   let boxes = 0;
 
   class ForetypeBox extends HTMLElement {
-    #input; #popup; #correction; #list; #live; #timer; #request; #connection; #callback; #tokenCheck;
+    #input; #timer; #staleTimer; #request; #connection; #listeners; #callback; #tokenCheck;
+    #list = make("div", { class: "ft-list", id: `foretype-${++boxes}`, role: "listbox" });
+    #popup = make("div", { class: "ft-popup", popover: "manual" }, this.#list);
+    #live = make("div", { class: "ft-live", role: "status", "aria-live": "polite" });
+    #watcher = new MutationObserver(() => this.#enhance());
     #lastToken = ""; // The one that the cache and the open list belong to. It is never sent again unasked.
+    #refusedToken = "";
     #calls = 0; // Calls of the token's callback are numbered.
     #answered = 0;
     #resetAfter = 0;
     #cache = new Map();
-    #shown = [];
-    #events = [];
+    #reply = NOTHING; // the one that is shown
+    #rows = []; // its correction, and then its suggestions
     #active = -1;
+    #deafUntil = 0;
+    #events = [];
+    #picked; // what the search of a pick will report
+    #version;
+    #inExperiment = false; // Otherwise the bucket is not sent, so that all visitors share cached replies.
 
     static observedAttributes = ["filter"];
 
@@ -104,9 +126,27 @@
       }
       const root = this.getRootNode();
       if (!root.adoptedStyleSheets.includes(styles)) root.adoptedStyleSheets.unshift(styles);
-      // The input may be parsed, or added by a framework, after this element.
-      const watcher = new MutationObserver(() => this.#enhance() && watcher.disconnect());
-      if (!this.#enhance()) watcher.observe(this, { childList: true, subtree: true });
+      const { signal } = (this.#listeners = new AbortController());
+      const on = (target, type, listener) => target.addEventListener(type, listener, { signal, capture: target !== this });
+      // They listen on the box, since a framework may replace the input.
+      const onInput = (type, listener) => on(this, type, (event) => event.target === this.#enhance() && listener(event));
+      onInput("input", () => this.#typed());
+      onInput("keydown", (event) => this.#key(event));
+      onInput("focusin", () => this.#focused());
+      onInput("focusout", () => this.#close());
+      on(this.#popup, "mousedown", (event) => event.preventDefault()); // Keep the focus.
+      on(root, "submit", (event) => event.target === this.#input?.form && this.#searched());
+      for (const target of [window, visualViewport]) for (const type of ["scroll", "resize"]) on(target, type, () => this.#place());
+      this.#watcher.observe(this, { childList: true, subtree: true });
+      this.#enhance();
+      if (this.hasAttribute("prefetch")) this.#ask("").catch(() => {});
+    }
+
+    disconnectedCallback() {
+      this.#listeners.abort();
+      this.#watcher.disconnect();
+      this.#connection?.remove();
+      this.#close();
     }
 
     /** Forget the user and every cached reply, and close the list. */
@@ -118,36 +158,32 @@
     }
 
     #enhance() {
-      if (this.#input) return true;
-      const input = (this.#input = this.querySelector("input"));
-      if (!input) return false;
-      const id = `foretype-${++boxes}`;
-      this.#correction = make("div", { class: "ft-correction" });
-      this.#list = make("div", { id, role: "listbox", "aria-label": this.#label("list") });
-      this.#popup = make("div", { class: "ft-popup", hidden: "" }, this.#correction, this.#list);
-      this.#live = make("div", { class: "ft-live", role: "status", "aria-live": "polite" });
-      this.append(this.#popup, this.#live);
-      const aria = { role: "combobox", "aria-autocomplete": "list", "aria-controls": id, "aria-expanded": false };
-      for (const name in aria) input.setAttribute(name, aria[name]);
-      input.autocomplete = "off";
+      const input = this.querySelector(INPUT);
+      if (input && !this.contains(this.#popup)) this.append(this.#popup, this.#live);
+      if (input === this.#input) return input;
+      this.#input = input;
+      const aria = { role: "combobox", "aria-autocomplete": "list", "aria-controls": this.#list.id, autocomplete: "off" };
+      for (const name in aria) input?.setAttribute(name, aria[name]);
+      this.#list.ariaLabel = this.#label("list");
+      this.#close();
+      if (input?.matches(":focus")) this.#focused(); // The script may have come after the user.
+      return input;
+    }
 
-      input.addEventListener("input", () => this.#schedule(DEBOUNCE_MS));
-      input.addEventListener("keydown", (event) => this.#key(event));
-      input.addEventListener("blur", () => this.#close());
-      input.addEventListener("focus", () => {
-        this.#connection?.remove();
-        this.#connection = make("link", { rel: "preconnect", href: this.#url(""), crossorigin: "" });
-        document.head.append(this.#connection);
-        this.#schedule(0);
-      });
-      this.#popup.addEventListener("mousedown", (event) => event.preventDefault()); // Keep the focus.
-      input.form?.addEventListener("submit", () => {
-        this.#report("search", input.value);
-        this.#cache.clear();
-        this.#close();
-      });
-      if (this.hasAttribute("prefetch")) this.#reply("", new AbortController().signal).catch(() => {});
-      return true;
+    #focused() {
+      this.#connection?.remove();
+      this.#connection = make("link", { rel: "preconnect", href: this.#url(""), crossorigin: "" });
+      document.head.append(this.#connection);
+      this.#schedule(0);
+    }
+
+    #typed() {
+      const [now, before] = [this.#input.value, this.#reply.query ?? ""];
+      this.#picked = null;
+      // The old list bridges the wait only while the text grows or shrinks at its end, and never for long.
+      if (!now.startsWith(before) && !before.startsWith(now)) this.#show(NOTHING);
+      this.#staleTimer ??= setTimeout(() => (this.#active < 0 ? this.#show(NOTHING) : (this.#staleTimer = null)), STALE_MS);
+      this.#schedule(DEBOUNCE_MS);
     }
 
     #label(name) {
@@ -163,16 +199,12 @@
       return Object.fromEntries(names.map((name) => [name, this.getAttribute(name)]).filter((pair) => pair[1]));
     }
 
-    /** The attribute holds one filter, or several between bars. */
-    #filters() {
-      return (this.getAttribute("filter") ?? "").split("|").filter((one) => one.trim());
-    }
-
     /** The present user's token. A callback that fails, or that `reset` has overtaken, gives none. */
-    async #token() {
+    async #token(expired = false) {
       const call = ++this.#calls;
-      const token = (await Promise.resolve().then(() => this.#callback?.()).catch(() => "")) || "";
+      let token = (await Promise.resolve().then(() => this.#callback?.({ expired })).catch(() => "")) || "";
       if (call <= this.#resetAfter) return "";
+      if (token === this.#refusedToken) token = "";
       // A slow answer must not undo a later one.
       if (call > this.#answered) this.#useToken(token);
       this.#answered = Math.max(this.#answered, call);
@@ -184,15 +216,23 @@
       this.#cache.clear();
       const wasPersonal = this.#lastToken;
       this.#lastToken = token;
-      if (!wasPersonal || !this.#shown.length) return;
-      this.#show({ suggestions: [] });
-      if (this.#input.matches(":focus")) this.#schedule(0);
+      if (!wasPersonal || !this.#rows.length) return;
+      this.#show(NOTHING);
+      if (this.#input?.matches(":focus")) this.#schedule(0);
     }
 
     #watchToken() {
       clearTimeout(this.#tokenCheck);
-      if (!this.#lastToken || !this.#shown.length || !this.isConnected) return;
+      if (!this.#lastToken || !this.#rows.length) return;
       this.#tokenCheck = setTimeout(() => this.#token().then(() => this.#watchToken()), TOKEN_CHECK_MS);
+    }
+
+    /** If the token is refused, the page is asked for another. With none, the request goes as anyone's would. */
+    async #fetch(url, options, token, isRetry) {
+      const response = await fetch(url, { ...options, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+      if (response.status !== 401 || !token) return [response, token];
+      this.#refusedToken = token;
+      return this.#fetch(url, options, await this.#token(!isRetry).then((next) => (isRetry ? "" : next)), true);
     }
 
     #cancel() {
@@ -209,24 +249,39 @@
 
     async #update() {
       const { signal } = (this.#request = new AbortController());
+      const typed = this.#input.value;
       this.#timer = setTimeout(() => this.#close(), TIMEOUT_MS);
-      const reply = await this.#reply(this.#input.value, signal).catch(() => null);
+      const reply = await this.#ask(typed, signal).catch(() => null);
       if (signal.aborted) return;
       clearTimeout(this.#timer);
-      this.#show(reply ?? { suggestions: [] });
+      const active = this.#rows[this.#active];
+      const same = (one) => one.text === active.text;
+      // The row that the user has arrowed to stays, even if this reply came too late to hold it.
+      const kept = active && reply && !reply.suggestions.some(same) && active.match !== "correction" ? [active] : [];
+      this.#show(reply ? { ...reply, suggestions: [...kept, ...reply.suggestions] } : NOTHING);
+      if (active) this.#select(this.#rows.findIndex(same));
+      if (reply && !reply.degraded && !reply.suggestions.length) {
+        this.#timer = setTimeout(() => this.#report("empty", typed), STALE_MS); // unless they type on
+      }
     }
 
-    async #reply(q, signal) {
+    async #ask(q, signal) {
+      if (this.source) return this.source(q);
       const parameters = new URLSearchParams({ q, ...this.#given("size", "language", "region", "kind", "repo") });
-      for (const filter of this.#filters()) parameters.append("filter", filter);
+      for (const filter of this.getAttribute("filter")?.split("|") ?? []) if (filter.trim()) parameters.append("filter", filter);
+      if (this.#inExperiment) parameters.set("bucket", bucket);
       const url = this.#url(`suggest?${parameters}`);
-      const token = await this.#token();
+      const given = await this.#token();
       const cache = this.#cache;
       const started = performance.now();
       if (cache.get(url)?.expires > Date.now()) return cache.get(url).reply;
-      const response = await fetch(url, { headers: bearer(token), signal });
+      const [response, token] = await this.#fetch(url, { signal }, given);
       const reply = await response.json();
-      if (!response.ok || token !== this.#lastToken) return null;
+      if (!response.ok || (token && token !== this.#lastToken)) return null;
+      if (!this.#inExperiment && response.headers?.has("Foretype-Experiment")) {
+        this.#inExperiment = true;
+        return this.#ask(q, signal);
+      }
       cache.delete(url);
       if (!reply.degraded) cache.set(url, { reply, expires: Date.now() + (token ? PERSONAL_CACHE_MS : CACHE_MS) });
       if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value);
@@ -234,51 +289,83 @@
       return reply;
     }
 
-    #show({ suggestions, correction }) {
+    #show(reply) {
+      const { suggestions, correction } = (this.#reply = reply);
       const open = suggestions.length > 0;
-      const hint = correction ? [`${this.#label("correction")} `, make("b", { dir: "auto" }, correction)] : [];
-      this.#shown = suggestions;
-      this.#list.replaceChildren(...suggestions.map((one, place) => this.#option(one, place)));
-      this.#correction.replaceChildren(...hint);
-      this.#correction.hidden = !correction;
-      this.#correction.onclick = () => this.#pick({ text: correction, match: "correction" });
-      this.#popup.hidden = !open;
-      this.#input.setAttribute("aria-expanded", open);
-      const count = `${this.#label("count")} ${suggestions.length}. ${this.#correction.textContent}`;
-      this.#live.textContent = open ? count : "";
+      clearTimeout(this.#staleTimer);
+      this.#staleTimer = null;
+      this.#version = reply.version ?? this.#version;
+      this.#rows = open && correction ? [{ text: correction, match: "correction" }, ...suggestions] : suggestions;
+      this.#list.replaceChildren(...this.#rows.map((one, place) => this.#option(one, place)));
+      if (this.#popup.isConnected) this.#popup.togglePopover(open);
+      this.#input?.setAttribute("aria-expanded", open);
+      const hint = correction ? `${this.#label("correction")} ${correction}` : "";
+      this.#live.textContent = open ? `${this.#label("count")} ${suggestions.length}. ${hint}` : "";
+      this.#place();
       this.#watchToken();
       this.#select(-1);
     }
 
-    #option(suggestion, place) {
-      const { match, data } = suggestion;
-      const marked = match === "trending" || match === "history";
-      const note = [marked && this.#label(match), data?.kind, data?.path !== suggestion.text && data?.path];
-      const option = make(
-        "div",
-        { id: `${this.#list.id}-${place}`, role: "option", "data-match": match },
-        make("bdi", { class: "ft-text" }, ...highlighted(suggestion)),
-        make("bdi", { class: "ft-note" }, note.filter(Boolean).join(" · ")),
-      );
+    /** The list is in the top layer. It goes below the input, or above if it fits better there. */
+    #place() {
+      if (!this.#rows.length) return;
+      const { left, top, bottom, width } = this.#input.getBoundingClientRect();
+      const { offsetLeft: x, offsetTop: y, width: wide, height: high } = visualViewport;
+      const [above, below] = [top - y - 2 * EDGE, y + high - bottom - 2 * EDGE];
+      const own = Math.min(Math.max(width, 256), wide - 2 * EDGE);
+      const set = (name, value) => this.#popup.style.setProperty(`--ft-${name}`, value);
+      set("width", `${own}px`);
+      const isAbove = above > below && this.#popup.scrollHeight > below;
+      set("height", `${isAbove ? above : below}px`);
+      const start = Math.max(x + EDGE, Math.min(left, x + wide - own - EDGE));
+      set("inset", `${isAbove ? top - EDGE - this.#popup.offsetHeight : bottom + EDGE}px auto auto ${start}px`);
+    }
+
+    #option(row, place) {
+      const option = make("div", { class: "ft-option", id: `${this.#list.id}-${place}`, role: "option", "data-match": row.match });
       const remove = make("span", { class: "ft-remove", "aria-hidden": true, title: this.#label("remove") }, "×");
-      if (match === "history") {
+      if (row.match === "correction") {
+        option.append(make("span", { class: "ft-correction" }, `${this.#label("correction")} `, make("b", { dir: "auto" }, row.text)));
+      } else option.append(...this.#content(row));
+      if (row.match === "history") {
         option.append(remove);
         option.setAttribute("aria-description", remove.title);
       }
-      option.onclick = (event) => (event.target === remove ? this.#forget(suggestion) : this.#pick(suggestion));
+      // The second click of a double one would hit the row that has moved up.
+      option.onclick = ({ target, timeStamp }) => {
+        if (timeStamp < this.#deafUntil) return;
+        if (target !== remove) return this.#pick(row);
+        this.#deafUntil = timeStamp + DOUBLE_CLICK_MS;
+        this.#forget(row);
+      };
       return option;
+    }
+
+    #content(row) {
+      const { match, text, data, failed } = row;
+      try {
+        const own = this.render?.(row, highlighted(row));
+        if (own) return [own];
+      } catch (error) {
+        reportError(error);
+      }
+      const label = failed ? "failed" : (match === "trending" || match === "history") && match;
+      const place = data?.path && [data.repository, data.path !== text && data.path].filter(Boolean).join("/");
+      const note = [label && this.#label(label), data?.kind !== "operator" && data?.kind, place].filter(Boolean).join(" · ");
+      const image = typeof data?.image === "string" && { class: "ft-image", alt: "", referrerpolicy: "no-referrer", src: data.image };
+      return [image && make("img", image), highlighted(row), note && make("bdi", { class: "ft-note" }, note)].filter(Boolean);
     }
 
     #close() {
       this.#cancel();
-      if (this.#input) this.#show({ suggestions: [] });
+      this.#show(NOTHING);
     }
 
     #select(place) {
       const options = [...this.#list.children];
       this.#active = place;
       options.forEach((option, other) => option.setAttribute("aria-selected", other === place));
-      if (place < 0) return this.#input.removeAttribute("aria-activedescendant");
+      if (place < 0) return this.#input?.removeAttribute("aria-activedescendant");
       this.#input.setAttribute("aria-activedescendant", options[place].id);
       options[place].scrollIntoView({ block: "nearest" });
     }
@@ -287,54 +374,74 @@
       // Safari ends a composition before its last key event, which then has the code 229.
       if (event.isComposing || event.keyCode === 229) return;
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      const [active, stops] = [this.#shown[this.#active], this.#shown.length + 1];
-      if (step && this.#popup.hidden) this.#schedule(0);
+      const [active, stops] = [this.#rows[this.#active], this.#rows.length + 1];
+      if (step && stops === 1) this.#schedule(0);
       else if (step) this.#select(((this.#active + 1 + step + stops) % stops) - 1);
       else if (event.key === "Enter" && active) this.#pick(active);
       else if (event.key === "Delete" && event.shiftKey && active?.match === "history") this.#forget(active);
-      else if (event.key === "Escape" && !this.#popup.hidden) this.#close();
+      else if (event.key === "Escape" && stops > 1) this.#close();
       else if (event.key === "Escape") return this.#cancel();
-      else return;
+      else return /^(ArrowLeft|ArrowRight|Home|End)$/.test(event.key) && this.#select(-1);
       event.preventDefault();
     }
 
-    #pick(suggestion) {
+    #pick(row) {
       const input = this.#input;
-      // An operator such as `from:` is only the start of a search.
-      const unfinished = suggestion.data?.kind === "operator";
+      const picked = { typed: input.value, position: this.#reply.suggestions.indexOf(row) + 1 || undefined };
+      // `from:`, `repo:shop` and `in:#general` are only the start of a search.
+      const goesOn = /^(operator|channel|person)$/.test(row.data?.kind);
+      const text = goesOn && !/[:/]$/.test(row.text) ? `${row.text} ` : row.text;
       // Through the prototype's setter, so that React and its kind notice the change.
-      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, suggestion.text);
+      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
       input.dispatchEvent(new Event("input", { bubbles: true }));
-      if (unfinished) return;
+      if (goesOn) return row.data.kind === "operator" || this.#tell("pick", row) || this.#close();
       this.#close();
-      this.#report("click", suggestion.text);
-      if (this.#tell("pick", suggestion)) input.form?.requestSubmit();
+      this.#report("click", text, (this.#picked = picked));
+      // As for Enter, the form's first button submits it.
+      const button = [...(input.form?.elements ?? [])].find((one) => one.type === "submit");
+      if (this.#tell("pick", row)) input.form?.requestSubmit(button);
+      if (this.#picked) this.#searched(text); // The page went to its URL instead, which is a search too.
     }
 
-    #forget(suggestion) {
-      this.#cancel();
+    #searched(query = this.#input.value) {
+      if (this.#reply.query === query && !this.#rows.length && !this.#reply.degraded) this.#report("empty", query);
+      this.#report("search", query, this.#picked);
+      this.#picked = null;
       this.#cache.clear();
-      this.#show({ suggestions: this.#shown.filter((other) => other !== suggestion) });
-      this.#send("DELETE", `history?${new URLSearchParams({ q: suggestion.text })}`);
+      this.#close();
     }
 
-    #report(type, query) {
+    async #forget(row) {
+      this.#cancel();
+      const isDone = await this.#send("DELETE", `history?${new URLSearchParams({ q: row.text })}`);
+      const rows = this.#reply.suggestions;
+      this.#cache.clear();
+      if (!rows.includes(row)) return;
+      row.failed = !isDone;
+      this.#show({ ...this.#reply, suggestions: rows.filter((one) => one !== row || !isDone) });
+      if (!isDone) this.#live.textContent = `${row.text}: ${this.#label("failed")}`;
+    }
+
+    #report(type, query, more) {
       if (!query.trim() || this.hasAttribute("no-events")) return;
+      const event = { type, query, ...more, version: this.#version, bucket, ...this.#given("language", "region") };
       // A pick and the search that it submits go together, so that the service sees which came first.
-      if (this.#events.push({ type, query, ...this.#given("language", "region") }) > 1) return;
+      if (this.#events.push(event) > 1) return;
       queueMicrotask(() => {
         const events = this.#events.splice(0);
         this.#send("POST", "events", JSON.stringify(events.length > 1 ? events : events[0]));
       });
     }
 
+    /** Whether the service accepted it. */
     async #send(method, path, body) {
       // If the page leaves before the token comes, an event goes without one.
       const sent = new AbortController();
       const leaving = new Promise((resolve) => addEventListener("pagehide", () => resolve(""), { signal: sent.signal }));
       const token = await Promise.race([this.#token(), leaving]);
       sent.abort();
-      fetch(this.#url(path), { method, headers: bearer(token), body, keepalive: true }).catch(() => {});
+      const options = { method, body, keepalive: true, signal: AbortSignal.timeout(5 * TIMEOUT_MS) };
+      return this.#fetch(this.#url(path), options, token).then(([response]) => response.ok, () => false);
     }
 
     #tell(name, detail) {

@@ -1,12 +1,12 @@
 // What is happening now: trends, and the health of the service.
-import { bars, button, card, el, number, percent, sum, table } from "./parts.js";
+import { bars, button, card, el, figure, number, percent, sum, table } from "./parts.js";
 
 export async function trends({ get, change }) {
   const overview = await get();
   const largestFirst = Object.entries(overview.trends).sort((a, b) => b[1] - a[1]);
   const rows = largestFirst.map(([text, share]) => [
     el("bdi", null, text),
-    `about ${percent(share, 1)}`,
+    percent(share, 1),
     button("Block", () => change("block", { text, exact: true }, "Blocked on every node within 5 s.")),
   ]);
   const empty = overview.private_searches ? "This collection's searches are private, so it has none." : "Nothing is trending.";
@@ -15,34 +15,16 @@ export async function trends({ get, change }) {
 }
 
 const bound = (seconds) => (seconds === null ? "slower" : `≤ ${seconds * 1000} ms`);
-const figure = (label, value) => el("section", null, el("small", null, label), el("span", { class: "figure" }, value));
-
-function hourly(hours) {
-  const rate = ({ searches, clicks }) => (searches ? clicks / searches : 0);
-  const most = Math.max(...hours.map(rate));
-  const column = (hour) =>
-    el("i", {
-      title: `${new Date(hour.start * 1000).toLocaleTimeString()}: ${hour.clicks} picks, ${hour.searches} searches`,
-      style: { height: `${(100 * rate(hour)) / (most || 1)}%` },
-    });
-  const axis = ["24 hours ago", `peak ${percent(most, 1)}`, "now"].map((text) => el("small", null, text));
-  return [
-    el("div", { class: "hours", role: "img", "aria-label": `Click-through by hour, ${axis[1].textContent}` }, hours.map(column)),
-    el("div", { class: "axis" }, axis),
-  ];
-}
 
 export async function health({ get }) {
-  const { latency, layers, degraded, hours } = await get("/stats");
+  const { latency, layers, degraded } = await get("/stats");
   const replies = sum(Object.values(layers));
-  const [searches, clicks] = ["searches", "clicks"].map((name) => sum(hours.map((hour) => hour[name])));
   const p99 = latency.find((_, i) => sum(latency.slice(0, i + 1).map((one) => one.replies)) >= 0.99 * replies);
   const share = (label, count) => [label, count, percent(count, replies)];
   const figures = [
     figure("Replies", number(replies)),
     figure("99% within", replies ? bound(p99.seconds) : "–"),
     figure("Degraded", percent(degraded, replies)),
-    figure("Click-through", percent(clicks, searches)),
   ];
   const byLayer = ["cache", "table", "engine"].map((layer) => share(layer, layers[layer]));
   return [
@@ -53,7 +35,5 @@ export async function health({ get }) {
       card("Latency", "On this node, since it started.", bars(latency.map((one) => share(bound(one.seconds), one.replies)))),
       card("Hit rates", "The deepest layer that each reply needed.", bars(byLayer)),
     ),
-    card("Click-through", `Picks for each submitted search, on all nodes: ${number(clicks)} for ${number(searches)}.`,
-      searches ? hourly(hours) : el("p", null, "No searches were reported in the last day.")),
   ];
 }

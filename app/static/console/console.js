@@ -1,11 +1,12 @@
 // The shell: the chosen collection and view, the admin token, and calls to the API.
 import { health, trends } from "./activity.js";
+import { insights } from "./insights.js";
 import { card, el, field, form } from "./parts.js";
-import { playground, ranking } from "./playground.js";
+import { playground } from "./playground.js";
 import { rules } from "./rules.js";
 import { versions } from "./versions.js";
 
-const VIEWS = { playground, ranking, versions, rules, trends, health };
+const VIEWS = { playground, insights, versions, rules, trends, health };
 const [picker, signOut, notice, stage] = ["collection", "sign-out", "notice", "view"].map((id) =>
   document.getElementById(id),
 );
@@ -19,71 +20,89 @@ function say(message, failed) {
 async function call(path, body) {
   const token = sessionStorage.adminToken;
   const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-  const reply = response.status === 204 ? { needsBuild: response.headers.has("Foretype-Needs-Build") } : await response.json();
+  const options = { headers, signal: AbortSignal.timeout(90000), ...(body && { method: "POST", body: JSON.stringify(body) }) };
+  const silent = () => Promise.reject(new Error("The service did not answer."));
+  const response = await fetch(path, options).catch(silent);
+  const reply = response.status === 204 ? { needsBuild: response.headers.has("Foretype-Needs-Build") } : await response.json().catch(silent);
   if (response.status === 401) sessionStorage.removeItem("adminToken");
   if (!response.ok) throw new Error(response.status === 401 ? "That is not the admin token." : reply.detail);
   return reply;
 }
 
-function signIn() {
+function signIn(why = "This view is for operators.") {
   const submit = ({ token }) => {
     sessionStorage.adminToken = token.trim();
     say("");
     render();
   };
   const token = field("token", "Admin token", { type: "password", required: "", pattern: "[ -~]+" });
-  const about = ["This view is for operators. ", el("code", null, "foretype token --admin"), " prints the token."];
+  const about = [`${why} `, el("code", null, "foretype token --admin"), " prints the token."];
   return card("Sign in", about, form(submit, token, el("button", { class: "primary" }, "Sign in")));
 }
 
-async function content(name) {
+async function content(name, turn) {
   // From outside the private network, even the list of collections needs the admin token.
-  const listing = sessionStorage.adminToken ? call("v1/collections") : call("v1/collections").catch(() => null);
-  const open = (await listing)?.collections;
-  if (!open) return signIn();
-  const names = sessionStorage.adminToken ? (await call("admin/collections")).collections : open;
-  const wanted = picker.value || new URLSearchParams(location.search).get("collection");
-  const collection = [wanted, "default", ...names].find((one) => names.includes(one));
-  picker.replaceChildren(...names.map((one) => new Option(one, one, false, one === collection)));
+  const isOperator = Boolean(sessionStorage.adminToken);
+  const names = (await (isOperator ? call("admin/collections") : call("v1/collections").catch(() => null)))?.collections;
+  if (!names || turn !== renders) return signIn();
+  // The address names the collection, so that it survives a reload and a sign-in.
+  const collection = new URLSearchParams(location.search).get("collection") ?? ["default", ...names].find((one) => names.includes(one));
+  const listed = !collection || names.includes(collection) ? names : [collection, ...names];
+  picker.replaceChildren(...listed.map((one) => new Option(one, one, false, one === collection)));
   picker.hidden = !collection;
-  if (name !== "playground" && !sessionStorage.adminToken) return signIn();
-  if (!collection) return card("Nothing to show yet", "No collection is public. Build one with foretype index.");
+  if (!isOperator && name !== "playground") return signIn();
+  if (!isOperator && !names.includes(collection)) return signIn(collection ? `${collection} is not open to all.` : "No collection is open to all.");
+  if (!collection) return card("Nothing to show yet", "Build a collection with foretype index.");
   const get = (path = "") => call(`admin/collections/${collection}${path}`);
   const fail = (error) => say(error.message, true);
-  const change = (path, body, done) =>
-    call(`admin/collections/${collection}/${path}`, body).then(
-      (reply) => render().then(() => say(reply.needsBuild ? `${done} Its entries return with the next build.` : done)),
-      (error) => {
-        // A move that would show private rows to more people is refused until the operator agrees.
-        const [reason, canForce] = error.message.split(" If that is right");
-        const agreed = canForce && confirm(`${reason} Go ahead?`);
-        return agreed ? change(path, { ...body, force: true }, done) : fail(error);
-      },
-    );
-  return VIEWS[name]({ collection, isPublic: open.includes(collection), get, change, fail });
+  const change = async (path, body, done) => {
+    stage.inert = true; // until the view shows what the change has made of it
+    try {
+      const { needsBuild } = await call(`admin/collections/${collection}/${path}`, body);
+      await render();
+      say(needsBuild ? `${done} Its entries return with the next build.` : done);
+    } catch (error) {
+      // A move that would show private rows to more people is refused until the operator agrees.
+      const [reason, canForce] = error.message.split(" If that is right");
+      if (canForce && confirm(`${reason} Go ahead?`)) return change(path, { ...body, force: true }, done);
+      if (/^(promote|rollback)$/.test(path)) await render();
+      stage.inert = false;
+      fail(error);
+    }
+  };
+  return VIEWS[name]({ collection, isOperator, call, get, change, fail, render, signIn });
 }
 
 async function render() {
   const turn = ++renders;
   const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "playground";
   const signedIn = Boolean(sessionStorage.adminToken);
-  const parts = await content(name).catch((error) => {
+  const parts = await content(name, turn).catch((error) => {
     say(error.message, true);
-    return signedIn && !sessionStorage.adminToken ? content(name) : [];
+    return signedIn && !sessionStorage.adminToken ? content(name, turn) : [];
   });
   if (turn !== renders) return;
-  stage.replaceChildren(...[parts].flat());
+  stage.replaceChildren(...[parts].flat().filter(Boolean));
+  stage.inert = false;
   signOut.hidden = !sessionStorage.adminToken;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
 }
 
-picker.onchange = window.onhashchange = () => {
+/** The old view goes at once, so that nothing is done to the collection that was picked before. */
+function navigate() {
   say("");
+  stage.replaceChildren(el("p", null, "Loading…"));
   render();
+}
+
+window.onhashchange = navigate;
+picker.onchange = () => {
+  history.replaceState(null, "", `?${new URLSearchParams({ collection: picker.value })}${location.hash}`);
+  navigate();
 };
+notice.onclick = () => say("");
 signOut.onclick = () => {
   sessionStorage.removeItem("adminToken");
-  picker.onchange();
+  navigate();
 };
 render();

@@ -14,7 +14,11 @@ export function el(tag, properties, ...children) {
 export const number = (value) => value.toLocaleString("en");
 export const percent = (part, whole) => (whole ? `${((100 * part) / whole).toFixed(1)}%` : "–");
 export const sum = (values) => values.reduce((a, b) => a + b, 0);
-export const button = (label, onclick, more) => el("button", { type: "button", onclick, ...more }, label);
+// The second click of a double one would hit whatever has taken the button's place.
+export const button = (label, action, more) =>
+  el("button", { type: "button", onclick: (event) => event.detail < 2 && void action(), ...more }, label);
+export const columns = (...children) => el("div", { class: "columns" }, children);
+export const figure = (label, value) => el("section", null, el("small", null, label), el("span", { class: "figure" }, value));
 export const field = (name, label, more) =>
   el("input", { name, placeholder: label, "aria-label": label, autocomplete: "off", dir: "auto", ...more });
 

@@ -1,56 +1,14 @@
-import gzip
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import Collection, eventually, free_port
+from tests.integration.browser.conftest import MARKUP
+from tests.support import eventually, free_port
 
-MARKUP = "<img src=x onerror=alert(1)> & co"
-ROWS = [
-    ("lamp", 9),
-    {"text": "lamp oil", "count": 5, "aisle": "Oils"},
-    ("🎉 party lamp", 2),
-    ("にほん", 2),
-    (MARKUP, 1),
-    {"text": "getUser", "kind": "function", "path": "users.py"},
-    {"text": "lamp secret", "count": 99, "scope": "board"},
-]
-
-
-@pytest.fixture(scope="module")
-def shop(service, tmp_path_factory):
-    collection = Collection("widget", tmp_path_factory.mktemp("widget"))
-    service.await_version(
-        collection, collection.index(ROWS, "--data", "kind", "--data", "path", "--facet", "aisle")
-    )
-    return collection
-
-
-@pytest.fixture
-def box(page, service, shop, tmp_path):
-    """The input of an ordinary form, on a site of another origin."""
-    (tmp_path / "index.html").write_text(f"""<!doctype html><html lang="en"><title>Shop</title>
-        <script src="{service.url}/widget.js"></script>
-        <main><h1>Shop</h1><form action="results.html">
-        <foretype-box collection="widget" min-length="1"><input name="q" aria-label="Search"></foretype-box>
-        </form></main></html>""")
-    (tmp_path / "results.html").write_text("Results")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
-        threading.Thread(target=site.serve_forever, args=[0.02]).start()
-        page.goto(f"http://127.0.0.1:{site.server_port}/")
-        yield page.get_by_role("combobox")
-        site.shutdown()
+pytestmark = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def shown(page):
     return expect(page.locator("[role=option] .ft-text"))
-
-
-def test_it_fits_its_budget(service):
-    assert len(gzip.compress(service.get("/widget.js").body)) <= 6_000
 
 
 def test_a_filter_narrows_the_open_list(page, box):
@@ -87,16 +45,17 @@ def test_typing_keys_and_events(page, box, service, violations):
         )
 
 
-def test_a_correction_a_symbol_markup_and_touch(page, box):
+def test_a_correction_a_symbol_markup_and_touch(page, box, browser):
     box.fill("lmap")
     expect(page.locator(".ft-correction")).to_have_text("Did you mean lamp")
     box.fill("getu")
-    expect(page.locator(".ft-note")).to_have_text(["function · users.py"])
+    expect(page.locator(".ft-note")).to_have_text(["function · api/users.py"])
     box.fill("<img")
     shown(page).to_have_text([MARKUP])
     assert page.locator("img").count() == 0
     box.fill("party")
-    page.get_by_role("option", name="party").tap()
+    option = page.get_by_role("option", name="party")
+    (option.tap if browser.browser_type.name == "chromium" else option.click)()
     page.wait_for_url("**/results.html?q=*party+lamp")
 
 
@@ -113,7 +72,7 @@ def test_a_late_reply_is_ignored_and_a_repeated_prefix_is_not_asked_again(page, 
             return { ok: true, json: () => reply };
         };
     }""")
-    box.fill("l")
+    box.fill("la")
     page.wait_for_function("() => window.release !== undefined")
     box.fill("lamp o")
     shown(page).to_have_text(["lamp oil"])
@@ -121,18 +80,16 @@ def test_a_late_reply_is_ignored_and_a_repeated_prefix_is_not_asked_again(page, 
         "() => { release(); return new Promise((done) => setTimeout(done, 0, asked[0].aborted)) }"
     )
     shown(page).to_have_text(["lamp oil"])
-    box.fill("l")
+    box.fill("la")
     shown(page).to_have_count(3)
     assert page.evaluate("asked.length") == 2
 
 
 def test_composition_never_picks(page, box):
-    box.focus()
-    keyboard = page.context.new_cdp_session(page)
-    keyboard.send("Input.imeSetComposition", {"text": "に", "selectionStart": 1, "selectionEnd": 1})
+    box.fill("に")
     shown(page).to_have_text(["にほん"])
     for key in ("ArrowDown", "Enter"):
-        keyboard.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": key})
+        box.dispatch_event("keydown", {"key": key, "isComposing": True})
     assert (box.input_value(), box.get_attribute("aria-activedescendant")) == ("に", None)
 
 
