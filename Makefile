@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 .PHONY: demo test test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
-	lint format bench bench-experiments bench-code bench-catalogue bench-composing bench-filters bench-logs bench-scale install requirements
+	lint format bench bench-experiments bench-code bench-catalogue bench-composing bench-filters bench-logs bench-scale bench-tenants install requirements
 
 demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
@@ -50,7 +50,7 @@ DATA ?= ../shared/data
 bench: $(INSTALLED)
 	$(BIN)/python -m bench.serving $(DATA) $(PARTS)
 
-bench-catalogue bench-composing bench-filters bench-logs bench-scale: bench-%: $(INSTALLED)
+bench-catalogue bench-composing bench-filters bench-logs bench-scale bench-tenants: bench-%: $(INSTALLED)
 	$(BIN)/python -m bench.$* $(DATA)
 
 bench-code bench-experiments: bench-%: $(INSTALLED)

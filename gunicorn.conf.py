@@ -1,6 +1,10 @@
-"""Read by `gunicorn wsgi:app` in this folder. Elsewhere, pass the same as flags."""
+"""Read by `gunicorn wsgi:app` in this folder. Elsewhere, name this file with --config."""
 
-limit_request_field_size = 300_000  # a token with 500 scopes of the longest kind, as in core/tokens.py
-limit_request_line = 8_190
-worker_class = "gthread"
-threads = 4
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))  # as in wsgi.py
+
+from app.server.worker import OPTIONS
+
+globals().update(OPTIONS)

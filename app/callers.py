@@ -13,7 +13,6 @@ from core.cache import Cache
 from core.settings import Settings
 from core.tokens import Caller, TokenError, UnknownKeyError, is_from_a_provider, verify, verify_by_provider
 
-_CACHE_BYTES = 8 << 20
 # Headers that proxies add, such as X-Forwarded-For, X-Real-IP, CF-Connecting-IP and X-Envoy-External-Address.
 _ADDED_BY_A_PROXY = re.compile(r"forwarded|^via$|-ip$|-address$", re.IGNORECASE)
 
@@ -31,7 +30,7 @@ class Callers:
         self._provider = settings.oidc
         self.provider_keys = settings.oidc and ProviderKeys(settings, settings.oidc)
         # One token comes with every keystroke, and checking it takes longer than answering.
-        self._verified: Cache[Caller] = Cache(_CACHE_BYTES)
+        self._verified: Cache[Caller] = Cache()
 
     def identify(self, collection: str, authorization: bytes) -> Caller | None:
         """None if there is no token. Other schemes, such as a proxy's own Basic, are not ours to judge."""
@@ -60,6 +59,10 @@ class Callers:
     def is_admin(self, authorization: bytes) -> bool:
         scheme, _, token = authorization.partition(b" ")
         return scheme.lower() == b"bearer" and hmac.compare_digest(token.strip(), self._admin_token)
+
+    def is_trusted_proxy(self, peer: str) -> bool:
+        address = parse_address(peer or "127.0.0.1")
+        return bool(address and any(address in network for network in self._proxies))
 
     def address(self, peer: str, forwarded_for: str) -> str:
         hops = [hop.strip() for hop in forwarded_for.split(",") if hop.strip()]

@@ -1,6 +1,8 @@
 """The Flask application."""
 
-from flask import Flask, Response, request
+import re
+
+from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from app import logs
@@ -12,7 +14,9 @@ from app.routes.common import response_of
 from core.errors import ForetypeError
 from core.events import MAX_BODY_BYTES
 from core.settings import Settings, load_settings
-from engine.client import EngineError
+from engine.refusals import EngineError
+
+_FOR_VISITORS = re.compile(r"/v1/[^/]+/[^/]+|/widget\.js|/openapi\.json|/healthz|/readyz")
 
 
 def create_app(settings: Settings | None = None) -> Flask:
@@ -25,6 +29,12 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.wsgi_app = FastPath(node, app.wsgi_app)  # type: ignore[method-assign]
     for routes in (public, admin, insights, entries, health, pages):
         app.register_blueprint(routes.blueprint)
+
+    @app.before_request
+    def keep_operators_routes_apart() -> None:
+        port = node.settings.admin_port
+        if port and request.environ["SERVER_PORT"] != str(port) and not _FOR_VISITORS.fullmatch(request.path):
+            abort(404)
 
     @app.after_request
     def add_headers(response: Response) -> Response:

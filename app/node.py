@@ -15,6 +15,7 @@ from app.live.catalog import Catalog
 from app.live.collection import Collection
 from app.parameters import split_bucket
 from app.replies import member_reply, public_reply
+from core.cache import BUDGET
 from core.settings import Settings
 from engine.connection import connect
 
@@ -23,7 +24,10 @@ FIRST_LOAD_SECONDS = 10.0  # well within the 30 s after which gunicorn ends a si
 
 
 class Node:
+    """All that one worker knows: its collections, its callers and its ways to the engine."""
+
     def __init__(self, settings: Settings) -> None:
+        BUDGET.max_bytes = settings.cache_budget
         self.settings, self.callers = settings, Callers(settings)
         self._start({})
         # With `gunicorn --preload` this runs before the fork, which no thread or connection survives.

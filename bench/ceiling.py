@@ -9,10 +9,16 @@ from types import SimpleNamespace
 
 from app.http import CORS, JSON, VARY, with_body
 from app.server.application import Server
+from core.settings import load_settings
 
 _CACHING = b'etag: W/"constant"\r\ncache-control: public, max-age=30\r\n'
 _REPLY = with_body(200, _CACHING + CORS + VARY + JSON, b" " * 600)
 
+
+class ConstantServer(Server):
+    def load(self) -> object:
+        return SimpleNamespace(extensions={"foretype": SimpleNamespace(suggest=lambda *_: _REPLY)})
+
+
 if __name__ == "__main__":
-    app = SimpleNamespace(node=SimpleNamespace(suggest=lambda *_: _REPLY))
-    Server(lambda: app, sys.argv[1], os.cpu_count() or 1, print).run()
+    ConstantServer(load_settings(), sys.argv[1], os.cpu_count() or 1, print).run()

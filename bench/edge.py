@@ -9,8 +9,8 @@ from bench.harness import HERE, free_address, running
 
 
 @contextmanager
-def nginx(upstream_url: str) -> Iterator[tuple[str, Path]]:
-    """Yields its URL and its access log."""
+def nginx(upstream_url: str, rate: int = 1_000_000) -> Iterator[tuple[str, Path]]:
+    """Yields its URL and its access log. `rate` is its limit of requests a second."""
     with tempfile.TemporaryDirectory(prefix="foretype-edge-") as name:
         folder, address = Path(name), free_address()
         folder.chmod(0o755)  # Under root, its workers run as nobody.
@@ -19,6 +19,7 @@ def nginx(upstream_url: str) -> Iterator[tuple[str, Path]]:
             "foretype:8000": upstream_url.removeprefix("http://"),
             "listen 8080": f"listen {address}",
             "/var/cache/nginx": name,
+            "rate=200r/s": f"rate={rate}r/s",
             "/var/log/nginx": name,
         }.items():
             site = site.replace(old, new)

@@ -19,7 +19,7 @@ from urllib.request import urlopen
 from bench.harness import BIN, SUGGEST, foretype, foretype_service, replay, report, scratch_engine
 from bench.workload import workload
 from core.settings import load_settings
-from engine import finishing
+from engine import finishing, indices
 from engine.connection import connect
 from engine.stores.versions import Versions
 
@@ -57,7 +57,7 @@ def switch_to_a_copy(url: str, keystrokes: Path) -> list[float]:
         index = versions.get().index
         engine.request("PUT", f"/{index}/_block/write")
         engine.request("POST", f"/{index}/_clone/{index}-copy")
-        finishing.replicate(engine, f"{index}-copy", 0)
+        indices.replicate(engine, f"{index}-copy", 0)
         finishing.warm(engine, f"{index}-copy")
         threading.Timer(2, versions.promote, [f"{versions.get().name}-copy"]).start()
         p99s = []

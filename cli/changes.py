@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 from rich.console import Console
 
-from cli.common import collection_option, versions_of
+from cli.common import collection_option, json_option, show, versions_of
 from cli.options import READING, source_of, with_options
+from cli.releasing import report_rewritten
 from cli.update import store, updating
 from core.rows.cells import BadCellError
 from core.rows.columns import listed
@@ -33,6 +34,7 @@ def _writer(settings: Settings, collection: str) -> Iterator["Writer"]:
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True)
 @collection_option
 @with_options(READING)
+@json_option
 def put(collection: str, **flags: Any) -> None:
     """Add or replace entries by id, from a file like the collection's own. `-` is standard input."""
     from indexer.formats import inputs
@@ -44,11 +46,12 @@ def put(collection: str, **flags: Any) -> None:
         changes = read_puts(settings, source, writer.rows)
         writer.store(changes)
     puts = sum(bool(change.names) for change in changes)
-    click.echo(f"Rows put: {puts:,}. They hold on every node within 5 s.")
-    if deletes := len(changes) - puts:
-        click.echo(f"Rows deleted, since they fail the build's --where: {deletes:,}.")
+    deletes = len(changes) - puts
+    show(f"Rows put: {puts:,}. They hold on every node within 5 s.", {"put": puts, "deleted": deletes})
+    if deletes:
+        show(f"Rows deleted, since they fail the build's --where: {deletes:,}.")
     if writer.rows.left_out:
-        click.echo(f"Left out: {listed(sorted(writer.rows.left_out))}.")
+        show(f"Left out: {listed(sorted(writer.rows.left_out))}.")
 
 
 @click.command()
@@ -83,10 +86,11 @@ def delete(ids: tuple[str, ...], repo: str | None, collection: str) -> None:
 
 @click.command()
 @collection_option
+@json_option
 def fold(collection: str) -> None:
     """Fold the waiting puts and deletes into the live version. It needs no sources."""
     if not run_fold(load_settings(), collection):
-        click.echo("No changes are waiting.")
+        show("No changes are waiting.")
 
 
 def run_fold(settings: Settings, collection: str, *, only_if_due: bool = False) -> bool:
@@ -101,9 +105,7 @@ def run_fold(settings: Settings, collection: str, *, only_if_due: bool = False) 
         with steps.bars:
             for old, new in folding.fold(settings, versions, steps):
                 has_folded = True
-                click.echo(
-                    f"Version {old.name} of {collection} is now {new.name}, with {new.manifest.entries:,} entries."
-                )
+                report_rewritten(collection, old, new)
     return has_folded
 
 

@@ -5,7 +5,8 @@ from contextlib import closing
 import click
 from rich.console import Console
 
-from cli.common import versions_of
+from cli.common import json_option, show, versions_of
+from cli.releasing import report_rewritten
 from core.errors import ForetypeError
 from core.settings import checked_name, load_settings
 from engine.connection import connect
@@ -14,6 +15,7 @@ from engine.stores.versions import Versions, collection_names
 
 
 @click.command()
+@json_option
 @click.pass_context
 def upgrade(context: click.Context) -> None:
     """Rewrite every collection's versions in this release's format. It needs no sources."""
@@ -27,15 +29,13 @@ def upgrade(context: click.Context) -> None:
             try:
                 for old, new in upgrade(settings, Versions(engine, name), steps):
                     rewritten += 1
-                    click.echo(
-                        f"Version {old.name} of {name} is now {new.name}, with {new.manifest.entries:,} entries."
-                    )
+                    report_rewritten(name, old, new)
             except ForetypeError as error:  # The other collections need not wait for this one.
                 failed = True
                 click.echo(f"Error in {name}: {error}", err=True)
     if failed:
         context.exit(1)
-    click.echo(f"Versions rewritten: {rewritten:,}. All are in this release's format.")
+    show(f"Versions rewritten: {rewritten:,}. All are in this release's format.")
 
 
 @click.command()
@@ -49,7 +49,7 @@ def drop(collection: str, yes: bool) -> None:
     if not yes:
         click.confirm(f"Delete {collection}, with all its versions, blocks, pins and events?", abort=True)
     settings = load_settings()
-    with versions_of(settings, collection) as versions:
+    with versions_of(settings, collection, may_be_new=True) as versions:
         dropped = dropping.drop(versions)
         # Running nodes delete their own copies. This machine may have some, and no node.
         remove_copies(settings, collection)

@@ -1,7 +1,6 @@
 import logging
 import os
 import tempfile
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -23,13 +22,13 @@ _EXAMPLES = {"demo": "recieve+th", "demo-code": "gfm", "demo-messages": "release
 @bind_option
 def demo(bind: str) -> None:
     """Index English phrases, some code and a chat, and serve them. Ctrl-C stops all that it started."""
-    from app.server.application import Server, worker_app
+    from app.server.application import Server
 
     logging.getLogger("foretype").setLevel(logging.WARNING)
     settings = load_settings()
     node = LocalNode(settings)
     ours, this_process = not settings.engine_url and not node.running(), os.getpid()
-    server = Server(partial(worker_app, settings), bind, default_workers(), lambda url: _greet(settings, url))
+    server = Server(settings, bind, default_workers(), lambda url: _greet(settings, url))
     try:
         _index_examples(settings)
         server.run()

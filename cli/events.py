@@ -23,7 +23,7 @@ def consume(topic: str, collection: str, brokers: str, group: str | None, reject
 
     settings = load_settings()
     wanted = kafka.Topic(brokers, topic, group or f"foretype.{collection}", rejects or f"{topic}.rejected")
-    with versions_of(settings, collection) as versions, suppress(KeyboardInterrupt):
+    with versions_of(settings, collection, may_be_new=True) as versions, suppress(KeyboardInterrupt):
         for stored, set_aside, passed_over in kafka.consume(settings, versions, wanted):
             click.echo(
                 f"{stored} stored, {passed_over} passed over, {set_aside} set aside in {wanted.rejects}"
@@ -47,8 +47,11 @@ def erase(user: str) -> None:
             if any(version.manifest.has_messages for version in versions.all()):
                 with (steps := Steps(Console(stderr=True))).bars:
                     rewritten += (number := erase_author(settings, versions, user, steps))
-                if number:
-                    click.echo(f"Versions of {versions.collection} rewritten without them: {number}.")
+                click.echo(
+                    f"Versions of {versions.collection} rewritten without them: {number}."
+                    if number
+                    else f"{versions.collection} has no author of that name or id."
+                )
     if not (erased or rewritten):
         click.echo("If some should exist, check that FORETYPE_USER_KEY is the serving nodes' own.", err=True)
 

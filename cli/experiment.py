@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from cli.common import collection_option, print_table, versions_of
-from core.experiments import BUCKETS, CONFIDENCE, Interval
+from core.experiments import BUCKETS, CONFIDENCE, MIN_BUCKETS, Interval
 from core.settings import load_settings
 from engine.stores.events import EventStore
 from engine.stores.usage import compared
@@ -39,6 +39,8 @@ def start(version: str, share: int, force: bool, collection: str) -> None:
     with versions_of(load_settings(), collection) as versions:
         versions.start_experiment(version, share, force=force)
     click.echo(f"Buckets 0 to {share - 1} get {version}, as soon as the nodes have loaded it.")
+    if min(share, BUCKETS - share) < MIN_BUCKETS:
+        click.echo(f"There will be no verdict, since each version needs a share of {MIN_BUCKETS} for that.")
 
 
 @experiment.command()
@@ -75,6 +77,6 @@ def stop(collection: str) -> None:
 
 
 def _shown(interval: Interval, form: str) -> str:
-    return f"{interval.value:{form}}" + (
-        "" if interval.low is None else f" ({interval.low:{form}} to {interval.high:{form}})"
-    )
+    if interval.low is None:
+        return f"{interval.value:{form}}" if interval.value else "-"
+    return f"{interval.value:{form}} ({interval.low:{form}} to {interval.high:{form}})"

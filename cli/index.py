@@ -1,5 +1,6 @@
 import time
 import traceback
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,12 @@ from click.core import ParameterSource
 from rich.console import Console
 
 from cli.changes import run_fold
-from cli.common import collection_option, versions_of
+from cli.common import collection_option, show, versions_of
 from cli.options import LOG, TABLE, TIMED, URL_TEMPLATE, Option, source_of, validated, with_options
-from cli.releasing import RELEASE, report, suggester
-from core.errors import ForetypeError
+from cli.releasing import HELD, RELEASE, report, suggester
+from core.errors import ForetypeError, RefusedError
 from core.settings import CollectionSettings, Settings, load_settings, seconds
+from engine.stores.builds import Ending, note_ending
 
 _FOLD_CHECK_SECONDS = 10
 _RELEASE: list[Option] = [collection_option, *RELEASE]
@@ -64,9 +66,9 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
     _declared(load_settings(), only)  # A mistake at the start is an error, even with --every.
     while True:
         started = time.monotonic()
-        succeeded = _build_declared(only, release | {"repeating": every is not None})
+        exit_code = _build_declared(only, release | {"repeating": every is not None})
         if every is None:
-            context.exit(0 if succeeded else 1)
+            context.exit(exit_code)
         _fold_until(started + every, only)
 
 
@@ -115,7 +117,7 @@ def _build_source(kind: str, collection: str, force: bool, no_promote: bool, **f
     settings = load_settings(**({"spark": flags["spark"]} if flags.get("spark") else {}))
     declared = settings.collection(collection).model_dump(exclude={"sources"})
     wanted = validated(CollectionSettings, declared | {"sources": [source_of(kind, flags)]}, flags)
-    run(settings, collection, wanted, force=force, no_promote=no_promote)
+    click.get_current_context().exit(run(settings, collection, wanted, force=force, no_promote=no_promote))
 
 
 def _declared(settings: Settings, only: str | None) -> list[str]:
@@ -128,23 +130,33 @@ def _declared(settings: Settings, only: str | None) -> list[str]:
     return names
 
 
-def _build_declared(only: str | None, release: dict[str, bool]) -> bool:
-    """One collection's failure stops neither the others nor the next round."""
+def _build_declared(only: str | None, release: dict[str, bool]) -> int:
+    """One collection's failure stops neither the others nor the next round. Return the gravest exit code."""
     try:
         settings = load_settings()
         names = _declared(settings, only)
     except ForetypeError as error:
         click.echo(f"Error: {error}", err=True)
-        return False
-    succeeded = True
-    for name in names:
-        try:
-            run(settings, name, settings.collection(name), unattended=True, **release)
-        except Exception as error:
-            succeeded = False
-            known = isinstance(error, ForetypeError | OSError)
-            click.echo(f"Error in {name}: {error if known else traceback.format_exc()}", err=True)
-    return succeeded
+        return 1
+    codes = [_build_unattended(settings, name, release) for name in names]
+    return min(filter(None, codes), default=0)
+
+
+def _build_unattended(settings: Settings, name: str, release: dict[str, bool]) -> int:
+    ending: Ending
+    try:
+        code = run(settings, name, settings.collection(name), unattended=True, **release)
+        ending = "held" if code == HELD else "staged" if release["no_promote"] else "live"
+    except Exception as error:
+        known = isinstance(error, ForetypeError | OSError)
+        click.echo(f"Error in {name}: {error if known else traceback.format_exc()}", err=True)
+        code, ending = (error.exit_code, "refused") if isinstance(error, RefusedError) else (1, "failed")
+        if ending == "failed":
+            show("", {"collection": name, "state": ending, "error": str(error)})
+    # If the engine is what failed, the nodes report that themselves.
+    with suppress(ForetypeError), versions_of(settings, name) as versions:
+        note_ending(versions.state, name, ending)
+    return code
 
 
 def _fold_until(deadline: float, only: str | None) -> None:
@@ -170,7 +182,8 @@ def run(
     no_promote: bool = False,
     unattended: bool = False,
     repeating: bool = False,
-) -> None:
+) -> int:
+    """Build one collection, and return the exit code."""
     from indexer.build import build
     from indexer.formats import inputs
     from indexer.progress import Steps
@@ -179,10 +192,10 @@ def run(
     for source in collection.sources:
         inputs.check(source.paths)  # A mistyped name should not wait for the engine to start.
     steps = Steps(Console(stderr=True))
-    with versions_of(settings, name) as versions, steps.bars:
+    with versions_of(settings, name, may_be_new=True) as versions, steps.bars:
         plan = Plan(
             collection, partial(suggester, settings, versions), force, not no_promote, unattended, repeating
         )
         version, tally, state = build(settings, versions, plan, steps)
-    click.echo("\n".join(tally.lines()))
-    report(name, version, state, f", with {version.manifest.entries:,} entries,")
+    show("\n".join(tally.lines()))
+    return report(name, version, state, f", with {version.manifest.entries:,} entries,")

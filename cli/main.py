@@ -58,4 +58,4 @@ def main() -> None:
         foretype()
     except (ForetypeError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
-        sys.exit(1)
+        sys.exit(error.exit_code if isinstance(error, ForetypeError) else 1)

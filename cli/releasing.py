@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from cli.common import json_option, show
 from cli.options import Option
-from core.errors import ForetypeError
+from core.errors import RefusedError
 from core.settings import Settings
 from engine.stores.version import Version
 from engine.stores.versions import Versions
@@ -15,12 +16,14 @@ from engine.stores.versions import Versions
 RELEASE: list[Option] = [
     click.option("--force", is_flag=True, help="Go live even if the gate refuses."),
     click.option("--no-promote", is_flag=True, help="Stage the version, for `foretype promote`."),
+    json_option,
 ]
+HELD = 4  # the exit code if a version was meant to go live, and waits for the operator instead
 _OUTCOMES = {
     "live": "is live",
     "staged": "is staged",
     "held": "is staged, and after the rollback none goes live until you promote one",
-    "experiment": "is staged, and none goes live by itself while the experiment runs",
+    "experiment": "is staged, since an experiment is running. Promoting it would end that",
     "overtaken": "is staged, since a rollback or promotion happened meanwhile",
 }
 
@@ -35,8 +38,10 @@ def suggester(
     return lambda typed: suggested_texts(opened(), typed)
 
 
-def report(collection: str, version: Version, outcome: str, aside: str = "") -> None:
-    """Raises if the gate refused. `aside` follows the version's name."""
+def report(collection: str, version: Version, outcome: str, aside: str = "") -> int:
+    """Return the exit code, or raise if the gate refused. `aside` follows the version's name."""
+    about = version.manifest.model_dump(include={"entries", "checks"})
+    show("", {"collection": collection, "version": version.name, "state": outcome, **about})
     failed = [check for check in version.manifest.checks if not check.passed]
     reasons = [f"  {check.name}: {check.detail}" for check in failed]
     if outcome == "refused":
@@ -47,7 +52,16 @@ def report(collection: str, version: Version, outcome: str, aside: str = "") -> 
             f"Inspect it: foretype suggest -c {collection} --version {version.name} TEXT",
             f"If it is right: foretype promote -c {collection} {version.name}{force}",
         ]
-        raise ForetypeError("\n".join(lines))
+        raise RefusedError("\n".join(lines))
     if failed:
-        click.echo("\n".join(["Forced past:", *reasons]))
-    click.echo(f"Version {version.name} of {collection}{aside} {_OUTCOMES[outcome]}.")
+        show("\n".join(["Forced past:", *reasons]))
+    show(f"Version {version.name} of {collection}{aside} {_OUTCOMES[outcome]}.")
+    return 0 if outcome in ("live", "staged") else HELD
+
+
+def report_rewritten(collection: str, old: Version, new: Version) -> None:
+    entries = new.manifest.entries
+    show(
+        f"Version {old.name} of {collection} is now {new.name}, with {entries:,} entries.",
+        {"collection": collection, "version": new.name, "replaces": old.name, "entries": entries},
+    )

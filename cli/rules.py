@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cli.common import collection_option, print_table, versions_of
+from cli.common import collection_option, json_option, show, show_table, versions_of
 from cli.options import validated
 from core.lists import read_list
 from core.rows.columns import listed
@@ -21,7 +21,7 @@ file_option = click.option("--file", type=click.Path(dir_okay=False, path_type=P
 @contextmanager
 def _book(collection: str) -> Iterator[RuleBook]:
     with versions_of(load_settings(), collection) as versions:
-        if not versions.live():  # A mistyped name would otherwise block nothing, silently.
+        if not versions.live():
             click.echo(f"Note: the collection {collection} has no live version yet.", err=True)
         yield RuleBook(versions.state, collection)
 
@@ -32,16 +32,18 @@ def _book(collection: str) -> Iterator[RuleBook]:
 @file_option
 @click.option("--list", "listing", is_flag=True, help="List the blocks. The same as giving no text.")
 @collection_option
+@json_option
 def block(texts: tuple[str, ...], exact: bool, file: Path | None, listing: bool, collection: str) -> None:
     """Never suggest anything that holds a word or phrase. Quote a phrase, or a pattern like 'casino*'."""
     with _book(collection) as book:
         if texts or file:
             added = book.block([*texts, *(read_list(file) if file else [])], exact=exact)
-            click.echo(f"Blocks added: {added:,}. They hold on every node within 5 s.")
+            show(f"Blocks added: {added:,}. They hold on every node within 5 s.", {"added": added})
         if listing or not (texts or file):
             rules = book.read()
             rows = [[text, "anywhere"] for text in rules.blocks] + [[text, "exact"] for text in rules.exact]
-            print_table(["blocked", "where"], rows)
+            blocks = [{"text": text, "exact": where == "exact"} for text, where in rows]
+            show_table(["blocked", "where"], rows, blocks)
 
 
 @click.command()
@@ -75,6 +77,7 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
 @click.option("--start", metavar="TIME", help="Like 2030-11-24 or 2030-11-24T09:00+01:00. No zone means UTC.")
 @click.option("--end", metavar="TIME", help="A date alone means the end of that day.")
 @collection_option
+@json_option
 def pin(prefix: str | None, text: str | None, collection: str, **times: str | None) -> None:
     """Put TEXT first for everyone who types PREFIX. With no arguments, list the pins."""
     if prefix is not None and text is None:
@@ -82,8 +85,9 @@ def pin(prefix: str | None, text: str | None, collection: str, **times: str | No
     with _book(collection) as book:
         if prefix is not None and text is not None:
             book.pin(validated(Pin, {"prefix": prefix, "text": text}, times))
-        rows = [[one.prefix, one.text, one.start or "", one.end or ""] for one in book.read().pins]
-        print_table(["prefix", "pinned", "start", "end"], rows)
+        pins = book.read().pins
+        rows = [[one.prefix, one.text, one.start or "", one.end or ""] for one in pins]
+        show_table(["prefix", "pinned", "start", "end"], rows, [one.model_dump(mode="json") for one in pins])
 
 
 @click.command()
@@ -107,7 +111,7 @@ def recover(collection: str) -> None:
     from app.live.snapshot import Snapshot
 
     settings = load_settings()
-    with versions_of(settings, collection) as versions:
+    with versions_of(settings, collection, may_be_new=True) as versions:  # The engine may have lost it all.
         if not (known := Snapshot(versions.engine).read().get(collection)):
             raise click.ClickException(
                 f"No node with this home has served {collection}. Run this on one that has."

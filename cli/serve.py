@@ -1,5 +1,4 @@
 import os
-from functools import partial
 
 import click
 
@@ -22,10 +21,11 @@ def default_workers() -> int:
     "--workers", type=click.IntRange(1), default=default_workers, envvar="FORETYPE_WORKERS",
     help="Processes to answer with.  [default: one a core, up to 8]",
 )  # fmt: skip
-def serve(bind: str, workers: int) -> None:
+@click.option("--admin-bind", metavar="HOST:PORT", help="Serve the console, /admin and /metrics only there.")
+def serve(bind: str, workers: int, admin_bind: str | None) -> None:
     """Answer keystrokes over HTTP, for every collection."""
-    from app.server.application import Server, worker_app
+    from app.server.application import Server
 
-    settings = load_settings()
+    settings = load_settings(**({"admin_bind": admin_bind} if admin_bind else {}))
     connect(settings).close()  # so that the local node starts here, not within a worker's time limit
-    Server(partial(worker_app, settings), bind, workers, lambda url: click.echo(f"Serving on {url}")).run()
+    Server(settings, bind, workers, lambda url: click.echo(f"Serving on {url}")).run()

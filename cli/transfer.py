@@ -3,7 +3,7 @@ from functools import partial
 import click
 from rich.console import Console
 
-from cli.common import collection_option, versions_of
+from cli.common import collection_option, show, versions_of
 from cli.options import with_options
 from cli.releasing import RELEASE, report, suggester
 from core.settings import checked_name, load_settings
@@ -38,14 +38,14 @@ def restore(file: str, collection: str | None, rules: bool, force: bool, no_prom
     settings, steps = load_settings(), Steps(Console(stderr=True))
     with transfer.opened(file) as export:
         name = collection or export.collection or "default"
-        with versions_of(settings, name) as versions, steps.bars:
+        with versions_of(settings, name, may_be_new=True) as versions, steps.bars:
             plan = Plan(
                 settings.collection(name), partial(suggester, settings, versions), force, not no_promote
             )
             version, state, left_out = restore(settings, versions, export, plan, steps, with_rules=rules)
     if left_out:
-        click.echo(f"Blocks and pins in the file that were not added: {left_out:,}. --rules adds them.")
-    report(name, version, state)
+        show(f"Blocks and pins in the file that were not added: {left_out:,}. --rules adds them.")
+    click.get_current_context().exit(report(name, version, state))
 
 
 COMMANDS = (export, restore)

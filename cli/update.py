@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from cli.common import collection_option, versions_of
+from cli.common import collection_option, json_option, show, versions_of
 from cli.options import TIMED, URL_TEMPLATE, source_of, with_options
 from core.changes import Change
 from core.settings import Settings, load_settings
@@ -27,7 +27,7 @@ def update() -> None:
 
 
 @update.command()
-@with_options([_paths, collection_option, _scope, URL_TEMPLATE])
+@with_options([_paths, collection_option, json_option, _scope, URL_TEMPLATE])
 def code(collection: str, **flags: Any) -> None:
     """Bring some repositories up to date, or add them. The others are not read."""
     from indexer.rows import Tally
@@ -37,11 +37,12 @@ def code(collection: str, **flags: Any) -> None:
     with updating(load_settings(), collection) as (versions, inventory):
         changes = store(versions, inventory, code_changes(inventory, source, tally))
     removed = sum(not change.names for change in changes)
-    click.echo(f"{tally.read:,} files read, {len(changes) - removed:,} changed or new, {removed:,} removed.")
+    counts = {"read": tally.read, "changed": len(changes) - removed, "removed": removed}
+    show("{read:,} files read, {changed:,} changed or new, {removed:,} removed.".format_map(counts), counts)
 
 
 @update.command()
-@with_options([_paths, collection_option, _scope, *TIMED])
+@with_options([_paths, collection_option, json_option, _scope, *TIMED])
 def messages(collection: str, **flags: Any) -> None:
     """Add new messages. The old ones are not read."""
     from indexer.formats import inputs
@@ -61,7 +62,8 @@ def messages(collection: str, **flags: Any) -> None:
             versions, inventory, message_changes(workspace, inventory, source, authors.rare, tally)
         )
         author_store.write(authors)
-    click.echo("\n".join([*tally.lines(), f"Entries that are new or changed: {len(changes):,}."]))
+    lines = [*tally.lines(), f"Entries that are new or changed: {len(changes):,}."]
+    show("\n".join(lines), {"read": tally.read, "changed": len(changes)})
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 import click
-import msgspec
 
-from cli.common import collection_option, print_table, versions_of
+from cli.common import collection_option, json_option, print_table, show, versions_of, wants_json
 from core.errors import ForetypeError
 from core.index.diff import compare
 from core.settings import Settings, load_settings
+from engine.refusals import BlockedError
 from engine.stores.version import Version
 from engine.stores.versions import Versions
 
@@ -17,23 +17,23 @@ force_option = click.option(
 
 @click.command("versions")
 @click.option("--diff", nargs=2, metavar="A B", help="Show what entered, left and moved from version A to B.")
-@click.option("--json", "as_json", is_flag=True)
+@json_option
 @collection_option
-def list_versions(collection: str, as_json: bool, diff: tuple[str, str] | None) -> None:
+def list_versions(collection: str, diff: tuple[str, str] | None) -> None:
     """List the versions of a collection, oldest first."""
     settings = load_settings()
-    with versions_of(settings, collection) as versions:
+    with versions_of(settings, collection, may_be_new=True) as versions:
         if diff:
             _print_diff(settings, versions, diff)
             return
         found, history = versions.all(), versions.history()
-    if as_json:
+    if wants_json():
         fields = {"created", "entries", "sources", "checks", "format", "fold_version"}
         listing = [
             {"version": one.name, "state": one.state(history), **one.manifest.model_dump(include=fields)}
             for one in found
         ]
-        click.echo(msgspec.json.encode(listing))
+        show("", listing)
         return
     if not found:
         click.echo(f"{collection} has no versions. Build one with `foretype index`.")
@@ -58,7 +58,14 @@ def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) 
     from app.live.inspection import open_version
 
     before, after = (open_version(settings, versions, versions.get(name)).reader.public for name in names)
-    for kind, changes in compare(before, after).items():
+    kinds = compare(before, after)
+    if wants_json():
+        fields = ("text", "was", "now")
+        show(
+            "", {kind: [dict(zip(fields, one, strict=True)) for one in some] for kind, some in kinds.items()}
+        )
+        return
+    for kind, changes in kinds.items():
         click.echo(f"{len(changes):,} {kind}")
         for text, was, now in changes[:SHOWN_CHANGES]:
             click.echo(f"  {was or '-':>6} -> {now or '-':<6} {text}")
@@ -98,15 +105,22 @@ def _warn_unless_current(version: Version) -> None:
 
 @click.command()
 @collection_option
+@json_option
 def prune(collection: str) -> None:
     """Delete old and staged versions.
 
     The last 3 that were live stay, and so does any that was replaced within the grace period.
     """
     settings = load_settings()
-    with versions_of(settings, collection) as versions, versions.build_lock():
-        deleted = versions.prune(settings.grace_seconds)
-    click.echo("\n".join(f"Deleted {name}" for name in deleted) or "Nothing to delete.")
+    with versions_of(settings, collection) as versions:
+        try:
+            with versions.build_lock():
+                deleted = versions.prune(settings.grace_seconds)
+        except (
+            BlockedError
+        ):  # Nobody holds the lock, and while the engine takes no writes, nobody can take it.
+            deleted = versions.delete_unneeded(versions.history(), settings.grace_seconds)
+    show("\n".join(f"Deleted {name}" for name in deleted) or "Nothing to delete.", {"deleted": deleted})
 
 
 COMMANDS = (list_versions, promote, rollback, prune)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import click
 
-from cli.common import collection_option, print_table, versions_of
+from cli.common import collection_option, json_option, show, show_table, versions_of
 from core.settings import Settings, load_settings
 from core.text.folding import clean
 from engine.stores.rules import RuleBook
@@ -13,6 +13,7 @@ from engine.stores.versions import Versions
 @click.argument("text", required=False)
 @collection_option
 @click.option("--language", default="", help="The text's language, as a log's column would give it.")
+@json_option
 def why(text: str | None, collection: str, language: str) -> None:
     """Say why TEXT is, or is not, suggested.
 
@@ -21,11 +22,13 @@ def why(text: str | None, collection: str, language: str) -> None:
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         if text is not None:
-            click.echo("\n".join(_reasons(settings, versions, clean(text), language)))
+            reasons = list(_reasons(settings, versions, clean(text), language))
+            show("\n".join(reasons), reasons)
         elif withheld := versions.get().manifest.withheld:
-            print_table(["text", "dropped as"], [[one.text, one.reason] for one in withheld])
+            rows = [[one.text, one.reason] for one in withheld]
+            show_table(["text", "dropped as"], rows, [one.model_dump() for one in withheld])
         else:
-            click.echo("The live version lists no text that was dropped as offensive.")
+            show("The live version lists no text that was dropped as offensive.", [])
 
 
 def _reasons(settings: Settings, versions: Versions, text: str, language: str) -> Iterator[str]:

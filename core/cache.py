@@ -1,24 +1,48 @@
-"""A cache that is bounded in bytes."""
+"""Caches that share one budget of bytes, however many collections a process serves.
 
-from typing import Generic, TypeVar
+Each has two generations. When the young ones together hold half the budget, they become the old ones,
+and a hit in an old one is moved back. That forgets what is least recently used, as an LRU list would,
+but a hit is one dictionary look-up and needs no lock.
+"""
 
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
+
+K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Key = bytes | str | tuple[object, ...]
 
+DEFAULT_BUDGET = 96 << 20
 _OVERHEAD_BYTES = 300
 
 
-class Cache(Generic[T]):
-    """Two generations: when the young one is full it becomes the old one, and a hit there is moved back.
-
-    That forgets what is least recently used, as an LRU list would, but a hit is one dictionary
-    look-up and needs no lock.
-    """
+class Budget:
+    """Counts what the caches gain, and ages them all together."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._room = self._generation_bytes = max_bytes // 2
+        self.max_bytes, self._young_bytes = max_bytes, 0
+        self.caches: WeakValueDictionary[int, Cache[Any] | Memo[Any, Any]] = WeakValueDictionary()
+
+    def charge(self, size: int) -> None:
+        self._young_bytes += size
+        if 2 * self._young_bytes > self.max_bytes:
+            self._young_bytes = size
+            for reference in self.caches.valuerefs():  # a copy, since another thread may add a cache
+                if (cache := reference()) is not None:
+                    cache.age()
+
+
+BUDGET = Budget(DEFAULT_BUDGET)
+
+
+class Cache(Generic[T]):
+    """Values that its owner puts in, each with its size."""
+
+    def __init__(self) -> None:
         self._young: dict[Key, tuple[T, int]] = {}
         self._old: dict[Key, tuple[T, int]] = {}
+        BUDGET.caches[id(self)] = self
 
     def get(self, key: Key) -> T | None:
         if item := self._young.get(key):
@@ -29,12 +53,28 @@ class Cache(Generic[T]):
         return None
 
     def put(self, key: Key, value: T, size: int) -> None:
-        cost = len(key) + size + _OVERHEAD_BYTES
-        if cost > self._room:
-            self._old, self._young, self._room = self._young, {}, self._generation_bytes
-        self._room -= cost
+        BUDGET.charge(len(key) + size + _OVERHEAD_BYTES)
         self._young[key] = value, size
 
-    def charge(self, size: int) -> None:
-        """Count bytes that a value has gained since it was put."""
-        self._room -= size
+    def age(self) -> None:
+        self._old, self._young = self._young, {}
+
+
+class Memo(dict[K, T]):
+    """The results of a function. `memo[argument]` calls it unless the result is known."""
+
+    def __init__(self, function: Callable[[K], T], size_of: Callable[[T], int] = lambda _: 0) -> None:
+        self._function, self._size_of = function, size_of
+        self._old: dict[K, T] = {}
+        BUDGET.caches[id(self)] = self
+
+    def __missing__(self, key: K) -> T:
+        old = self._old
+        value = old[key] if key in old else self._function(key)
+        BUDGET.charge(self._size_of(value) + _OVERHEAD_BYTES)
+        self[key] = value
+        return value
+
+    def age(self) -> None:
+        self._old = self.copy()
+        self.clear()

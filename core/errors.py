@@ -5,6 +5,14 @@ from contextlib import contextmanager
 class ForetypeError(Exception):
     """A failure that the user can mend. Its message says what happened and how."""
 
+    exit_code = 1
+
+
+class RefusedError(ForetypeError):
+    """The gate did not let a version go live."""
+
+    exit_code = 3
+
 
 @contextmanager
 def missing_extra(name: str) -> Iterator[None]:

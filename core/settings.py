@@ -1,8 +1,10 @@
 """Settings, from flags, then `FORETYPE_*` variables, then ./foretype.toml."""
 
+import os
 import re
 import secrets
 import tomllib
+from difflib import get_close_matches
 from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -29,6 +31,7 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
+from core.cache import DEFAULT_BUDGET
 from core.errors import ForetypeError
 from core.sources import OWN_EVENTS, Source
 
@@ -36,6 +39,10 @@ FORMAT = 1
 MIN_SECRET_BYTES = 32
 # No dots: they separate the parts of an index name.
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+_FLAG_VARIABLES = ("bind", "workers", "kafka_brokers")
+# The tests' own, and those that Kubernetes sets for a service whose name starts with `foretype`.
+_OTHERS_VARIABLE = re.compile(r"FORETYPE_(TEST_|\w*SERVICE_(HOST|PORT)|\w*PORT(_\d|=(tcp|udp)://))")
 
 
 def checked_name(name: str) -> str:
@@ -65,6 +72,10 @@ def _at_least(size: int) -> AfterValidator:
         return secret
 
     return AfterValidator(strong)
+
+
+def _as_option(value: object) -> object:
+    return str(value).lower() if isinstance(value, int | float) else value
 
 
 def _listed(value: object) -> object:
@@ -155,6 +166,7 @@ class Settings(BaseSettings):
     engine_password: SecretStr | None = None
     engine_api_key: SecretStr | None = None
     engine_ca_file: Location | None = None
+    engine_aws_region: str | None = None  # with it, requests are signed
     index_prefix: Name = "foretype"
 
     secret: Secret | None = None  # signs tokens
@@ -163,15 +175,17 @@ class Settings(BaseSettings):
     admin_token: Annotated[SecretStr, _at_least(16)] | None = None
     user_key: Secret | None = None  # hashes users
 
+    admin_bind: str | None = Field(None, pattern=r":[1-9]\d*$")  # HOST:PORT
     trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_listed)] = []
     events_per_minute: int = Field(600, ge=1)
     event_retention: Days = 90
     redis_url: SecretStr | None = None
-    kafka: dict[str, SecretStr] = {}  # librdkafka's own options
+    kafka: dict[str, Annotated[SecretStr, BeforeValidator(_as_option)]] = {}  # librdkafka's own options
     spark: str | None = None  # the master
     spark_scratch: str | None = None  # a folder or bucket that its executors can read
 
     table_budget: ByteSize = ByteSize(2 << 30)
+    cache_budget: ByteSize = Field(ByteSize(DEFAULT_BUDGET), ge=1 << 20)
     memory_limit: ByteSize = Field(ByteSize(1536 << 20), ge=256 << 20)
     grace_seconds: float = Field(600, ge=0)
 
@@ -190,6 +204,10 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    @property
+    def admin_port(self) -> int | None:
+        return int(self.admin_bind.rpartition(":")[2]) if self.admin_bind else None
 
     def collection(self, name: str) -> CollectionSettings:
         return self.collections.get(name, CollectionSettings())
@@ -214,7 +232,18 @@ class Settings(BaseSettings):
         return path
 
 
+def _refuse_unknown_variables() -> None:
+    """A mistyped one would silently leave its setting at the default."""
+    known = [f"FORETYPE_{name.upper()}" for name in (*Settings.model_fields, *_FLAG_VARIABLES)]
+    for name, value in os.environ.items():
+        is_ours = name.upper().startswith("FORETYPE_") and not _OTHERS_VARIABLE.match(f"{name}={value}")
+        if is_ours and value and name.upper() not in known:
+            [meant] = get_close_matches(name.upper(), known, n=1, cutoff=0)
+            raise ForetypeError(f"{name} is not a setting. The nearest is {meant}. See docs/settings.md.")
+
+
 def load_settings(**flags: Any) -> Settings:
+    _refuse_unknown_variables()
     try:
         return Settings(**flags)
     except tomllib.TOMLDecodeError as error:

@@ -5,7 +5,7 @@ ARG BASE=python:3.11-slim
 FROM ${BUILDER} AS build
 COPY . /source
 RUN python -m venv /opt/foretype \
- && /opt/foretype/bin/pip install --no-cache-dir --constraint /source/requirements.txt "/source[kafka,redis]"
+ && /opt/foretype/bin/pip install --no-cache-dir --constraint /source/requirements.txt "/source[aws,kafka,redis]"
 
 FROM ${BASE}
 COPY --from=build /opt/foretype /opt/foretype

@@ -13,6 +13,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.collection }} has had no new version for over a day."
+      - alert: ForetypeBuildNotLive # The build's own output says why.
+        expr: max by (collection, ending) (foretype_last_build{ending=~"failed|refused|held"}) > 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "The latest scheduled build of {{ $labels.collection }} is not live: {{ $labels.ending }}."
       - alert: ForetypeDegraded
         expr: >
           sum by (collection) (rate(foretype_degraded_total[5m]))

@@ -1,4 +1,5 @@
 # One machine: Elasticsearch, Foretype, and nginx as the edge cache on http://localhost:8080.
+# The console is on http://localhost:8001.
 # Set ELASTIC_PASSWORD, FORETYPE_SECRET, FORETYPE_ADMIN_TOKEN and FORETYPE_USER_KEY first, then:
 #   docker compose up --detach
 #   docker compose run --rm -T foretype index terms - < terms.csv
@@ -28,6 +29,8 @@ services:
       FORETYPE_ADMIN_TOKEN: ${FORETYPE_ADMIN_TOKEN:?}
       FORETYPE_USER_KEY: ${FORETYPE_USER_KEY:?}
       FORETYPE_TRUSTED_PROXIES: 172.29.80.0/24
+      FORETYPE_ADMIN_BIND: 0.0.0.0:8001
+    ports: ["127.0.0.1:8001:8001"]
     volumes: [foretype:/var/lib/foretype]
     depends_on:
       elasticsearch: { condition: service_healthy }
@@ -36,14 +39,21 @@ services:
   edge:
     image: nginx:stable-alpine
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx.conf:/foretype.conf:ro"]
+    # A container that is made anew may get another address, so nginx keeps asking Docker for it.
+    command:
+      - sh
+      - -c
+      - >-
+        sed 's/server foretype:8000;/resolver 127.0.0.11 valid=5s; server foretype:8000 resolve;/'
+        /foretype.conf > /etc/nginx/conf.d/default.conf && exec nginx -g 'daemon off;'
     depends_on: [foretype]
     restart: unless-stopped
 
 networks:
   default:
     ipam:
-      config: [{ subnet: 172.29.80.0/24 }]
+      config: [{ subnet: 172.29.80.0/24, gateway: 172.29.80.1 }]
 
 volumes:
   engine:

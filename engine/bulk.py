@@ -6,11 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
 
-from engine.client import Engine, EngineError
+from engine.client import PASSING_STATUSES, RETRY_SECONDS, Engine
+from engine.refusals import BlockedError, EngineError, refusal
 
 BATCH_BYTES = 2 << 20
 IN_FLIGHT = 2
-BACKOFF_SECONDS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30, 30, 30)
 
 
 def action(doc_id: str | int, source: bytes) -> bytes:
@@ -47,19 +47,18 @@ def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
 def _send(engine: Engine, index: str, batch: list[bytes]) -> int:
     total = len(batch)
     path = f"/{index}/_bulk?filter_path=errors,items.*.status,items.*.error"
-    reason = "too many requests"
-    for pause in BACKOFF_SECONDS:
-        reply = engine.request("POST", path, b"".join(batch), allow=[429])
-        if reply:
-            if not reply["errors"]:
-                return total
-            results = [result for item in reply["items"] for result in item.values()]
-            for result in results:
-                if "error" in result:
-                    reason = f"{result['error']['type']}, {result['error'].get('reason')}"
-                    if result["status"] != 429:
-                        raise EngineError(f"The engine rejected a document for {index}: {reason}")
-            batch = [one for one, result in zip(batch, results, strict=True) if "error" in result]
+    for pause in RETRY_SECONDS:
+        reply = engine.request("POST", path, b"".join(batch))
+        if not reply["errors"]:
+            return total
+        results = [result for item in reply["items"] for result in item.values()]
+        for result in (one for one in results if "error" in one):
+            reason = f"{result['error']['type']}, {result['error'].get('reason')}"
+            if isinstance(error := refusal(result["status"], f"writes to {index}", result), BlockedError):
+                raise error
+            if result["status"] not in PASSING_STATUSES:
+                raise EngineError(f"The engine rejected a document for {index}: {reason}")
+        batch = [one for one, result in zip(batch, results, strict=True) if "error" in result]
         time.sleep(pause)
     raise EngineError(
         f"The engine kept refusing the load of {index}: {reason}. Check its load and its disks."

@@ -10,13 +10,16 @@ from dataclasses import replace
 from typing import Any
 
 import msgspec
-from elastic_transport import NodeConfig, TlsError, Transport, TransportError
+from elastic_transport import NodeConfig, TlsError, Transport, TransportError, Urllib3HttpNode
 from elastic_transport.client_utils import basic_auth_to_header, url_to_node_config
 
 from core.errors import ForetypeError
 from core.settings import Settings
+from engine.refusals import BlockedError, EngineError, refusal
 
 PATIENT = 120.0  # seconds, for all but the requests that a keystroke waits on
+RETRY_SECONDS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 15, 30, 30)
+PASSING_STATUSES = (429, 502, 503, 504)
 _CLOCK_SECONDS = 60.0  # how often the engine's clock is read
 _RIGHT_CLOCK_SECONDS = 1.0
 
@@ -24,14 +27,12 @@ _RIGHT_CLOCK_SECONDS = 1.0
 logging.getLogger("elastic_transport").setLevel(logging.CRITICAL)
 
 
-class EngineError(ForetypeError):
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-
-
 class Engine:
-    """A connection to one cluster. It tries the next node if one does not answer."""
+    """A connection to one cluster. It tries the next node if one does not answer.
+
+    A patient connection, as a command has, also waits for a fault to pass. Any request is safe to send twice:
+    documents have ids, `State` knows its own write, and `scroll` counts what it reads.
+    """
 
     def __init__(self, urls: str, settings: Settings, timeout: float = PATIENT) -> None:
         self.settings, self._timeout = settings, timeout
@@ -39,8 +40,13 @@ class Engine:
         nodes = [_node(url.strip(), settings) for url in urls.split(",")]
         self.urls = [f"{node.scheme}://{_host(node)}:{node.port}{node.path_prefix}" for node in nodes]
         self.prefix = settings.index_prefix
+        self._is_up: bool | None = None  # None until the first request has an outcome
         self._transport = Transport(
-            list(set(nodes)), max_retries=len(nodes) - 1, retry_on_status=(502, 503, 504), meta_header=False
+            list(set(nodes)),
+            node_class=_node_class(settings),
+            max_retries=len(nodes) - 1,
+            retry_on_status=(502, 503, 504),
+            meta_header=False,
         )
 
     def request(
@@ -53,6 +59,33 @@ class Engine:
         allow: Collection[int] = (),
     ) -> Any:
         """Return the reply's JSON, or None for a status in `allow`. Bytes are sent as JSON Lines."""
+        timeout = timeout or self._timeout
+        deadline, pauses = time.monotonic() + timeout, iter(RETRY_SECONDS if self._timeout >= PATIENT else ())
+        while True:
+            try:
+                reply = self._send(method, path, body, timeout, allow)
+            except EngineError as error:
+                if not self._may_pass(error):
+                    raise
+                pause = next(pauses, timeout)
+                if time.monotonic() + pause > deadline:
+                    self._is_up = False  # so that cleaning up does not wait all over again
+                    raise
+                time.sleep(pause)
+            else:
+                self._is_up = True
+                return reply
+
+    def _may_pass(self, error: EngineError) -> bool:
+        if error.status is None:
+            return bool(self._is_up)  # An engine that has never answered most likely has another address.
+        return (
+            error.status in PASSING_STATUSES
+            and not isinstance(error, BlockedError)
+            and self._is_up is not False
+        )
+
+    def _send(self, method: str, path: str, body: Any, timeout: float, allow: Collection[int]) -> Any:
         headers = {"accept": "application/json"}
         if isinstance(body, bytes):
             headers["content-type"] = "application/x-ndjson"
@@ -60,7 +93,7 @@ class Engine:
             headers["content-type"], body = "application/json", msgspec.json.encode(body)
         try:
             meta, reply = self._transport.perform_request(
-                method, path, body=body, headers=headers, request_timeout=timeout or self._timeout
+                method, path, body=body, headers=headers, request_timeout=timeout
             )
         except TlsError:
             raise EngineError(
@@ -75,22 +108,10 @@ class Engine:
         if meta.status in allow:
             return None
         if meta.status >= 300:
-            raise EngineError(
-                self._refusal(meta.status, f"{method} {path.partition('?')[0]}", reply), meta.status
-            )
+            raise refusal(meta.status, f"{method} {path.partition('?')[0]}", reply)
         if not isinstance(reply, dict):
             raise EngineError(f"{self} does not answer like Elasticsearch or OpenSearch. Check the URL.")
         return reply
-
-    def create(self, index: str, body: dict[str, Any], timeout: float | None = None) -> None:
-        """Create an index unless it exists, and wait until it takes writes."""
-        if self.request("GET", f"/{index}/_alias", timeout=timeout, allow=[404]) is None:
-            try:
-                self.request("PUT", f"/{index}", body, timeout=timeout)
-            except EngineError as error:
-                if "resource_already_exists" not in str(error):
-                    raise
-        self.request("GET", f"/_cluster/health/{index}?wait_for_status=yellow", timeout=timeout)
 
     def now(self, timeout: float | None = None) -> float:
         """The time on the engine, in seconds. All nodes and indexers go by it, whatever their own clocks say."""
@@ -117,24 +138,20 @@ class Engine:
     def __str__(self) -> str:
         return ", ".join(self.urls)
 
-    def _refusal(self, status: int, request: str, reply: Any) -> str:
-        if status == 401:
-            return (
-                f"The engine at {self} refused the credentials. Set FORETYPE_ENGINE_API_KEY, "
-                "or FORETYPE_ENGINE_USER and FORETYPE_ENGINE_PASSWORD."
-            )
-        if status == 403:  # The engine's own reason names the user or the key.
-            return f"The engine forbids {request}. Grant the privileges in docs/operations.md."
-        error = reply.get("error") if isinstance(reply, dict) else None
-        reason = f": {error.get('type')}, {error.get('reason')}" if isinstance(error, dict) else "."
-        return f"The engine answered {request} with status {status}{reason}"
-
 
 def require_complete(reply: dict[str, Any], index: str) -> None:
     """Raise unless every shard answered a search. OpenSearch does not count an unassigned one as failed."""
     shards = reply["_shards"]
     if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
         raise EngineError(f"Some shards of {index} did not answer. Check the cluster's health.")
+
+
+def _node_class(settings: Settings) -> type[Urllib3HttpNode]:
+    if not (settings.engine_aws_region and settings.engine_url):
+        return Urllib3HttpNode
+    from engine.aws import signing_node
+
+    return signing_node(settings.engine_aws_region)
 
 
 def _host(node: NodeConfig) -> str:

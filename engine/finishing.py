@@ -2,10 +2,10 @@
 
 import time
 
-from core.errors import ForetypeError
 from core.index.manifest import Manifest
-from engine.client import Engine, EngineError
+from engine.client import Engine
 from engine.completion import complete
+from engine.refusals import EngineError
 from suggest.questions import Question
 
 _MERGE_SECONDS = 6 * 3600.0
@@ -35,23 +35,6 @@ def count(engine: Engine, index: str) -> int:
     return int(engine.request("GET", f"/{index}/_count")["count"])
 
 
-def replicate(engine: Engine, index: str, wanted: int | None) -> None:
-    """Add replicas, by default one if there is a node for it, and wait until they have been copied."""
-    spare_nodes = engine.request("GET", "/_cluster/health")["number_of_data_nodes"] - 1
-    if wanted and wanted > spare_nodes:
-        raise ForetypeError(
-            f"replicas = {wanted} needs {wanted + 1} data nodes, and there are {spare_nodes + 1}."
-        )
-    replicas = min(spare_nodes, 1) if wanted is None else wanted
-    engine.request("PUT", f"/{index}/_settings", {"number_of_replicas": replicas})
-    deadline = time.monotonic() + _WARM_SECONDS
-    while not engine.request(
-        "GET", f"/_cluster/health/{index}?wait_for_status=green&timeout=30s", allow=[408]
-    ):
-        if time.monotonic() > deadline:
-            raise EngineError(f"The replicas of {index} were not ready in time. Check the cluster's health.")
-
-
 def warm(engine: Engine, index: str) -> None:
     """The engine loads a completion field on first use, which no keystroke should wait for."""
     questions = [
@@ -67,6 +50,17 @@ def warm(engine: Engine, index: str) -> None:
 
 
 def _on_all_shards(engine: Engine, path: str) -> None:
-    shards = engine.request("POST", path, timeout=_MERGE_SECONDS)["_shards"]
-    if shards["failed"]:
-        raise EngineError(f"{path} failed on {shards['failed']} of {shards['total']} shards.")
+    """A gateway may give up on a long task, while the engine goes on. Once that is done, asking again is quick."""
+    reply = engine.request("POST", path, timeout=_MERGE_SECONDS, allow=[504])
+    if reply is None:
+        deadline = time.monotonic() + _MERGE_SECONDS
+        while _is_merging(engine, path.split("/")[1]) and time.monotonic() < deadline:
+            time.sleep(1)
+        reply = engine.request("POST", path, timeout=_MERGE_SECONDS)
+    if failed := reply["_shards"]["failed"]:
+        raise EngineError(f"{path} failed on {failed} of {reply['_shards']['total']} shards.")
+
+
+def _is_merging(engine: Engine, index: str) -> bool:
+    nodes = engine.request("GET", "/_tasks?actions=indices:admin/forcemerge&detailed=true").get("nodes", {})
+    return any(index in task["description"] for node in nodes.values() for task in node["tasks"].values())

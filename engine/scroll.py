@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import quote
 
 from core.errors import ForetypeError
-from engine.client import Engine, EngineError, require_complete
+from engine.client import Engine, require_complete
+from engine.refusals import EngineError
 
 PAGE = 2_000
 

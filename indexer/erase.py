@@ -1,9 +1,12 @@
 """Removing a person from a collection of messages: their name, and what only they wrote."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+from core.errors import ForetypeError
+from core.index.entries import Entry
 from core.index.names import AUTHOR, facet_value, scope_tag
 from core.settings import Settings
 from core.text.folding import identity
@@ -22,13 +25,13 @@ def erase_author(settings: Settings, versions: Versions, user: str, steps: Steps
         kept = [one for one in versions.all() if one.manifest.finished and one.manifest.has_messages]
         for version in kept:
             version.manifest.require_current(version.index)
-        name, theirs, is_present = identity(f"@{user.lstrip('@')}"), {facet_value(AUTHOR, user)}, False
-        for entry, *_ in chain.from_iterable(
-            served_entries(engine, one, waiting_changes(engine, one)) for one in kept
-        ):
-            if identity(entry.text) == name:
-                theirs.update(filter(_is_author, entry.facets))
-            is_present = is_present or not theirs.isdisjoint(entry.facets) or _is_named(entry.text, name)
+
+        def entries() -> Iterator[Entry]:
+            each = (served_entries(engine, one, waiting_changes(engine, one)) for one in kept)
+            return (entry for entry, *_ in chain.from_iterable(each))
+
+        name, theirs = _person(user, entries())
+        is_present = any(not theirs.isdisjoint(one.facets) or _is_named(one.text, name) for one in entries())
 
         authors = store.read()
         authors.erased |= dict.fromkeys(map(scope_tag, theirs), versions.state.now())
@@ -47,6 +50,23 @@ def erase_author(settings: Settings, versions: Versions, user: str, steps: Steps
             settings.grace_seconds, keep_staged=True
         )  # It ends the changes that they all hold now.
         return len(kept)
+
+
+def _person(user: str, entries: Iterable[Entry]) -> tuple[str, set[str]]:
+    """Their handle, and their values of the author facet. A display name counts only if it is nobody's handle."""
+    name, by_handle, by_alias = identity(f"@{user.lstrip('@')}"), set[str](), defaultdict[str, set[str]](set)
+    for entry in entries:
+        if identity(entry.text) == name:
+            by_handle.update(filter(_is_author, entry.facets))
+        elif name in map(identity, entry.aliases or ()):
+            by_alias[identity(entry.text)].update(filter(_is_author, entry.facets))
+    if by_handle or not by_alias:
+        return name, {facet_value(AUTHOR, user), *by_handle}
+    if len(by_alias) > 1:
+        raise ForetypeError(
+            f"Several authors are called {user}: {', '.join(sorted(by_alias))}. Name one of those."
+        )
+    return by_alias.popitem()
 
 
 def _without(theirs: set[str], name: str, rows: Iterable[Row]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from core.errors import ForetypeError, missing_extra
 from core.events import Event, Sighting
 from core.settings import Settings
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.events import EventStore
 from engine.stores.journal import Journal
 from engine.stores.retention import Retention
@@ -20,9 +20,10 @@ from engine.stores.versions import Versions
 from indexer.sources import ubi
 
 with missing_extra("kafka"):
-    from confluent_kafka import Consumer, KafkaException, Message, Producer
+    from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer
 
 BATCH = 1_000
+MAX_REJECT_BYTES = 100_000  # A longer record is set aside cut short, since a broker might refuse it whole.
 RETRY_SECONDS = (0.5, 1, 2, 5, 10, 30, 30, 30)  # Then it exits, with nothing committed.
 
 _TIME = TypeAdapter(datetime)
@@ -45,13 +46,17 @@ def consume(settings: Settings, versions: Versions, topic: Topic) -> Iterator[Pr
     """Yields after each batch, for ever."""
     options: dict[str, Any] = {name: value.get_secret_value() for name, value in settings.kafka.items()}
     options["bootstrap.servers"] = topic.brokers
-    reading = {"auto.offset.reset": "earliest", "session.timeout.ms": 10_000, **options}
+    reading = {"auto.offset.reset": "earliest", **options}
+    if options.get("group.protocol") != "consumer":  # Under that protocol, the broker sets it.
+        reading.setdefault("session.timeout.ms", 10_000)
     store = EventStore(versions.engine)
     try:
         producer = Producer(options | {"log_level": 3})
         with closing(Consumer(reading | {"group.id": topic.group, "enable.auto.commit": False})) as consumer:
             if consumer.list_topics(timeout=15).topics.get(topic.name) is None:
-                raise ForetypeError(f"Kafka has no topic named {topic.name}.")
+                raise ForetypeError(
+                    f"Kafka has no topic named {topic.name} that this user is authorized to see."
+                )
             Retention(versions.state).declare()
             versions.engine.now()  # Later, the time is estimated, so that an outage does not end the command.
             consumer.subscribe([topic.name])
@@ -93,10 +98,14 @@ def sighting_of(value: bytes, place: str, received: float, now: float) -> Sighti
 
 
 def _is_record(message: Message) -> bool:
-    """The client recovers from any error that it does not call fatal."""
-    if (error := message.error()) and error.fatal():
+    """The client would try again for ever after being refused. It recovers from other errors that are not fatal."""
+    if (error := message.error()) and (error.fatal() or _is_refusal(error)):
         raise KafkaException(error)
     return not error
+
+
+def _is_refusal(error: KafkaError) -> bool:
+    return "AUTHORIZATION" in error.name() or "AUTHENTICATION" in error.name()
 
 
 def _sorted_out(records: list[Message], now: float) -> tuple[list[Sighting], list[tuple[Message, str]]]:
@@ -133,9 +142,9 @@ def _set_aside(producer: Producer, topic: str, malformed: list[tuple[Message, st
     for record, reason in malformed:
         producer.produce(
             topic,
-            record.value(),
-            record.key(),
-            headers={"reason": reason},
+            (value := record.value()) and value[:MAX_REJECT_BYTES],
+            (key := record.key()) and key[:MAX_REJECT_BYTES],
+            headers={"reason": reason[:MAX_REJECT_BYTES], "from": f"{record.partition()}/{record.offset()}"},
             on_delivery=lambda error, _: errors.append(error),
         )
     if producer.flush(60) or any(errors):
@@ -148,5 +157,5 @@ def _commit(consumer: Consumer) -> None:
     try:
         consumer.commit(asynchronous=False)
     except KafkaException as error:  # After a rebalance, the next reader stores the batch again, harmlessly.
-        if error.args[0].fatal():
+        if error.args[0].fatal() or _is_refusal(error.args[0]):
             raise

@@ -14,6 +14,8 @@ _TICK = 10_000
 
 
 class Steps:
+    """Shows the steps of a long command as they run."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self.bars = Progress(
@@ -24,6 +26,9 @@ class Steps:
             console=console,
             disable=not console.is_terminal,
         )
+
+    def note(self, text: str) -> None:
+        self._console.print(text, markup=False, highlight=False)
 
     @contextmanager
     def step(self, description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
@@ -39,9 +44,7 @@ class Steps:
         yield advance
         self.bars.update(task, total=1, completed=1)
         if not self._console.is_terminal:
-            self._console.print(
-                f"{description}: {time.monotonic() - started:.1f} s", markup=False, highlight=False
-            )
+            self.note(f"{description}: {time.monotonic() - started:.1f} s")
 
 
 def counted(items: Iterable[T], advance: Callable[[int], None]) -> Iterator[T]:

@@ -35,6 +35,8 @@ def release(versions: Versions, version: Version, live: Version | None, plan: Pl
         return "refused"
     if not plan.promote:
         return "staged"
-    if plan.unattended and ((history := versions.history()).held or history.experiment):
-        return "held" if history.held else "experiment"
+    if (history := versions.history()).experiment:  # Going live would end it.
+        return "experiment"
+    if plan.unattended and history.held:
+        return "held"
     return "live" if versions.promote_over(version, live) else "overtaken"

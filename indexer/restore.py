@@ -9,7 +9,7 @@ import msgspec
 from core.changes import Change, newest
 from core.index.manifest import Manifest
 from core.settings import CollectionSettings, Settings
-from engine import bulk, finishing
+from engine import bulk, finishing, indices
 from engine.scroll import scroll
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
@@ -96,13 +96,13 @@ def _later_than(manifest: Manifest, changes: dict[str, Change]) -> list[Change]:
 def _load(versions: Versions, export: Export, layout: CollectionSettings) -> Version:
     engine, manifest = versions.engine, export.manifest
     with versions.drafting(
-        layout.shards or finishing.shards_for(manifest.documents), export.version
+        layout.shards or finishing.shards_for(manifest.documents), export.version, layout.replicas
     ) as draft:
         actions = (bulk.action(key, msgspec.json.encode(document)) for key, document in export.documents)
         bulk.load(engine, draft.index, actions)
         if (found := finishing.count(engine, draft.index)) != manifest.documents:
             raise ValueError(f"expected {manifest.documents:,} documents, found {found:,}")
         finishing.merge(engine, draft.index, manifest)
-        finishing.replicate(engine, draft.index, layout.replicas)
+        indices.replicate(engine, draft.index, layout.replicas)
         finishing.warm(engine, draft.index)
     return replace(draft, manifest=manifest)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from core.changes import Change
 from core.index.manifest import Manifest
 from core.settings import CollectionSettings
-from engine import bulk, finishing
+from engine import bulk, finishing, indices
 from engine.stores import files
 from engine.stores.version import Version
 from engine.stores.versions import Versions
@@ -33,7 +33,8 @@ def written_version(
     with steps.step("Writing the posting lists"):
         paths = write_segments(workspace, manifest) + write_puts(workspace, puts)
     engine, entries = versions.engine, manifest.public.entries + manifest.private.entries
-    with versions.drafting(collection.shards or finishing.shards_for(entries), name) as draft:
+    shards = collection.shards or finishing.shards_for(entries)
+    with versions.drafting(shards, name, collection.replicas) as draft:
         version = replace(draft, manifest=manifest)
         with steps.step("Loading the engine", entries) as advance:
             bulk.load(engine, version.index, documents(workspace, manifest), advance)
@@ -43,7 +44,8 @@ def written_version(
         with steps.step("Storing the files"):
             manifest.files = {path.name: files.upload(engine, version.index, path) for path in paths}
         with steps.step("Replicating and warming"):
-            finishing.replicate(engine, version.index, collection.replicas)
+            if not indices.replicate(engine, version.index, collection.replicas):
+                steps.note(f"Some replicas of {version.index} are missing. The engine adds them when it can.")
             finishing.warm(engine, version.index)
         manifest.finished = True
         yield version

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import lru_cache
 
 from pyroaring import BitMap
 
@@ -11,13 +10,10 @@ from core.index.growing import GrowingSegment, Numbering
 from core.index.postings import NOTHING, Bitmap
 from suggest.profile import PROFILE
 from suggest.reader import Reader
-from suggest.views import CACHED_CALLERS, Side, private_side
+from suggest.views import Side, private_sides
 from typo.additions import ExtendedSpeller, add_words, new_store
 from typo.lattice import Lattices
 from typo.vocabulary import Vocabulary, is_spelled
-
-_CACHED_WORDS = 4_000
-_LATTICE_BYTES = 8 << 20
 
 _Known = tuple[float, tuple[int, ...]]  # the time of a change, and its entries' numbers
 
@@ -82,7 +78,7 @@ class Changes:
 
     def sides(self, scopes: tuple[str, ...]) -> list[Side]:
         sides = [self._public_side] if self.public_numbers else []
-        return [*sides, self._private_side(scopes)] if scopes and self.private_numbers else sides
+        return [*sides, self._private_sides[scopes]] if scopes and self.private_numbers else sides
 
     def _add(self, change: Change, spelled: dict[str, float]) -> Iterator[int]:
         """Yield the new entries' numbers, and note their words."""
@@ -99,9 +95,7 @@ class Changes:
     def _open_sides(self) -> None:
         """Their caches know the posting lists, so each moment has its own."""
         top_word, private, numbers = self._reader.manifest.top_word, self.private, self.private_numbers
-        speller = ExtendedSpeller(self._reader.speller, Vocabulary(self._stores[0]), top_word, _CACHED_WORDS)
-        lattices = Lattices(speller, self.public.words, _LATTICE_BYTES)
+        speller = ExtendedSpeller(self._reader.speller, Vocabulary(self._stores[0]), top_word)
+        lattices = Lattices(speller, self.public.words)
         self._public_side = Side(self.public, lattices, self.public_numbers)
-        self._private_side = lru_cache(CACHED_CALLERS)(
-            lambda scopes: private_side(private, top_word, scopes, numbers)
-        )
+        self._private_sides = private_sides(private, top_word, numbers)

@@ -79,13 +79,7 @@ class _Composer:
         judged = 0
         for start in range(len(words)):
             ending = " ".join(word.folded for word in words[start:])
-            # One letter, with no word before it, says little of what comes next.
-            if (
-                start
-                and start == len(words) - 1
-                and len(ending) < PROFILE.shortest_ending
-                and not self._is_list_empty
-            ):
+            if start and start == len(words) - 1 and not self._says_enough(ending):
                 return
             for run in self._runs(ending):
                 if (candidate := self._completed(words, start, run, costs)) and self._may_show(
@@ -95,6 +89,12 @@ class _Composer:
                     yield candidate
                 if (judged := judged + 1) == PROFILE.max_runs_read:
                     return
+
+    def _says_enough(self, last_word: str) -> bool:
+        """With no word before it, a letter says little of what comes next. In a sentence, so does a longer start."""
+        if self._reader.manifest.composes_phrases:
+            return self._is_list_empty and bool(last_word)
+        return self._is_list_empty or len(last_word) >= PROFILE.shortest_ending
 
     def _runs(self, start: str) -> Iterator[Entry]:
         """Those that start so, the most popular first."""

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from core.index.entries import Entry
 from core.index.names import AUTHOR, CHANNEL, facet_value
 from core.index.shortlist import Shortlist
 from core.text.folding import clean
@@ -15,7 +17,19 @@ from suggest.score import Candidate, Pool
 from suggest.search import Answers, Search
 
 _OPERATOR = re.compile(r"(?<!\S)(?:(from:|in:)[@#]?|([@#]))(\S*)", re.IGNORECASE)
+_MORE_WORDS = re.compile(r"(?: (?![@#]|from:|in:)\S+){1,3}", re.IGNORECASE)
+_WORD = re.compile(r"\S+")
 _SAID = tuple(facet_value("kind", kind) for kind in ("file", "link", "phrase"))
+
+
+class _Operator(NamedTuple):
+    """One of them in the typed text."""
+
+    start: int
+    end: int
+    keyword: str  # `from:`, `in:` or nothing
+    mark: str  # `@` or `#`
+    name: str
 
 
 def has_operators(text: str) -> bool:
@@ -27,17 +41,15 @@ class MessageSearch:
 
     def __init__(self, overlays: Overlays, query: Query) -> None:
         self._overlays, self._query, text = overlays, query, query.text
-        operators = list(_OPERATOR.finditer(text))
-        if (last := operators[-1]).end() == len(text):
-            mark = _mark(last)
-            self._head = text[: last.start()].lstrip() + (last[1] or "")
-            kind = facet_value("kind", "person" if mark == "@" else "channel")
-            part = replace(query, text=mark + last[3], filters=((kind,),))
+        operators = list(map(self._operator, _OPERATOR.finditer(text)))
+        if (last := operators[-1]).end == len(text):
+            self._head = text[: last.start].lstrip() + last.keyword
+            part = self._for_names(last.mark + last.name)
         else:
             narrowing = [(one, value) for one in operators if (value := self._facet_value(one))]
-            self._head = "".join(f"{one[0]} " for one, _ in narrowing)
+            self._head = "".join(f"{text[one.start : one.end]} " for one, _ in narrowing)
             for one, _ in reversed(narrowing):
-                text = text[: one.start()] + text[one.end() :]
+                text = text[: one.start] + text[one.end :]
             rest = clean(text) + " " * (bool(clean(text)) and text[-1].isspace())
             part = replace(
                 query, text=rest, filters=query.filters + _filters([value for _, value in narrowing])
@@ -57,11 +69,32 @@ class MessageSearch:
     def threshold(self, suggestions: Sequence[Candidate]) -> None:
         """Any change may alter the list."""
 
-    def _facet_value(self, operator: re.Match[str]) -> str | None:
+    def _operator(self, found: re.Match[str]) -> _Operator:
+        """A name may have spaces. It runs on as far as makes a whole name, or to the end if that may become one."""
+        text, keyword = self._query.text, found[1] or ""
+        mark = found[2] or ("@" if keyword.lower() == f"{AUTHOR}:" else "#")
+        longer = _MORE_WORDS.match(text, found.end())
+        ends = [word.end() for word in _WORD.finditer(text, found.end(), longer.end())] if longer else []
+        names = {end: text[found.start(3) : end] for end in (*reversed(ends), found.end())}
+        end = next((end for end, name in names.items() if self._find(mark + name)), None)
+        if end is None and found[3] and len(text) in ends:
+            query = self._for_names(mark + names[len(text)])
+            views, terms = self._overlays.views(query), Typed(query.text).terms
+            end = len(text) if terms and any(view.allowed(view.holding(terms)) for view in views) else None
+        return _Operator(found.start(), end := end or found.end(), keyword, mark, names[end])
+
+    def _for_names(self, typed: str) -> Query:
+        kind = facet_value("kind", "person" if typed[0] == "@" else "channel")
+        return replace(self._query, text=typed, filters=((kind,),))
+
+    def _find(self, name: str) -> Entry | None:
+        return self._overlays.find(name, Query("", scopes=self._query.scopes))
+
+    def _facet_value(self, operator: _Operator) -> str | None:
         """None for a bare `#123` or `@all` that names nothing, and so is a part of the text."""
-        mark, name = _mark(operator), operator[3]
-        entry = self._overlays.find(mark + name, Query("", scopes=self._query.scopes))
-        if not (name and (entry or operator[1])):
+        mark, name = operator.mark, operator.name
+        entry = self._find(mark + name)
+        if not (name and (entry or operator.keyword)):
             return None
         if mark == "#":
             return facet_value(CHANNEL, name)
@@ -76,10 +109,6 @@ class MessageSearch:
             spans.insert(0, (0, len(self._head.rstrip())))
         entry = replace(candidate.entry, text=self._head + candidate.entry.text)
         return replace(candidate, entry=entry, match=shown["match"], highlights=spans)
-
-
-def _mark(operator: re.Match[str]) -> str:
-    return operator[2] or ("@" if operator[1].lower() == f"{AUTHOR}:" else "#")
 
 
 def _filters(values: list[str]) -> Filters:

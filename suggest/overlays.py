@@ -1,12 +1,13 @@
 """What changes a version's answers without a rebuild: puts and deletes, blocks, pins and trends."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
 from pyroaring import BitMap
 
+from core.cache import Memo
 from core.index.entries import Entry
 from core.index.postings import TOP_K, Bitmap
 from core.index.segment import Segment
@@ -19,7 +20,7 @@ from suggest.changes import Changes
 from suggest.query import Filters, Query
 from suggest.reader import Reader
 from suggest.stock import is_stocked
-from suggest.views import CACHED_CALLERS, View, views_of
+from suggest.views import View, size_of, views_of
 
 _NO_RULES = Rules()
 _ANYONE = Query("")
@@ -43,7 +44,7 @@ class Overlays:
         known = (earlier.rules, earlier.changes, earlier.blocked) if earlier else None
         self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
         self.hidden = self.blocked | changes.replaced
-        self._views = lru_cache(CACHED_CALLERS)(partial(_views, reader, changes, self.hidden))
+        self._views = Memo(partial(_views, reader, changes, self.hidden), size_of)
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
 
@@ -61,7 +62,7 @@ class Overlays:
         self._trend_entries: dict[int, Entry | None] = {}
 
     def views(self, query: Query) -> list[View]:
-        return self._views(query.scopes, query.locales, query.filters)
+        return self._views[query.scopes, query.locales, query.filters]
 
     @property
     def may_lack_stock(self) -> bool:
@@ -120,13 +121,9 @@ def bare_entry(text: str) -> Entry:
 
 
 def _views(
-    reader: Reader,
-    changes: Changes,
-    hidden: Bitmap,
-    scopes: tuple[str, ...],
-    locales: Iterable[str],
-    filters: Filters,
+    reader: Reader, changes: Changes, hidden: Bitmap, key: tuple[tuple[str, ...], tuple[str, ...], Filters]
 ) -> list[View]:
+    scopes, locales, filters = key
     return views_of(reader.manifest, reader.sides(scopes) + changes.sides(scopes), locales, filters, hidden)
 
 

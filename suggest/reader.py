@@ -1,7 +1,7 @@
 """A version's files."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from pathlib import Path
 
 from core.index.keys import ID, facet_key
@@ -9,7 +9,7 @@ from core.index.manifest import Manifest
 from core.index.segment import Segment, open_segment
 from core.safety.screen import Screen
 from core.text.folding import fold
-from suggest.views import CACHED_CALLERS, CACHED_WORDS, LATTICE_BYTES, Side, private_side
+from suggest.views import Side, private_sides
 from typo.choices import Speller
 from typo.lattice import Lattices
 from typo.vocabulary import Vocabulary
@@ -27,11 +27,9 @@ class Reader:
             open_segment(folder / "private", manifest.private) if manifest.private.entries else None
         )
         self.segments = [segment for segment in (self.public, self.private) if segment]
-        self.speller = Speller(Vocabulary(self.public.store), manifest.top_word, CACHED_WORDS)
-        self._public_side = Side(self.public, Lattices(self.speller, self.public.words, LATTICE_BYTES))
-        self._private_side = self.private and lru_cache(CACHED_CALLERS)(
-            partial(private_side, self.private, manifest.top_word)
-        )
+        self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
+        self._public_side = Side(self.public, Lattices(self.speller, self.public.words))
+        self._private_sides = private_sides(self.private, manifest.top_word) if self.private else None
 
     @cached_property
     def screen(self) -> Screen:
@@ -39,7 +37,9 @@ class Reader:
         return Screen(self.manifest.options, self.public.sample(), self.manifest.vouched)
 
     def sides(self, scopes: tuple[str, ...]) -> list[Side]:
-        return [self._public_side, *([self._private_side(scopes)] if scopes and self._private_side else ())]
+        if scopes and self._private_sides is not None:
+            return [self._public_side, self._private_sides[scopes]]
+        return [self._public_side]
 
     def ranks_of(self, row_id: str, *segments: Segment) -> Iterator[int]:
         """The entries with that id in every locale and scope, or just in the given segments."""

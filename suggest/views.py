@@ -1,10 +1,12 @@
 """What one query may see of each segment."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from msgspec import Struct
 from pyroaring import BitMap
 
+from core.cache import Memo
 from core.index.keys import LOCALE, SCOPE, facet_key, term_keys, text_key, twice_keys
 from core.index.manifest import Manifest
 from core.index.postings import TOP_K, Bitmap
@@ -17,9 +19,8 @@ from typo.choices import Speller
 from typo.lattice import Lattices
 from typo.private import PrivateVocabulary
 
-CACHED_CALLERS = 64  # They share as much memory for their caches as the public has.
-CACHED_WORDS = 16_000
-LATTICE_BYTES = 24 << 20
+_SIDE_BYTES = 6_000
+_VIEW_BYTES = 300
 
 
 class Side(Struct, gc=False):
@@ -73,13 +74,23 @@ class View(Struct, gc=False):
         return self.lattices.speller
 
 
-def private_side(
-    segment: Segment, top_word: float, scopes: tuple[str, ...], within: Bitmap | None = None
-) -> Side:
+def private_sides(
+    segment: Segment, top_word: float, within: Bitmap | None = None
+) -> Memo[tuple[str, ...], Side]:
+    """The segment as each set of scopes sees it."""
+    side = partial(_private_side, segment, top_word, within)
+    return Memo(side, lambda one: _SIDE_BYTES + one.visible.__sizeof__())
+
+
+def size_of(views: list[View]) -> int:
+    return sum(_VIEW_BYTES + view.accepted.__sizeof__() for view in views)
+
+
+def _private_side(segment: Segment, top_word: float, within: Bitmap | None, scopes: tuple[str, ...]) -> Side:
     in_scopes = _with_any(segment, [f"{SCOPE}:{tag}" for tag in scopes])
     visible = in_scopes if within is None else in_scopes & within
-    speller = Speller(PrivateVocabulary(segment, visible), top_word, CACHED_WORDS // CACHED_CALLERS)
-    return Side(segment, Lattices(speller, segment.words, LATTICE_BYTES // CACHED_CALLERS), visible, scopes)
+    speller = Speller(PrivateVocabulary(segment, visible), top_word)
+    return Side(segment, Lattices(speller, segment.words), visible, scopes)
 
 
 def views_of(

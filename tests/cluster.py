@@ -14,8 +14,9 @@ import msgspec
 import psutil
 
 from core.settings import load_settings
-from engine.client import Engine, EngineError
+from engine.client import Engine
 from engine.local.node import LocalNode
+from engine.refusals import EngineError
 from tests.support import eventually, free_port
 
 
@@ -68,6 +69,11 @@ class Cluster:
     def kill(self):
         for member in self.members:
             member.kill()
+
+    def wipe(self):
+        self.kill()
+        for member in self.members:
+            shutil.rmtree(member._folder / "data")
 
     def freeze(self):
         for member in self.members:

@@ -4,8 +4,10 @@ FORETYPE_TEST_ENGINE chooses: `elasticsearch:VERSION`, `opensearch:2.19.1` or `i
 FORETYPE_TEST_ENGINE_URL names a running one instead. The default is the local node.
 """
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import zipfile
@@ -14,11 +16,18 @@ from pathlib import Path
 
 import pytest
 import trustme
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    load_pem_private_key,
+)
 
 from core.settings import load_settings
-from engine.client import Engine, EngineError
+from engine.client import Engine
 from engine.local import packages
 from engine.local.node import AS_ANOTHER_USER, LocalNode
+from engine.refusals import EngineError
 from tests import maven
 from tests.support import ROOT, eventually, free_port
 
@@ -92,24 +101,63 @@ def _elasticsearch(version):
 
 @contextmanager
 def _opensearch(version):
+    """With its security plug-in, as a user who has only the documented role."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packages, "OPENSEARCH_VERSION", version)
         patch.setattr(packages, "OPENSEARCH_SHA256", OPENSEARCH_SHA256[version])
         home = packages.opensearch_home(load_settings().cache)
-    (home / "plugins").mkdir(exist_ok=True)
     (home / "logs").mkdir(exist_ok=True)
-    port = free_port()
+    [archive] = maven.fetch("org.opensearch.plugin", "opensearch-security", f"{version}.0", "zip").glob(
+        "*.zip"
+    )
+    shutil.unpack_archive(archive, plugin := home / "plugins/opensearch-security")
+    # Version 2 needs the security manager, which Java 24 removed, so it gets the machine's default Java.
+    java_home = os.environ.get("JAVA_HOME") or _default_java_home()
+    port, password = free_port(), os.urandom(12).hex()
+    hasher = ["-cp", f"{plugin}/*:{home}/lib/*", "org.opensearch.security.tools.Hasher", "-p", password]
+    hashed = subprocess.check_output([f"{java_home}/bin/java", *hasher], text=True).split()[-1]
     with tempfile.TemporaryDirectory() as folder:
-        options = {"path.data": folder, "path.logs": folder}
-        # Version 2 needs the security manager, which Java 24 removed, so it gets the machine's default Java.
-        java = {"OPENSEARCH_JAVA_HOME": os.environ.get("JAVA_HOME") or _default_java_home()}
-        url = f"http://127.0.0.1:{port}"
+        config = shutil.copytree(home / "config", Path(folder, "config"))
+        options = {"path.data": f"{folder}/data", "path.logs": folder} | _secured(config, hashed)
+        variables = {"OPENSEARCH_JAVA_HOME": java_home, "OPENSEARCH_PATH_CONF": str(config)}
+        url, user = (
+            f"http://127.0.0.1:{port}",
+            load_settings(engine_user="foretype", engine_password=password),
+        )
         with (
-            _running(home / "bin/opensearch", port, options, java),
-            closing(Engine(url, load_settings())) as engine,
+            _running(home / "bin/opensearch", port, options, variables),
+            closing(Engine(url, user)) as engine,
         ):
             _await(engine)
-            yield {"URL": url}
+            yield {"URL": url, "USER": "foretype", "PASSWORD": password}
+
+
+def _secured(config, password_hash):
+    """Write the security plug-in's files, and return its options."""
+    basic = {"http_enabled": True, "order": 0, "http_authenticator": {"type": "basic", "challenge": True}}
+    files = {
+        "config": {
+            "config": {
+                "dynamic": {"authc": {"basic": basic | {"authentication_backend": {"type": "intern"}}}}
+            }
+        },
+        "internal_users": {"foretype": {"hash": password_hash, "opendistro_security_roles": ["foretype"]}},
+        "roles": {"foretype": json.loads((ROOT / "deploy/role.opensearch.json").read_text())},
+        **{name: {} for name in ("roles_mapping", "action_groups", "tenants", "nodes_dn", "whitelist")},
+    }
+    (config / "opensearch-security").mkdir()
+    for name, content in files.items():
+        meta = {"_meta": {"type": name.replace("_", ""), "config_version": 2}}
+        (config / f"opensearch-security/{name}.yml").write_text(json.dumps(meta | content))
+    authority = trustme.CA(key_type=trustme.KeyType.RSA)
+    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    authority.cert_pem.write_to_path(config / "ca.pem")
+    certificate.cert_chain_pems[0].write_to_path(config / "node.pem")
+    key = load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    (config / "node.key").write_bytes(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
+    paths = {"pemcert": "node.pem", "pemkey": "node.key", "pemtrustedcas": "ca.pem"}
+    options = {f"plugins.security.ssl.transport.{name}_filepath": path for name, path in paths.items()}
+    return options | {"plugins.security.allow_default_init_securityindex": "true"}
 
 
 @contextmanager

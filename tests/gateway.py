@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from engine.client import EngineError
+from engine.refusals import EngineError
 
 ThreadingHTTPServer.request_queue_size = 128
 

@@ -25,10 +25,10 @@ ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 
 
-def run(*arguments):
+def run(*arguments, exit_code=0):
     """Run a command in this process, which saves a second of imports. Errors are raised."""
     result = CliRunner().invoke(foretype, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    assert result.exit_code == exit_code, result.output
     return result.stdout
 
 
@@ -58,8 +58,8 @@ class Collection:
     def __init__(self, name, folder):
         self.name, self.folder = name, folder
 
-    def run(self, *arguments):
-        return run(*arguments, "-c", self.name)
+    def run(self, *arguments, exit_code=0):
+        return run(*arguments, "-c", self.name, exit_code=exit_code)
 
     def write(self, rows, name="rows.jsonl"):
         """Rows are dictionaries, texts, or pairs of text and count."""

@@ -5,6 +5,7 @@ Unlike the other tests, these hold replies to a time limit, so run them on a qui
 
 import gc
 import itertools
+import json
 import os
 import random
 import subprocess
@@ -24,6 +25,7 @@ from tests.support import BIN, Collection, eventually, serving, spawn
 
 pytestmark = pytest.mark.faults
 
+ADMIN_TOKEN = "an admin token for the faults"
 SLOWEST = 0.25
 RNG = random.Random(1)
 WORDS = sorted({"".join(RNG.choices("abcdefghijklmnop", k=6)) for _ in range(30_000)})
@@ -51,6 +53,7 @@ def site(tmp_path_factory):
         stack.callback(cluster.kill)
         cluster.heal()
         patch.setenv("FORETYPE_ENGINE_URL", cluster.urls)
+        patch.setenv("FORETYPE_ADMIN_TOKEN", ADMIN_TOKEN)
         patch.setenv("FORETYPE_TABLE_BUDGET", "1MB")
         patch.setenv("FORETYPE_EVENTS_PER_MINUTE", "100000")
         editions = {collection.index(rows(n), "--shards", 2): n for n in (1, 2)}
@@ -124,7 +127,8 @@ def kill_a_worker(site):
     ids=["one engine node killed", "all killed", "all frozen", "a worker killed"],
 )
 def test_replies_go_on_and_nothing_acknowledged_is_lost(site, name, fault):
-    collection, node, acknowledged = site.collection, site.nodes[1], set()
+    collection, node, acknowledged, put = site.collection, site.nodes[1], set(), set()
+    entries, admin = "/admin/collections/faults/entries", {"Authorization": f"Bearer {ADMIN_TOKEN}"}
 
     def send_events(seconds):
         deadline = time.monotonic() + seconds
@@ -134,6 +138,11 @@ def test_replies_go_on_and_nothing_acknowledged_is_lost(site, name, fault):
             ).status
             assert status in (202, 503)
             acknowledged.update([query] * (status == 202))
+            # No typist's text comes near these.
+            row = {"id": query, "text": f"ж{int(query[:-1], 16)}"}
+            status = node.request("PUT", entries, json.dumps([row]), admin).status
+            assert status in (200, 503)
+            put.update([row["text"]] * (status == 200))
             time.sleep(0.05)
 
     # The connections that a killed worker held break with it, and a client opens new ones.
@@ -149,6 +158,46 @@ def test_replies_go_on_and_nothing_acknowledged_is_lost(site, name, fault):
         stored = {row["query"] for row in EventStore(engine).as_log("faults", private_too=True)}
     assert acknowledged
     assert acknowledged <= stored
+    assert put
+    for other in site.nodes:
+        eventually(lambda n=other: all(text in n.suggest(collection, text).texts for text in put), 30)
+
+
+@contextmanager
+def only_on(engine, nodes):
+    """As if the other nodes were full, or of another tier."""
+    setting = "cluster.routing.allocation.include._name"
+    engine.request("PUT", "/_cluster/settings", {"transient": {setting: nodes}})
+    try:
+        yield
+    finally:
+        engine.request("PUT", "/_cluster/settings", {"transient": {setting: None}})
+
+
+def test_a_replica_that_no_node_may_take_holds_up_no_build(site):
+    other = Collection("crowded", site.folder)
+    with other.versions() as versions, only_on(engine := versions.engine, "n0"):
+        for flags, copies in (([], 0), (["--replicas", 1], 1)):
+            index = f"foretype.crowded.{other.index(['lamp'], *flags)}"
+            assert engine.request("GET", f"/_cluster/health/{index}")["unassigned_shards"] == copies
+            assert versions.get().index == index
+    other.run("drop", "--yes")
+
+
+def test_an_unassigned_shard_degrades_replies_and_spoils_none(site):
+    with site.collection.versions() as versions:
+        engine, index = versions.engine, versions.get().index
+        engine.request("PUT", f"/{index}/_settings", {"number_of_replicas": 0})
+        [[shard]] = engine.request("GET", f"/{index}/_search_shards?preference=_shards:0")["shards"]
+        name = engine.request("GET", f"/_nodes/{shard['node']}")["nodes"][shard["node"]]["name"]
+        with checked_load(site):
+            site.cluster.members[int(name[1:])].kill()
+            time.sleep(10)
+            assert site.nodes[0].suggest(site.collection, "zzzzqq").json["degraded"]
+        site.cluster.heal()
+        engine.request("PUT", f"/{index}/_settings", {"number_of_replicas": 1})
+    site.cluster.heal()
+    await_whole(site)
 
 
 def build(site, edition):
@@ -193,16 +242,16 @@ def test_a_killed_indexer_two_at_once_and_a_full_disk_leave_the_live_version(sit
         await_whole(site, staged)
 
 
-def test_export_wipe_restore(site):
+def test_an_engine_that_returns_empty_is_outlasted_and_restored(site):
     collection, file, sample = site.collection, site.folder / "export.gz", [*PREFIXES[:300], "abdcef", "zzzz"]
     await_whole(site, version := live(site))
     before = [site.nodes[0].suggest(collection, typed).body for typed in sample], collection.run("block")
     started = time.monotonic()
     collection.run("export", file)
     exported = time.monotonic()
-    with closing(connect(load_settings())) as engine:
-        for index in engine.request("GET", "/foretype.*/_alias"):
-            engine.request("DELETE", f"/{index}")
+    with checked_load(site, timed=False):  # The engine returns empty, as after the loss of its disks.
+        site.cluster.wipe()
+        site.cluster.heal()
     site.nodes[0].everywhere(lambda: site.nodes[0].metric("foretype_trouble", kind="alias"))
     assert site.nodes[0].suggest(collection, "a").texts
     wiped = time.monotonic()

@@ -38,10 +38,8 @@ def _list_under(store: GrowingStore, section: str, keys: Iterable[bytes], text: 
 class ExtendedSpeller(Speller):
     """A version's speller, with the choices that new words add. The version's own choices stay cached."""
 
-    def __init__(
-        self, known: Speller, new_words: Vocabulary, top_popularity: float, cached_words: int
-    ) -> None:
-        super().__init__(new_words, top_popularity, cached_words)
+    def __init__(self, known: Speller, new_words: Vocabulary, top_popularity: float) -> None:
+        super().__init__(new_words, top_popularity)
         self._known = known
 
     def is_start(self, start: str) -> bool:

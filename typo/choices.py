@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from math import inf
 from typing import Literal
 from weakref import proxy
@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
+from core.cache import Memo
 from core.text.respellings import respellings, sound_of
 from core.text.stems import stems
 from core.text.terms import Term
@@ -19,6 +20,7 @@ from typo.costs import SPELLING, slip_cost, word_budget
 from typo.vocabulary import SHORTEST_START, Vocabulary
 
 _SPLITS = 3
+_TERM_BYTES = 300
 _SHORTEST_OPEN_FORM = 3
 _SHORTEST_BESIDE_A_NUMBER = 5  # Shorter letters there are a model's name or a unit.
 _SHORTEST_JOINED_NUMBER = 5
@@ -39,16 +41,22 @@ class Choice(Struct, gc=False):
 class Speller:
     """Offers the choices that one vocabulary allows."""
 
-    def __init__(self, vocabulary: Vocabulary, top_popularity: float, cached_words: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, top_popularity: float) -> None:
         self.vocabulary, self._top = vocabulary, top_popularity
         # With bound methods it would be in a cycle, and outlast its version until a rare full collection.
         own, kind = proxy(self), type(self)
-        self.looks_wrong = lru_cache(cached_words)(partial(kind._looks_wrong, own))
-        self.neighbours = lru_cache(cached_words // 2)(partial(kind._neighbours, own))
-        self.forms = lru_cache(cached_words // 4)(partial(kind._forms, own))
-        self.corrections = lru_cache(cached_words // 8)(partial(kind._corrections, own))
-        self.is_doubted_start = lru_cache(cached_words)(vocabulary.is_doubted_start)
-        self.is_doubted = lru_cache(cached_words)(vocabulary.is_doubted)
+        self.looks_wrong = Memo(partial(kind._looks_wrong, own), lambda _: _TERM_BYTES).__getitem__
+        self.neighbours = Memo(partial(kind._neighbours, own), _size_of).__getitem__
+        self.forms = Memo(partial(kind._forms, own), _size_of).__getitem__
+        self._corrected: Memo[tuple[Term, bool], list[Choice]] = Memo(
+            lambda key: own._corrections(*key), _size_of
+        )
+        self.is_doubted_start = Memo(vocabulary.is_doubted_start).__getitem__
+        self.is_doubted = Memo(vocabulary.is_doubted).__getitem__
+
+    def corrections(self, term: Term, is_lone: bool) -> list[Choice]:
+        """Other spellings of its word. `is_lone` says that nothing else was typed."""
+        return self._corrected[term, is_lone]
 
     def joins(self, terms: Sequence[Term]) -> Iterator[Choice]:
         """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`."""
@@ -140,7 +148,6 @@ class Speller:
         return self.vocabulary.is_stop_word(term.text)
 
     def _corrections(self, term: Term, is_lone: bool) -> list[Choice]:
-        """Other spellings of its word. `is_lone` says that nothing else was typed."""
         if (at := _correctable(term)) is None or self._is_small_word(term):
             return []
         typed, vocabulary = term.words[at], self.vocabulary
@@ -236,6 +243,10 @@ class Speller:
             )
             for score, words in splits
         ]
+
+
+def _size_of(choices: list[Choice]) -> int:
+    return _TERM_BYTES * (1 + len(choices))
 
 
 def _respelled(term: Term) -> Iterator[Choice]:

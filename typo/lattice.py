@@ -14,7 +14,7 @@ from core.text.terms import Term
 from typo.choices import Choice, Speller
 from typo.costs import SPELLING
 
-_CHOICE_BYTES = 1_000
+_CHOICE_BYTES = 500
 _SIZE = attrgetter("size")
 
 
@@ -34,9 +34,9 @@ class Column(Struct, gc=False):
 class Lattices:
     """Makes the columns for one segment. It remembers them, since each keystroke repeats the terms of the last."""
 
-    def __init__(self, speller: Speller, words: PostingLists, cache_bytes: int) -> None:
+    def __init__(self, speller: Speller, words: PostingLists) -> None:
         self.speller, self._words = speller, words
-        self._columns: Cache[Column] = Cache(cache_bytes)
+        self._columns: Cache[Column] = Cache()
 
     def columns(self, terms: Sequence[Term], corrected: Collection[int] = ()) -> list[Column]:
         """Each term with its other forms. Those at the places `corrected` also have their corrections."""

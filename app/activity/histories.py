@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.fallback.calls import Calls
-from core.cache import Cache
+from core.cache import BUDGET, Cache
 from core.index.shortlist import Shortlist
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.events import EventStore
 
-CACHE_BYTES = 16 << 20
 REFRESH_SECONDS = 1.5  # From this age, a user who is still typing gets the next copy fetched ahead.
 EXPIRY_SECONDS = 3.0  # So a deletion reaches every worker within this time.
 _BYTES_PER_CHAR = 50
@@ -27,9 +26,11 @@ class _Copy:
 
 
 class Histories:
+    """Fetches a history once for a burst of keystrokes, and again before that copy is too old."""
+
     def __init__(self, calls: Calls, events: EventStore) -> None:
         self._calls, self._events = calls, events
-        self._cache: Cache[_Copy | None] = Cache(CACHE_BYTES)
+        self._cache: Cache[_Copy | None] = Cache()
 
     def fetch(self, collection: str, user: str) -> Future[Shortlist]:
         key, now = _key(collection, user), time.monotonic()
@@ -37,10 +38,10 @@ class Histories:
         if copy and copy.successor and (copy.successor.future.done() or now - copy.asked > EXPIRY_SECONDS):
             copy = self._keep(key, copy.successor)
         if not copy or now - copy.asked > EXPIRY_SECONDS or (copy.future.done() and copy.future.exception()):
-            return self._keep(key, self._ask(collection, user)).future
+            return self._keep(key, self._ask(collection, user, copy)).future
         if not copy.successor and now - copy.asked > REFRESH_SECONDS:
             with suppress(EngineError):
-                copy.successor = self._ask(collection, user)
+                copy.successor = self._ask(collection, user, copy)
         return copy.future
 
     def drop(self, collection: str, user: str) -> None:
@@ -48,19 +49,20 @@ class Histories:
 
     def _keep(self, key: bytes, copy: _Copy) -> _Copy:
         self._cache.put(key, copy, _FUTURE_BYTES)
-        copy.future.add_done_callback(self._weigh)
         return copy
 
-    def _weigh(self, future: Future[Shortlist]) -> None:
-        if not future.exception():
-            self._cache.charge(_BYTES_PER_CHAR * sum(map(len, future.result().texts)))
+    def _ask(self, collection: str, user: str, known: _Copy | None) -> _Copy:
+        is_known = known and known.future.done() and not known.future.exception()
+        before = known.future.result() if known and is_known else None
+        return _Copy(self._calls.submit(partial(self._read, collection, user, before)), time.monotonic())
 
-    def _ask(self, collection: str, user: str) -> _Copy:
-        return _Copy(self._calls.submit(partial(self._read, collection, user)), time.monotonic())
-
-    def _read(self, collection: str, user: str) -> Shortlist:
+    def _read(self, collection: str, user: str, before: Shortlist | None) -> Shortlist:
         """The latest first."""
-        return Shortlist(self._events.history(collection, user))
+        texts = self._events.history(collection, user)
+        if before and before.texts == texts:  # as nearly always, and a Shortlist is dear to make
+            return before
+        BUDGET.charge(_BYTES_PER_CHAR * sum(map(len, texts)))
+        return Shortlist(texts)
 
 
 def _key(collection: str, user: str) -> bytes:

@@ -11,7 +11,7 @@ from app.http import Problem
 from app.live.catalog import Catalog
 from core.events import Event, Sighting
 from core.tokens import Caller
-from engine.client import EngineError
+from engine.refusals import EngineError
 
 
 class Intake:
@@ -19,11 +19,11 @@ class Intake:
 
     def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
         self._backend, self._catalog, self._counters = backend, catalog, counters
-        self._minute, self._sent = 0, Counter[tuple[str, str]]()
+        self._minute, self._sent = 0, Counter[tuple[str, str, str]]()
 
     def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
         private, user = self._is_private(name, caller), caller.user if caller else address
-        with self._writing(name, user, len(events)):
+        with self._writing(name, user, len(events), "events"):
             now = self._backend.events.now()
             # A millisecond apart, so that a batch keeps its order.
             sightings = [
@@ -37,7 +37,7 @@ class Intake:
 
     def forget(self, name: str, caller: Caller, query: str | None) -> None:
         self._catalog.get(name)
-        with self._writing(name, caller.user, 1):
+        with self._writing(name, caller.user, 1, "deletions"):
             self._backend.events.forget([caller.user], name, query)
         self._backend.histories.drop(name, caller.user)
 
@@ -52,13 +52,14 @@ class Intake:
         return collection.overlays.private_searches
 
     @contextmanager
-    def _writing(self, name: str, who: str, cost: int) -> Iterator[None]:
+    def _writing(self, name: str, who: str, cost: int, kind: str) -> Iterator[None]:
+        """Each kind has a quota of its own, so that whoever has sent many events can still delete them."""
         if (minute := int(time.monotonic() // 60)) != self._minute:
             self._minute, self._sent = minute, Counter()
-        self._sent[name, who] += cost
-        if self._sent[name, who] > (limit := self._backend.settings.events_per_minute):
+        self._sent[name, who, kind] += cost
+        if self._sent[name, who, kind] > (limit := self._backend.settings.events_per_minute):
             self._counters.add(NODE, "refused", cost)
-            raise Problem(429, f"Over {limit:,} events in a minute from one caller.", retry_after=60)
+            raise Problem(429, f"Over {limit:,} {kind} in a minute from one caller.", retry_after=60)
         try:
             self._backend.writes.admit()
             with self._backend.writes.watching(EngineError):

@@ -14,7 +14,7 @@ from app.live.catalog import Catalog
 from app.live.collection import Collection
 from core.safety.junk import is_junk
 from core.trends import MAX_TRENDS, Trends, spikes
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.activity import candidates, trends_id
 from engine.stores.events import EventStore
 from engine.stores.lock import Lock, LockedError

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from engine.client import EngineError
+from engine.refusals import EngineError
 
 FAILURES = 3
 TRIAL_SECONDS = 1.0

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from app.fallback.breaker import Breaker
-from engine.client import EngineError
+from engine.refusals import EngineError
 
 T = TypeVar("T")
 

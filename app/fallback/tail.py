@@ -19,7 +19,6 @@ from core.cache import Cache
 from core.errors import ForetypeError, missing_extra
 from suggest.questions import Option, Question
 
-CACHE_BYTES = 16 << 20
 REDIS_SECONDS = 3600  # Each hit starts it again, so a hot key never expires.
 REDIS_TIMEOUT = 0.03
 _FORMAT = 2
@@ -65,7 +64,7 @@ class Tail:
     def __init__(self, calls: Calls, shared: Shared | None) -> None:
         self._calls, self._shared = calls, shared
         # It holds futures, so that all who miss on one key wait for one call.
-        self._cache: Cache[Future[Answers]] = Cache(CACHE_BYTES)
+        self._cache: Cache[Future[Answers]] = Cache()
         self._lock = threading.Lock()
 
     def fetch(self, index: str, questions: Sequence[Question], ask: Callable[[], Answers]) -> Future[Answers]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Any, TypeVar
 
-from engine.client import EngineError
+from engine.refusals import EngineError
 from suggest.search import Threshold
 
 T = TypeVar("T")

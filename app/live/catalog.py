@@ -23,7 +23,7 @@ from app.live.troubles import COLLECTION_TROUBLES, Troubles
 from core.errors import ForetypeError
 from core.index.manifest import Manifest
 from core.rules import Rules
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.journal import Journal
 from engine.stores.state import State
 from engine.stores.versions import live_indices, read_manifest

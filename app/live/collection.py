@@ -14,8 +14,8 @@ from core.index.shortlist import Shortlist
 from core.rules import Pin, Rules
 from core.tokens import Caller
 from core.trends import Trend
-from engine.client import EngineError
 from engine.completion import complete
+from engine.refusals import EngineError
 from suggest.changes import Changes
 from suggest.overlays import Overlays
 from suggest.query import Query

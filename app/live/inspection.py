@@ -8,7 +8,7 @@ from app.live import loading
 from app.live.collection import Collection
 from app.live.snapshot import Snapshot
 from core.settings import Settings
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version

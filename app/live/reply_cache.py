@@ -1,7 +1,7 @@
 """The public replies of one version. A change, a block or a trend ends only those that it could alter."""
 
-from array import array
 from collections.abc import Iterable, Iterator
+from mmap import MAP_PRIVATE, mmap
 
 from app.http import Reply
 from core.cache import Cache
@@ -11,7 +11,6 @@ from core.text.folding import Folded
 from core.text.forms import own_words
 from suggest.search import Threshold
 
-CACHE_BYTES = 32 << 20
 _REPLY_BYTES = 450  # a cached reply, less its body
 _SLOTS = 1 << 17
 _START_CHARS = 16
@@ -27,8 +26,10 @@ class ReplyCache:
     """
 
     def __init__(self) -> None:
-        self._replies: Cache[tuple[bytes, Reply, int, int]] = Cache(CACHE_BYTES)
-        self._altered = array("I", [0]) * _SLOTS
+        self._replies: Cache[tuple[bytes, Reply, int, int]] = Cache()
+        self._altered = memoryview(mmap(-1, 4 * _SLOTS, MAP_PRIVATE)).cast(
+            "I"
+        )  # It takes memory only once written.
 
     def get(self, query_string: bytes) -> tuple[bytes, Reply, int, int] | None:
         """The ETag and the reply come first."""

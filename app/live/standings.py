@@ -12,7 +12,7 @@ from core.changes import Position
 from core.errors import ForetypeError
 from core.experiments import Experiment
 from core.trends import Trend, Trends
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.activity import read_trends, trends_id
 from engine.stores.history import History
 from engine.stores.journal import Journal, head_id

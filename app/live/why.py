@@ -64,7 +64,9 @@ def reasons_in_a_list(served: Collection, query: Query, wanted: str) -> list[str
 
 def _why_no_entry(overlays: Overlays, text: str) -> Iterator[str]:
     manifest = overlays.reader.manifest
-    if manifest.private_searches:
+    if manifest.has_messages:
+        yield f"It is no public entry. A phrase needs {manifest.min_users} authors in open channels."
+    elif manifest.private_searches:
         yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
     elif manifest.has_catalogue and not is_stocked(overlays.views(Query("")), text):
         yield "It is no public entry, and no entry of the catalogue holds all its words."

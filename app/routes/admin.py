@@ -22,7 +22,7 @@ from core.rows.cells import MAX_TEXT_CHARS
 from core.rules import Pin, Rules
 from core.text.folding import clean
 from core.tokens import MAX_SCOPES
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.activity import by_hour, read_trends
 from engine.stores.rules import RuleBook
 from engine.stores.versions import collection_names

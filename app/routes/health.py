@@ -1,6 +1,7 @@
 """What a load balancer and Prometheus ask. No label ever holds a user's text."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate, product
 
 from flask import Blueprint, Response
@@ -15,6 +16,11 @@ from app.live.troubles import COLLECTION_TROUBLES, NODE_TROUBLES
 from app.routes import shapes
 from app.routes.common import node, require_insider
 from app.routes.openapi import described
+from engine.refusals import EngineError
+from engine.stores.builds import ENDINGS, read_endings
+from engine.stores.state import State
+
+_ENGINE_SECONDS = 1.0
 
 blueprint = Blueprint("health", __name__)
 
@@ -69,7 +75,7 @@ class _Metrics(Collector):
             age.add_metric(
                 [name], node().backend.engine.estimated_now() - collection.reader.manifest.created.timestamp()
             )
-        yield from (latency, answers, degraded, events, age, _troubles())
+        yield from (latency, answers, degraded, events, age, _troubles(), _builds())
         totals = node().counters.totals(NODE)
         yield CounterMetricFamily(
             "foretype_engine_errors", "Failed calls to the engine.", totals["engine_errors"]
@@ -87,4 +93,16 @@ def _troubles() -> Metric:
     possible = [("", kind) for kind in NODE_TROUBLES] + list(product(catalog.names(), COLLECTION_TROUBLES))
     for name, kind in possible:
         metric.add_metric([name, kind], bool(catalog.troubles.message(kind, name)))
+    return metric
+
+
+def _builds() -> Metric:
+    metric = GaugeMetricFamily(
+        "foretype_last_build", "1 for how the latest scheduled build ended.", labels=["collection", "ending"]
+    )
+    if not node().catalog.troubles.message("engine"):
+        with suppress(EngineError):
+            for name, ending in read_endings(State(node().backend.engine, _ENGINE_SECONDS)).items():
+                for one in ENDINGS:
+                    metric.add_metric([name, one], one == ending)
     return metric

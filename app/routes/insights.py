@@ -1,5 +1,6 @@
 """The admin API's answers to whether suggestions work."""
 
+import re
 from typing import Any
 
 from flask import Blueprint
@@ -19,6 +20,8 @@ blueprint.after_request(log_change)
 
 SHOWN_TEXTS = 15
 _HOUR, _DAY = 3600, 86_400
+# The filters know only a whole address or number.
+_MAY_BECOME_PERSONAL = re.compile(r"\S@|(?:\d[ ().-]*){6}")
 _START = TypeAdapter(shapes.NewExperiment)
 
 
@@ -46,7 +49,9 @@ def insights(collection: str) -> dict[str, Any]:
         steps=[shapes.Step(start=start, **by_step.get(start, Usage())._asdict()) for start in steps],
         top=commonest(term("type", "search")),
         found_nothing=commonest(term("type", "search"), term("found", False)),
-        empty_lists=commonest(term("type", "empty")),
+        empty_lists=[
+            one for one in commonest(term("type", "empty")) if not _MAY_BECOME_PERSONAL.search(one.text)
+        ],
         private_searches=served.overlays.private_searches,
     ).model_dump(mode="json")
 

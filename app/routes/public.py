@@ -66,6 +66,9 @@ def description(collection: str) -> Response:
     served = node().catalog.get(collection)
     served.require_public()
     search_url = served.reader.manifest.options.search_url
+    is_behind_tls = request.headers.get("X-Forwarded-Proto", "").startswith("https")
+    if is_behind_tls and node().callers.is_trusted_proxy(request.remote_addr or ""):
+        request.scheme = "https"
     return Response(
         render_template("opensearch.xml", collection=collection, search_url=search_url), mimetype=_DESCRIPTION
     )

@@ -1,6 +1,5 @@
-"""`foretype serve`: gunicorn's asgi worker, whose connections answer keystrokes ahead of Flask."""
+"""`foretype serve`: gunicorn with Foretype's own worker."""
 
-import gc
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -9,45 +8,32 @@ from gunicorn.app.base import BaseApplication
 from gunicorn.util import parse_address
 
 from app.factory import create_app
-from app.server import connection
-from app.server.bridge import Bridge
+from app.server.connection import require_known_gunicorn
+from app.server.worker import OPTIONS
 from core.errors import ForetypeError
 from core.settings import Settings
-from core.tokens import MAX_HEADER_BYTES
-
-
-def worker_app(settings: Settings) -> Bridge:
-    flask = create_app(settings)
-    # A full collection walks every cached object for 100 ms, and requests leave it nothing to find.
-    gc.freeze()
-    gc.set_threshold(2_000, 10, 200)
-    return Bridge(flask.extensions["foretype"], flask)
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(
-        self, make_app: Callable[[], object], bind: str, workers: int, on_ready: Callable[[str], None]
-    ) -> None:
-        self._make_app = make_app
+    """gunicorn's master process. `on_ready` gets the URL once a worker answers."""
+
+    def __init__(self, settings: Settings, bind: str, workers: int, on_ready: Callable[[str], None]) -> None:
+        require_known_gunicorn()
+        self._settings = settings
         on_tcp = not bind.startswith(("unix:", "fd://"))
         bind = _claim(bind) if on_tcp else bind
+        if on_tcp and int(bind.rpartition(":")[2]) == settings.admin_port:
+            raise ForetypeError("The admin's address needs a port of its own.")
 
         def announce(worker: Any) -> None:
             if worker.age == 1:
                 on_ready(f"http://{bind}" if on_tcp else bind)
 
-        self._options = {
-            "bind": bind,
+        self._options = OPTIONS | {
+            "bind": [bind, *([_claim(settings.admin_bind)] if settings.admin_bind else [])],
             "workers": workers,
-            "worker_class": "asgi",
-            "asgi_lifespan": "off",
-            "http_parser": "fast",
             # On a shared socket, one worker tends to accept all of a proxy's long-lived connections.
             "reuse_port": on_tcp,
-            "keepalive": 75,  # longer than a proxy's, so that the proxy is the one to close
-            "limit_request_line": 65_536,  # so that an overlong `q` gets our own, clearer refusal
-            "limit_request_field_size": MAX_HEADER_BYTES,
-            "graceful_timeout": 5,
             "control_socket_disable": True,
             "loglevel": "warning",
             "post_worker_init": announce,
@@ -59,8 +45,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> object:
-        connection.install()
-        return self._make_app()
+        return create_app(self._settings)
 
 
 def _claim(bind: str) -> str:
@@ -71,6 +56,4 @@ def _claim(bind: str) -> str:
         with socket.create_server((host, port), family=family) as probe:
             return f"{f'[{host}]' if ':' in host else host or '0.0.0.0'}:{probe.getsockname()[1]}"
     except (OSError, OverflowError, RuntimeError) as error:
-        raise ForetypeError(
-            f"Cannot listen on {bind}: {error}. Choose another with --bind HOST:PORT."
-        ) from None
+        raise ForetypeError(f"Cannot listen on {bind}: {error}. Choose another HOST:PORT.") from None

@@ -19,7 +19,19 @@ from gunicorn.workers import gasgi
 from app.fallback.visit import Pending, Visit
 from app.http import PREFLIGHT, STATUS_LINES, Problem, Reply
 from app.server.bridge import Bridge
+from core.errors import ForetypeError
 from core.settings import NAME
+
+FIRST_REQUEST_SECONDS = 10
+_LAST_REQUEST_SECONDS = 0.01
+# The private names of gunicorn that `Connection` overrides or calls.
+_HOOKS = (
+    "_arm_keepalive_timer _cancel_keepalive_timer _check_h1c_protocol_available _close_transport "
+    "_feed_callback_parser _keepalive_timeout _on_headers_complete _safe_write"
+).split()
+_ATTRIBUTES = (
+    "_body_receiver _callback_parser _closed _current_request _keepalive _keepalive_handle _task".split()
+)
 
 _SUGGEST = re.compile(rb"/v1/(%s)/suggest\?([!-~]*)" % NAME.pattern.encode()).fullmatch
 _FIRST_LINES = {status: f"HTTP/1.1 {line}\r\n".encode() for status, line in STATUS_LINES.items()}
@@ -28,11 +40,26 @@ log = logging.getLogger("foretype")
 
 
 class Connection(ASGIProtocol):  # type: ignore[misc]
+    """One client's connection."""
+
     app: Bridge
     _task: Any  # gunicorn's, which serves this connection's other requests
     _callback_parser: Any
     _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
-    _waiting: asyncio.Task[None]  # The event loop alone would not keep the task alive.
+    _body_receiver: Any
+    _waiting: asyncio.Task[None] | None = None  # The event loop alone would not keep the task alive.
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        """gunicorn would wait for the first request for ever."""
+        super().connection_made(transport)
+        self._keepalive_handle = self.worker.loop.call_later(FIRST_REQUEST_SECONDS, self._keepalive_timeout)
+
+    def eof_received(self) -> bool:
+        """A client that has sent all it will may still read. Return whether a reply is yet to come."""
+        self._keepalive = _LAST_REQUEST_SECONDS
+        if self._body_receiver:
+            return bool(self._body_receiver._complete)
+        return self._waiting is not None and not self._waiting.done()
 
     def connection_lost(self, exc: Exception | None) -> None:
         """gunicorn would keep it for seconds, and then leave it in a cycle for the rare full collection."""
@@ -96,8 +123,17 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         return following
 
 
+def require_known_gunicorn() -> None:
+    known = {*vars(ASGIProtocol), *ASGIProtocol.__init__.__code__.co_names}
+    if missing := [name for name in (*_HOOKS, *_ATTRIBUTES) if name not in known]:
+        raise ForetypeError(
+            f"This gunicorn lacks {', '.join(missing)}. Install the version that Foretype's pyproject.toml pins."
+        )
+
+
 def install() -> None:
     """gunicorn has no setting for the class of its connections."""
+    require_known_gunicorn()
     ASGIProtocol._check_h1c_protocol_available()  # A subclass would keep the result where gunicorn does not look.
     gasgi.ASGIProtocol = Connection
 

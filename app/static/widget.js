@@ -12,6 +12,7 @@
   const DOUBLE_CLICK_MS = 500;
   const EDGE = 4; // pixels between the list and the viewport's edge
   const INPUT = "input:is(:not([type]), [type=search], [type=text]):not([hidden])";
+  const QUALIFIERS = /\b(repo|lang|kind|file|path):[^\s:]+(?= )/g;
   const NOTHING = { suggestions: [] };
   const LABELS = {
     list: "Suggestions",
@@ -95,7 +96,7 @@
     #deafUntil = 0;
     #events = [];
     #picked; // what the search of a pick will report
-    #version;
+    #version; #lastEmpty;
     #inExperiment = false; // Otherwise the bucket is not sent, so that all visitors share cached replies.
 
     static observedAttributes = ["filter"];
@@ -164,6 +165,8 @@
       this.#input = input;
       const aria = { role: "combobox", "aria-autocomplete": "list", "aria-controls": this.#list.id, autocomplete: "off" };
       for (const name in aria) input?.setAttribute(name, aria[name]);
+      // A label around the box would add the list's text to the input's name.
+      if (input) input.ariaLabel ??= this.closest("label")?.textContent;
       this.#list.ariaLabel = this.#label("list");
       this.#close();
       if (input?.matches(":focus")) this.#focused(); // The script may have come after the user.
@@ -311,6 +314,7 @@
       if (!this.#rows.length) return;
       const { left, top, bottom, width } = this.#input.getBoundingClientRect();
       const { offsetLeft: x, offsetTop: y, width: wide, height: high } = visualViewport;
+      this.#popup.style.visibility = bottom < y || top > y + high ? "hidden" : "";
       const [above, below] = [top - y - 2 * EDGE, y + high - bottom - 2 * EDGE];
       const own = Math.min(Math.max(width, 256), wide - 2 * EDGE);
       const set = (name, value) => this.#popup.style.setProperty(`--ft-${name}`, value);
@@ -378,6 +382,7 @@
       if (step && stops === 1) this.#schedule(0);
       else if (step) this.#select(((this.#active + 1 + step + stops) % stops) - 1);
       else if (event.key === "Enter" && active) this.#pick(active);
+      else if (event.key === "Enter") return this.#input.form || this.#searched();
       else if (event.key === "Delete" && event.shiftKey && active?.match === "history") this.#forget(active);
       else if (event.key === "Escape" && stops > 1) this.#close();
       else if (event.key === "Escape") return this.#cancel();
@@ -387,10 +392,11 @@
 
     #pick(row) {
       const input = this.#input;
-      const picked = { typed: input.value, position: this.#reply.suggestions.indexOf(row) + 1 || undefined };
+      const picked = { typed: input.value, position: this.#reply.suggestions.indexOf(row) + 1 || 1 };
       // `from:`, `repo:shop` and `in:#general` are only the start of a search.
       const goesOn = /^(operator|channel|person)$/.test(row.data?.kind);
-      const text = goesOn && !/[:/]$/.test(row.text) ? `${row.text} ` : row.text;
+      const qualifiers = (!goesOn && row.data?.repository && input.value.match(QUALIFIERS)) || [];
+      const text = [...qualifiers, goesOn && !/[:/]$/.test(row.text) ? `${row.text} ` : row.text].join(" ");
       // Through the prototype's setter, so that React and its kind notice the change.
       Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
       input.dispatchEvent(new Event("input", { bubbles: true }));
@@ -399,8 +405,8 @@
       this.#report("click", text, (this.#picked = picked));
       // As for Enter, the form's first button submits it.
       const button = [...(input.form?.elements ?? [])].find((one) => one.type === "submit");
-      if (this.#tell("pick", row)) input.form?.requestSubmit(button);
-      if (this.#picked) this.#searched(text); // The page went to its URL instead, which is a search too.
+      if (this.#tell("pick", row) && input.form) input.form.requestSubmit(button);
+      else this.#searched(text); // The page went to its URL instead, which is a search too.
     }
 
     #searched(query = this.#input.value) {
@@ -424,6 +430,7 @@
 
     #report(type, query, more) {
       if (!query.trim() || this.hasAttribute("no-events")) return;
+      if (type === "empty" && this.#lastEmpty === (this.#lastEmpty = query)) return;
       const event = { type, query, ...more, version: this.#version, bucket, ...this.#given("language", "region") };
       // A pick and the search that it submits go together, so that the service sees which came first.
       if (this.#events.push(event) > 1) return;

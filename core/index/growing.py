@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 import msgspec
 from pyroaring import BitMap
 
+from core.cache import Cache
 from core.index.entries import DERIVED, LARGEST, Entry
 from core.index.keys import SCOPE, facet_key, facet_keys, text_keys, word_keys
 from core.index.manifest import Part
@@ -24,7 +25,6 @@ from core.text.words import Word
 FIRST_NUMBER = 1 << 30  # above every rank in a version
 _NUMBERS_PER_POPULARITY = 1 << 15
 _LEAF_RECORDS = 32
-_CACHED_STARTS = 20_000
 _START, _END, _DIGITS = "\1", "\0", 8  # A record is a number in hexadecimal, _START, a key and _END.
 
 
@@ -48,7 +48,7 @@ class GrowingPostings(PostingLists):
     def __init__(self) -> None:
         self._nodes: dict[str, Bitmap | str] = {}
         self._pending: dict[str, list[int]] = defaultdict(list)
-        self._found: dict[str, Bitmap] = {}
+        self._found: Cache[Bitmap] = Cache()
 
     def add(self, key: str, number: int) -> None:
         """It is sure to be found only after `commit`."""
@@ -64,14 +64,13 @@ class GrowingPostings(PostingLists):
         while self._pending:
             start, numbers = self._pending.popitem()
             self._nodes[start] = BitMap(numbers, optimize=False) | self._starting(start)
-        self._found = {}  # a new one, since a reader may be about to fill the old one
+        self._found = Cache()  # a new one, since a reader may be about to fill the old one
 
     def starting(self, start: str) -> Bitmap:
         found = self._found
         if (numbers := found.get(start)) is None:
-            if len(found) > _CACHED_STARTS:
-                found.clear()
-            numbers = found[start] = self._starting(start)
+            numbers = self._starting(start)
+            found.put(start, numbers, numbers.__sizeof__())
         return numbers
 
     def _starting(self, start: str) -> Bitmap:

@@ -26,7 +26,6 @@ SCAN_LIMIT = 16
 
 _UNION = b"\xff"  # It is in no UTF-8 text, and sorts after all the keys that the union covers.
 _FULL = TOP_K * array("I").itemsize
-_CACHE_BYTES = 16 << 20
 
 Bitmap = AbstractBitMap
 NOTHING: Bitmap = FrozenBitMap()
@@ -69,9 +68,9 @@ class Postings(PostingLists):
     def __init__(self, store: Store, name: str) -> None:
         self._firsts, self._bitmaps = store.section(name), store.section(f"{name}.bitmaps")
         # Only long lists are worth keeping.
-        self._lists: Cache[Bitmap] = Cache(_CACHE_BYTES)
-        self._intersections: Cache[Bitmap] = Cache(_CACHE_BYTES // 4)
-        self._unions: Cache[Bitmap] = Cache(_CACHE_BYTES)
+        self._lists: Cache[Bitmap] = Cache()
+        self._intersections: Cache[Bitmap] = Cache()
+        self._unions: Cache[Bitmap] = Cache()
 
     def first(self, start: str) -> Sequence[int]:
         prefix = start.encode()

@@ -1,17 +1,17 @@
 """A file of entries, with the posting lists that find them. Public and private entries have one each."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from core.cache import Memo
 from core.index.entries import Entry, parse_entry
 from core.index.keys import text_key
 from core.index.manifest import Part
 from core.index.postings import Bitmap, PostingLists, Postings
 from core.index.store import Lookups, Sections, Store
 
-_CACHED_POPULARITIES = 20_000
 _SAMPLE = 500
 
 
@@ -28,7 +28,7 @@ class Segment:
         self.texts = postings("texts")  # by text key: the prefix table
         self.words = postings("words")  # by word key
         self.facets = postings("facets")  # by `name:value`
-        self.popularity = lru_cache(_CACHED_POPULARITIES)(partial(_popularity, self._entries))
+        self.popularity = Memo(partial(_popularity, self._entries)).__getitem__
 
     def entry(self, rank: int) -> Entry:
         return parse_entry(self._entries.get(rank.to_bytes(4)) or b"")

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 from weakref import WeakValueDictionary
 
 import lmdb
 
 _MAX_SECTIONS = 24
-_MAP_SIZE = 1 << 38  # address space only: the file grows as it is written
+_FIRST_MAP_BYTES = 64 << 20  # It doubles as needed, since address space may be limited too.
 _BYTES_PER_COMMIT = 16 << 20  # an open transaction holds its pages in memory
 _PAIR_BYTES = 150  # what Python takes for a pair, besides its value
 
@@ -64,21 +64,35 @@ class StoreWriter:
 
         def commit() -> None:
             nonlocal size
-            with self._environment.begin(db=database, write=True) as transaction:
-                offered, added = transaction.cursor().putmulti(batch, append=True)
-            if added != offered:
-                raise ValueError(f"Keys of section {section!r} are out of order: {added} of {offered} fit.")
+            self._write(section, database, batch)
             batch.clear()
             size = 0
 
         yield append
         commit()
 
+    def _write(self, section: str, database: Any, pairs: list[Pair]) -> None:
+        try:
+            with self._environment.begin(db=database, write=True) as transaction:
+                offered, added = transaction.cursor().putmulti(pairs, append=True)
+        except lmdb.MapFullError:
+            self._environment.set_mapsize(2 * self._environment.info()["map_size"])
+            return self._write(section, database, pairs)
+        if added != offered:
+            raise ValueError(f"Keys of section {section!r} are out of order: {added} of {offered} fit.")
+        return None
+
 
 @contextmanager
 def write_store(path: Path) -> Iterator[StoreWriter]:
     with lmdb.open(
-        str(path), subdir=False, lock=False, sync=False, map_size=_MAP_SIZE, max_dbs=_MAX_SECTIONS, mode=0o600
+        str(path),
+        subdir=False,
+        lock=False,
+        sync=False,
+        map_size=_FIRST_MAP_BYTES,
+        max_dbs=_MAX_SECTIONS,
+        mode=0o600,
     ) as environment:
         yield StoreWriter(environment)
 

@@ -22,8 +22,9 @@ from pydantic import BaseModel, Field, ValidationError
 
 from core.errors import ForetypeError
 from core.settings import Settings
-from engine.client import Engine, EngineError
+from engine.client import Engine
 from engine.local import packages
+from engine.refusals import EngineError
 
 START_SECONDS = 180
 STOP_SECONDS = 60

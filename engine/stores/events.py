@@ -14,7 +14,9 @@ from core.events import Sighting
 from core.limits import MAX_QUERY_CHARS
 from core.safety.personal import personal_data
 from core.text.folding import clean, identity
-from engine.client import PATIENT, Engine, EngineError, require_complete
+from engine import indices
+from engine.client import PATIENT, Engine, require_complete
+from engine.refusals import EngineError
 from engine.scroll import PAGE, scroll
 from engine.stores.retention import Retention
 from engine.stores.state import State
@@ -155,7 +157,9 @@ class EventStore:
     def _create(self) -> None:
         self._key_expires = 0  # If the engine was wiped, so was the key.
         nodes = self._request("GET", "/_cluster/health")["number_of_data_nodes"]
-        self._engine.create(f"{self._alias}-{FORMAT}", events_index(self._alias, nodes), self._timeout)
+        indices.create(
+            self._engine, f"{self._alias}-{FORMAT}", events_index(self._alias, nodes), self._timeout
+        )
 
     def _refresh(self) -> bool:
         reply = self._request("POST", f"/{self._alias}/_refresh", allow=[404])

@@ -12,7 +12,7 @@ from typing import Self
 
 from core.claims import Claim, is_abandoned
 from core.errors import ForetypeError
-from engine.client import EngineError
+from engine.refusals import EngineError
 from engine.stores.state import Body, State, Stored
 
 LEASE_SECONDS = 60.0

@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+import msgspec
+
 from core.errors import ForetypeError
-from engine import bulk
-from engine.client import Engine, EngineError
+from engine import bulk, indices
+from engine.client import Engine
+from engine.refusals import EngineError
 from mappings.state import STATE_INDEX
 
 FORMAT = 1
@@ -45,11 +48,15 @@ class State:
     ) -> Stored | None:
         """Replace the revision `over`, or create the document. None if someone else wrote first."""
         if not (over or index_exists):
-            self.engine.create(self._index, STATE_INDEX, self._timeout)
+            indices.create(self.engine, self._index, STATE_INDEX, self._timeout)
         body = {**body, "format": FORMAT}
         path = f"/{self._index}/_doc/{name}?{over.stamp if over else 'op_type=create'}"
         reply = self.engine.request("PUT", path, body, timeout=self._timeout, allow=[409])
-        return Stored(body, _stamp(reply)) if reply else None
+        if reply:
+            return Stored(body, _stamp(reply))
+        # If the reply to a write is lost and it is sent again, it conflicts with itself.
+        current = self.read(name)
+        return current if current and current.body == msgspec.json.decode(msgspec.json.encode(body)) else None
 
     def put(self, name: str, body: Body) -> None:
         """Write, whatever is there."""

@@ -8,7 +8,12 @@ from engine.stores.events import EventStore, Filter, during, term
 LISTED = 100  # candidates for each list, before the filters
 
 _PICKS = {"position": {"stats": {"field": "position"}}, "saved": {"sum": {"field": "saved"}}}
-_USAGE = {kind: {"filter": term("type", kind), "aggs": _PICKS} for kind in ("search", "click")}
+# A click that does not say what was typed may be on a search result.
+_PICK = {"bool": {"filter": [term("type", "click"), {"exists": {"field": "saved"}}]}}
+_USAGE = {
+    "search": {"filter": term("type", "search"), "aggs": _PICKS},
+    "click": {"filter": _PICK, "aggs": _PICKS},
+}
 _PEOPLE = {"people": {"cardinality": {"field": "user"}}}
 
 

@@ -9,14 +9,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from core.errors import ForetypeError
+from core.errors import ForetypeError, RefusedError
 from core.experiments import Experiment
 from core.index.manifest import Manifest
 from core.settings import NAME
+from engine import indices
 from engine.client import Engine
+from engine.stores.builds import note_ending
 from engine.stores.history import KEEP, Guarded, History
 from engine.stores.journal import Journal
 from engine.stores.lock import LEASE_SECONDS, Lock
+from engine.stores.rules import rules_id
 from engine.stores.state import State
 from engine.stores.version import Version
 from engine.stores.visibility import widenings
@@ -55,7 +58,7 @@ def read_manifest(engine: Engine, index: str) -> Manifest:
     return Manifest.read(mapping["_meta"]["foretype"])
 
 
-class WideningError(ForetypeError):
+class WideningError(RefusedError):
     """A promotion or rollback would show private rows to more people."""
 
 
@@ -84,6 +87,12 @@ class Versions:
             if "mappings" in about
         ]
         return sorted(found, key=lambda version: (version.manifest.created, version.name))
+
+    def is_known(self) -> bool:
+        """Whether the engine has anything of the collection. Its versions may have been lost."""
+        names = [name(self.collection) for name in (history_id, rules_id, dropped_id)]
+        alias = self.engine.request("GET", f"/{self._alias}/_alias", allow=[404])
+        return bool(alias or self.all() or self.state.stamps(names))
 
     def live(self) -> Version | None:
         return next((version for version in reversed(self.all()) if version.live), None)
@@ -121,7 +130,9 @@ class Versions:
         return Lock(self.state, f"build.{self.collection}")
 
     @contextmanager
-    def drafting(self, shards: int = 1, name: str | None = None) -> Iterator[Version]:
+    def drafting(
+        self, shards: int = 1, name: str | None = None, replicas: int | None = None
+    ) -> Iterator[Version]:
         """Create an empty version, and delete it if the block fails. Hold the build lock."""
         # Imported here because the mapping classes take a second to load, which serving need not pay.
         from mappings.version import version_index
@@ -136,7 +147,8 @@ class Versions:
         if self.engine.request("GET", f"/{draft.index}/_alias", allow=[404]):
             raise ForetypeError(f"The engine already has an index named {draft.index}.")
         try:
-            self.engine.request("PUT", f"/{draft.index}", version_index(draft.manifest, shards))
+            indices.create(self.engine, draft.index, version_index(draft.manifest, shards))
+            indices.require_nodes(self.engine, draft.index, replicas)
             yield draft
         except BaseException:
             self.delete(draft)
@@ -221,17 +233,22 @@ class Versions:
         with self._alias_lock():
             history = self.history()
             self._remember(history)  # so that the grace period of a move by hand starts only once
-            keep = history.worth_keeping(self.state.now(), grace)
-            versions = [version for version in self.all() if not version.aliases]
-            if keep_staged:
-                replaced = history.retired | history.superseded
-                keep.update([version.name for version in versions if version.name not in replaced][-KEEP:])
-            doomed = [version for version in versions if version.name not in keep]
-            for version in doomed:
-                self.delete(version)
+            deleted = self.delete_unneeded(history, grace, keep_staged=keep_staged)
             if positions := [one.manifest.position for one in self.all() if one.manifest.finished]:
                 Journal(self.state, self.collection).prune(min(positions, key=lambda one: one.batches))
-            return [version.name for version in doomed]
+            return deleted
+
+    def delete_unneeded(self, history: History, grace: float, *, keep_staged: bool = False) -> list[str]:
+        """The part of `prune` that writes nothing, and so works on a full disk."""
+        keep = history.worth_keeping(self.state.now(), grace)
+        versions = [version for version in self.all() if not version.aliases]
+        if keep_staged:
+            replaced = history.retired | history.superseded
+            keep.update([version.name for version in versions if version.name not in replaced][-KEEP:])
+        doomed = [version for version in versions if version.name not in keep]
+        for version in doomed:
+            self.delete(version)
+        return [version.name for version in doomed]
 
     def delete_all(self) -> int:
         """End the collection on every node, and return how many versions it had. Hold the build lock."""
@@ -246,6 +263,7 @@ class Versions:
             for version in versions:
                 self.delete(version)
             self.state.delete(history_id(self.collection))
+            note_ending(self.state, self.collection, None)
             return len(versions)
 
     def _require_live(self, expected: str | None) -> None:
@@ -256,7 +274,7 @@ class Versions:
         version, live = self.get(name), self.last_live()
         if live and not force and (reasons := widenings(self.engine, live, version)):
             raise WideningError(
-                f"Version {name} is not live, since {'; '.join(reasons)}. If that is right, add --force."
+                f"Version {name} is not served, since {'; '.join(reasons)}. If that is right, add --force."
             )
         return version
 
@@ -271,6 +289,8 @@ class Versions:
         actions.append({"add": {"index": version.index, "alias": self._alias}})
         self.engine.request("POST", "/_aliases", {"actions": actions})
         self._remember(history.model_copy(update={"guarded": _guarded(version.manifest)}))
+        if not history.held:
+            note_ending(self.state, self.collection, None)
 
     def _alias_holders(self) -> list[str]:
         holders = list(self.engine.request("GET", f"/{self._alias}/_alias", allow=[404]) or {})

@@ -35,6 +35,7 @@ _NO_OWNER = (
     "extras",
 )
 _LINE = re.compile(r'([^\t]+)\t([^\t]+)\t(.*?)(?:;"(?:\t(.*))?)?$')
+_FIRST_LINE = re.compile(rb'!_TAG_|\{"_type"|[^\t\n]+\t[^\t\n]+\t.*;"\t')
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w+")
 
 
@@ -51,7 +52,7 @@ def is_tags_file(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(20).startswith((b"!_TAG_", b'{"_type"'))
+        return bool(_FIRST_LINE.match(file.read(2_000)))
 
 
 def read_tags(path: Path) -> dict[Path, list[Tag]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from pygments.lexers import find_lexer_class_for_filename
 from core.errors import ForetypeError
 from core.sources import Source
 from core.text.folding import clean
-from indexer.code import ctags
+from indexer.code import ctags, git
 from indexer.code.files import File, files_in
 from indexer.code.symbols import Parsed, language_of, parse
 from indexer.formats import inputs
@@ -29,6 +29,12 @@ class Repository(NamedTuple):
     url_template: str
     commit: str
     scopes: tuple[str, ...]  # their tags
+    folder: str  # a hash of its path
+
+    @classmethod
+    def of(cls, folder: Path, name: str, url_template: str, scopes: Iterable[str]) -> "Repository":
+        commit = git.head_of(folder) if "{commit}" in url_template else ""
+        return cls(name, url_template, commit, tuple(scopes), hashlib.sha256(bytes(folder)).hexdigest()[:20])
 
 
 class SourceFile(NamedTuple):
@@ -41,7 +47,7 @@ class SourceFile(NamedTuple):
     @property
     def digest(self) -> str:
         """It changes whenever the file's entries would, other than by their weights."""
-        about = repr((self.repository._replace(commit=""), self.file.path, self.tags))
+        about = repr((self.repository._replace(commit="", folder=""), self.file.path, self.tags))
         return hashlib.blake2b(about.encode() + self.file.content, digest_size=10).hexdigest()
 
     def parsed(self) -> Parsed:

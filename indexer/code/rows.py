@@ -16,7 +16,6 @@ from core.rows.cells import MAX_TEXT_CHARS
 from core.rows.schema import KnownRepository
 from core.sources import Source
 from core.text.folding import clean
-from indexer.code import git
 from indexer.code.repositories import (
     Repository,
     SourceFile,
@@ -30,6 +29,7 @@ from indexer.rows import Row, Tally
 
 CODE_FACETS = {"kind": "kind", "repo": "repo", "lang": "lang"}
 DIGEST = "DIGEST:"  # a reserved facet, by which an update tells that a file is as it was
+FOLDER = "FOLDER:"  # another, by which it tells that a folder is the one that a repository was read from
 
 _FILE_SHARE = 0.2  # of the weight of a file's heaviest definition
 
@@ -51,9 +51,7 @@ def read_code(sources: list[Source], tally: Tally) -> Iterator[Row]:
         tally.schema.repositories[name] = KnownRepository(
             scopes=scopes, url_template=template, left_out=inner
         )
-        return Repository(
-            name, template, git.head_of(folder) if "{commit}" in template else "", tuple(scopes)
-        )
+        return Repository.of(folder, name, template, scopes)
 
     # Each scope is weighed alone, so that private code never moves a public symbol.
     for scope in sorted({source.scope_cell for source in sources}):
@@ -114,7 +112,7 @@ def file_rows(corpus: Corpus, file: ParsedFile) -> Iterator[Row]:
 
 
 def repository_row(repository: Repository, files: int) -> Row:
-    return _row(repository, "", repository.name, files, "repository", 1, "", ())
+    return _row(repository, "", repository.name, files, "repository", 1, "", (FOLDER + repository.folder,))
 
 
 def _row(

@@ -17,6 +17,7 @@ from core.sources import OWN_EVENTS
 STANDARD_INPUT = "-"
 ENGINE = "engine:"
 
+_STDIN = Path("/dev/stdin")
 _GZIP = b"\x1f\x8b"
 _NO_VALUE = ("__HIVE_DEFAULT_PARTITION__", "NULL")
 
@@ -88,14 +89,15 @@ def suffix(source: str) -> str:
 
 
 def path_of(source: str) -> Path:
-    return Path("/dev/stdin" if source == STANDARD_INPUT else source)
+    return _STDIN if source == STANDARD_INPUT else Path(source)
 
 
 @contextmanager
 def opened(source: str, path: Path) -> Iterator[Reader]:
     """The source's bytes, unzipped if they are gzipped."""
     try:
-        with path.open("rb") as file:
+        # Standard input has no path to open if it is a socket, as under Node.js.
+        with open(0, "rb", closefd=False) if path == _STDIN else path.open("rb") as file:
             if file.peek(2).startswith(_GZIP):
                 with io.BufferedReader(gzip.GzipFile(fileobj=file)) as unzipped:
                     yield unzipped

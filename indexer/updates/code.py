@@ -12,9 +12,8 @@ from core.index.entries import Entry
 from core.index.names import facet_value, scope_tag
 from core.rows.schema import KnownRepository
 from core.sources import Source
-from indexer.code import git
 from indexer.code.repositories import Repository, folders_of, possible_names, source_files
-from indexer.code.rows import DIGEST, file_rows, id_of, parsed, repository_row
+from indexer.code.rows import DIGEST, FOLDER, file_rows, id_of, parsed, repository_row
 from indexer.code.weights import Corpus
 from indexer.rows import Row, Tally
 from indexer.updates.inventory import Inventory
@@ -40,11 +39,12 @@ def code_changes(inventory: Inventory, source: Source, tally: Tally) -> Iterator
 
     for repository, number in files.items():
         changed = [one for one in corpus.files if one.repository == repository]
+        paths = _paths(inventory, repository.name)
+        _require_the_same(inventory, repository, number - len(changed), len(paths))
         weights = _weights(inventory, repository.name, {one.path for one in changed})
         for one in changed:
             if rows := [_weighed(row, weights) for row in file_rows(corpus, one)]:
                 yield inventory.change_of(rows, repository.scopes)
-        paths = _paths(inventory, repository.name)
         yield from (
             Change(id_of(repository.name, path))
             for path in paths
@@ -77,8 +77,20 @@ def _repository(inventory: Inventory, source: Source, folder: Path) -> Repositor
             f"The collection has private code, so {name} needs --scope. Only a build can add it for all."
         )
     template = source.url_template or (known.url_template if known else "")
-    commit = git.head_of(folder) if "{commit}" in template else ""
-    return Repository(name, template, commit, tuple(known.scopes if known else scopes))
+    return Repository.of(folder, name, template, known.scopes if known else scopes)
+
+
+def _require_the_same(inventory: Inventory, repository: Repository, unchanged: int, known: int) -> None:
+    """Another folder of the same name would replace the repository, and take on its scopes."""
+    was_read_there = any(
+        inventory.with_facets(facet_value("repo", repository.name), FOLDER + repository.folder)
+    )
+    if not was_read_there and 2 * unchanged < known:
+        raise ForetypeError(
+            f"The collection's {repository.name} came from another folder, and this one has only {unchanged:,} of "
+            f"its {known:,} files as they were. If it is another repository, rename the folder. If it is the same, "
+            "build again."
+        )
 
 
 def _name(inventory: Inventory, folder: Path) -> str:

@@ -15,7 +15,6 @@ from suggest.views import View
 
 _COSTS = PROFILE.code
 _LONGEST_ABBREVIATION = 40
-_OF_DATA = ("constant", "field", "variable")
 
 _Judge = Callable[[Symbol], tuple[str, Fit, Costs] | None]
 
@@ -99,10 +98,10 @@ class SymbolFinder:
         return candidate
 
     def _exactness(self, symbol: Symbol, *, is_near: bool) -> Costs:
-        """Every project has many variables named `s`, and nobody looks for them."""
+        """Every project has many fields named `s`, and nobody looks for them."""
         typed = self._target.name
         if not typed or (
-            len(typed) <= _COSTS.short_name and symbol.kind in _OF_DATA and not self._target.surroundings
+            len(typed) <= _COSTS.short_name and symbol.kind == "field" and not self._target.surroundings
         ):
             return ()
         return (("exact name", -_COSTS.exact_name * (1 + (typed == symbol.name) + is_near)),)

@@ -1,5 +1,6 @@
 """One real engine for the whole run. The tests touch only indices under a prefix of their own."""
 
+import json
 import uuid
 from contextlib import closing
 
@@ -37,6 +38,12 @@ def collection(engine, tmp_path):
     with made.versions() as versions:
         versions.delete_all()  # or the service would keep it
     delete_indices(engine, f"{engine.prefix}.{made.name}*")
+
+
+@pytest.fixture
+def declared(collection, monkeypatch):
+    """So that it takes blocks before its first build."""
+    monkeypatch.setenv("FORETYPE_COLLECTIONS", json.dumps({collection.name: {}}))
 
 
 @pytest.fixture(scope="session")

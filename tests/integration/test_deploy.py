@@ -27,8 +27,23 @@ def test_the_edge_keeps_public_replies_briefly_and_a_tokens_never(collection):
         eventually(lambda: edge.suggest(collection, "lamp").headers["X-Cache"] == "HIT")
         collection.run("block", "scam")
         eventually(lambda: edge.suggest(collection, "lamp").texts == ["lamp"])
-        assert edge.get("/metrics").status == 404
+        for path in ("/", "/metrics", "/v1/collections", f"/admin/collections/{collection.name}"):
+            assert edge.get(path).status == 404
         assert "lamp" not in log.read_text()
+
+
+@needs("nginx")
+def test_the_edge_tells_visitors_apart_behind_a_tls_proxy_and_limits_each(collection):
+    version = collection.index(["lamp"])
+    variables = {"FORETYPE_TRUSTED_PROXIES": "127.0.0.1", "FORETYPE_EVENTS_PER_MINUTE": "1"}
+    with serving("serve", "--workers", 1, **variables) as node, nginx(node.url, rate=1) as (url, _):
+        node.await_version(collection, version)
+        edge, event = Service(int(url.rpartition(":")[2]), None, None), {"type": "search", "query": "lamp"}
+        ann, bob = ({"X-Forwarded-For": f"203.0.113.{n}", "X-Forwarded-Proto": "https"} for n in (1, 2))
+        assert [edge.post(collection, event, **who).status for who in (ann, bob)] == [202, 202]
+        assert b'template="https://' in edge.get(f"/v1/{collection.name}/opensearch.xml", ann).body
+        assert {edge.get("/healthz", ann).status for _ in range(500)} == {200, 429}
+        assert edge.get("/healthz", bob).status == 200
 
 
 @needs("promtool")

@@ -77,3 +77,26 @@ def test_the_indexer_refuses(collection, tmp_path, kind, name, write):
     assert (indexer.returncode, "Traceback" in error) == (1, False), error
     assert name in error
     assert "limit" in error or "at most" in error or "exceeded" in error, error
+
+
+def test_a_small_build_needs_little_address_space(collection):
+    with spawn("index", "terms", collection.write(["lamp"]), "-c", collection.name) as indexer:
+        psutil.Process(indexer.pid).rlimit(resource.RLIMIT_AS, (16 << 30, 16 << 30))
+        assert "is live" in (output := indexer.communicate(timeout=120))[0], output
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda: [{"text": f"lamp {n}", "notes": f"{n:08}" * 1_000} for n in range(2_000)],
+        lambda: [
+            {"text": f"lamp {n}", "notes": "", "scope": [f"s{m}" for m in range(1_000)]} for n in range(10)
+        ],
+    ],
+    ids=["wide rows", "many scopes"],
+)
+def test_a_build_stays_near_its_memory_limit(collection, rows):
+    command = ("index", "terms", collection.write(rows()), "--data", "notes", "-c", collection.name)
+    with spawn(*command, FORETYPE_MEMORY_LIMIT="256MiB") as indexer:
+        cap(psutil.Process(indexer.pid), 900)
+        assert "is live" in (output := indexer.communicate(timeout=120))[0], output

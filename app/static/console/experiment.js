@@ -18,7 +18,7 @@ function whiskers({ value, low, high }) {
 export function comparison({ live, experiment: { version, share }, comparison: found }, change) {
   const rows = Object.entries(MEASURES).map(([name, [label, shown]]) => {
     const { live, trial, difference } = found.measures[name];
-    const cell = ({ value, low, high }) => [shown(value), low !== null && el("small", null, `${shown(low)} to ${shown(high)}`)];
+    const cell = ({ value, low, high }) => [value || low !== null ? shown(value) : "–", low !== null && el("small", null, `${shown(low)} to ${shown(high)}`)];
     return [label, cell(live), cell(trial), [...cell(difference), whiskers(difference)]];
   });
   const searches = ["Searches", number(found.searches.live), number(found.searches.trial), "–"];

@@ -70,7 +70,8 @@ export function playground({ collection, isOperator, call, get, signIn }) {
   trial.className = "playground";
   const about =
     "Pins come first, then the best exact completion, then the rest by score: " +
-    "the logarithm of popularity, less the cost of each liberty taken.";
+    "the logarithm of popularity, less the cost of each liberty taken. " +
+    "A row that does not complete the typed text costs 100, which puts it below all that do.";
   const ranking = isOperator
     ? card("Why each row is there", about, reasons, el("h3", null, "Why is another not?"), form(refresh, wanted), verdict)
     : signIn("Operators also see why each row is there, and can try scopes.");

@@ -42,8 +42,8 @@ export async function versions({ get, change, fail }) {
   const confirmed = (question, ...what) => () => confirm(question) && change(...what);
   // Each action names the version that it takes to be live, in case another operator was quicker.
   const expected = live?.name ?? "";
-  const experiment = (name) => () => {
-    const share = prompt(`What share of the visitors should get ${name}, in percent?`, "50");
+  const experiment = (name, warning) => () => {
+    const share = prompt(`${warning}What share of the visitors should get ${name}, in percent? A verdict needs 5 to 95.`, "50");
     if (share) change("experiment/start", { version: name, share: Number(share) }, "The experiment has started.");
   };
   const actions = ({ name, state, checks }) => {
@@ -56,7 +56,7 @@ export async function versions({ get, change, fail }) {
     const promote = confirmed(`${warning}Make ${name} live?`, "promote", { version: name, expected }, `${name} is live.`);
     return state !== "unfinished" && [
       live && button("Compare", () => compare(name).catch(fail)),
-      live && !trial.experiment && button("Try it", experiment(name)),
+      live && !trial.experiment && button("Try it", experiment(name, warning)),
       button("Promote", promote),
     ];
   };

@@ -195,7 +195,7 @@ def test_a_retried_event_counts_once_and_a_burst_is_allowed(service, shop, store
 def test_refusals_store_nothing(service, shop, store):
     good = {"type": "click", "query": "sofa"}
     bad = service.post(shop, [good, {"type": "view", "query": "sofa"}])
-    assert (bad.status, bad.json["detail"]) == (400, "1.type: Input should be 'search' or 'click'.")
+    assert (bad.status, bad.json["detail"]) == (400, "1.type: Input should be 'search', 'click' or 'empty'.")
     assert service.post(shop, [good] * 101).status == 400
     assert service.post(shop, good | {"query": "x" * 1001}).status == 400
     assert service.post(shop, good | {"padding": "x" * 600_000}).status == 413
@@ -205,6 +205,14 @@ def test_refusals_store_nothing(service, shop, store):
     statuses = [service.post(shop, [good] * 100).status for _ in range(26)]  # two workers, two minutes
     assert set(statuses) == {202, 429}
     assert len(stored(store, shop)) == 100 * statuses.count(202)
+
+
+def test_a_history_can_be_deleted_once_the_quota_of_events_is_spent(shop):
+    token, event = shop.token("ann"), {"type": "search", "query": "sofa"}
+    with serving("serve", "--workers", 1, FORETYPE_EVENTS_PER_MINUTE="1") as node:
+        eventually(lambda: node.post(shop, event, token).status == 429)
+        headers = {"Authorization": f"Bearer {token}"}
+        assert node.request("DELETE", f"/v1/{shop.name}/history", headers=headers).status == 204
 
 
 def test_events_past_their_retention_are_deleted(collection, store):

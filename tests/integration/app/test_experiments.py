@@ -26,7 +26,7 @@ def test_buckets_get_their_versions_under_the_same_blocks_and_changes(service, c
     monkeypatch.chdir(collection.folder)
     sources = f'[{{kind = "terms", paths = ["{collection.write(["tea new", "tea live"]).name}"]}}]'
     (collection.folder / "foretype.toml").write_text(f"[collections.{collection.name}]\nsources = {sources}")
-    assert "while the experiment runs" in collection.run("index")
+    assert "an experiment is running" in collection.run("index", exit_code=4)
     assert "too early" in collection.run("experiment", "status")
     assert lists() == expected
     collection.run("experiment", "stop")

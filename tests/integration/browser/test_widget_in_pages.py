@@ -190,3 +190,17 @@ def test_a_visitor_stays_in_one_arm_of_an_experiment(page, visit, service, colle
         for _ in range(2):
             visit("BOX", collection.name).fill("t")
             shown(page).to_have_text([text])
+
+
+def test_a_box_in_a_label_and_no_form_keeps_its_name_and_qualifiers_and_reports_each_search_once(page, visit):
+    box = visit('<form></form><label>Find <foretype-box collection="widget"><input></foretype-box></label>')
+    watch(page)
+    box.fill("qqqq")
+    sent(page, 1)
+    box.press("Enter")
+    assert [one["type"] for one in sent(page, 2)] == ["empty", "search"]
+    box.fill("repo:api getUser")
+    expect(page.get_by_role("option", name="getUser")).to_be_visible()
+    expect(box).to_have_accessible_name("Find")
+    page.get_by_role("option", name="getUser").click()
+    expect(box).to_have_value("repo:api getUser")

@@ -11,8 +11,8 @@ import trustme
 from core.errors import ForetypeError
 from core.settings import load_settings
 from engine import bulk
-from engine.client import EngineError
 from engine.connection import connect
+from engine.refusals import EngineError
 from tests.gateway import gateway
 from tests.support import free_port, run, spawn
 

@@ -44,7 +44,7 @@ def test_a_fifth_may_go_and_so_may_whatever_was_blocked(collection):
     assert collection.texts("") == FRUIT[5:]
 
 
-def test_standing_blocks_do_not_excuse_a_build_that_shrinks(collection):
+def test_standing_blocks_do_not_excuse_a_build_that_shrinks(collection, declared):
     spam = [f"spam {n}" for n in range(90)]
     collection.run("block", "spam")
     collection.index(FRUIT + spam)
@@ -63,7 +63,9 @@ def test_a_source_may_not_lose_a_column_that_had_a_role(collection):
 def test_a_build_under_way_does_not_undo_a_rollback(collection, monkeypatch):
     good, _ = collection.index(FRUIT), collection.index([*FRUIT, "bad"])
     monkeypatch.setattr("engine.finishing.warm", lambda *_: collection.run("rollback"))
-    assert "is staged, since a rollback" in collection.run("index", "terms", collection.folder / "rows.jsonl")
+    assert "is staged, since a rollback" in collection.run(
+        "index", "terms", collection.folder / "rows.jsonl", exit_code=4
+    )
     assert collection.states()[good] == "live"
 
 
@@ -88,7 +90,7 @@ def test_a_staged_version_can_be_compared_and_pruned(collection):
 def test_after_a_rollback_declared_builds_wait_for_the_operator(collection, toml):
     good, _ = collection.index(FRUIT), collection.index([*FRUIT, "bad"])
     collection.run("rollback")
-    assert "none goes live until you promote" in run("index")
+    assert "none goes live until you promote" in run("index", exit_code=4)
     assert collection.states()[good] == "live"
     collection.run("promote", good)
     assert "is live" in collection.run("index")

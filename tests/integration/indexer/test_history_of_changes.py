@@ -164,7 +164,7 @@ def test_a_schedule_folds_when_its_builds_fail(collection, tmp_path):
         process.terminate()
 
 
-def test_unblocking_says_if_a_build_is_needed(collection):
+def test_unblocking_says_if_a_build_is_needed(collection, declared):
     collection.run("block", "oil")
     collection.index(["lamp", "lamp oil", "lamp shade"])
     collection.run("block", "shade")

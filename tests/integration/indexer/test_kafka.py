@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from confluent_kafka import Consumer, Producer
+from confluent_kafka import Consumer, Producer, admin
 
 from core.settings import load_settings
 from engine.local import packages
@@ -33,7 +33,10 @@ def brokers(tmp_path):
         num.partitions=3
         offsets.topic.replication.factor=1
         offsets.topic.num.partitions=1
-        group.initial.rebalance.delay.ms=0""")
+        group.initial.rebalance.delay.ms=0
+        message.max.bytes=3000000
+        authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+        allow.everyone.if.no.acl.found=true""")
     java = [packages.java(load_settings().cache), "-Xmx512m", "-cp", f"{jars}/*"]
     subprocess.run(
         [*java, "kafka.tools.StorageTool", "format", "-t", "A" * 21 + "w", "-c", config], check=True
@@ -83,3 +86,24 @@ def test_a_kill_in_mid_stream_loses_nothing_and_counts_nothing_twice(brokers, co
         third.terminate()
     assert set(seen) == malformed
     assert counts() == Counter([*(f"query {n}" for n in range(EVENTS)), "from ubi"])
+
+
+def test_a_huge_record_is_set_aside_under_the_new_protocol_and_a_refusal_ends_the_command(
+    brokers, collection
+):
+    producer = Producer({"bootstrap.servers": brokers, "log_level": 0, "message.max.bytes": 3_000_000})
+    for value in (b"x" * 2_000_000, b'{"type": "search", "query": "lamp"}'):
+        producer.produce("searches", value, partition=0)
+    assert producer.flush(90) == 0
+    command = ("consume", "searches", "--brokers", brokers, "-c", collection.name)
+    options = {"group.protocol": "consumer", "fetch.wait.max.ms": 100, "check.crcs": True}
+    with spawn(*command, FORETYPE_KAFKA=json.dumps(options)) as consumer:
+        assert "1 set aside" in consumer.stdout.readline(), consumer.communicate()
+        consumer.terminate()
+    client = admin.AdminClient({"bootstrap.servers": brokers})
+    for kind, name in (("GROUP", "shut out"), ("TOPIC", "searches")):
+        rule = admin.AclBinding(kind, name, "LITERAL", "User:somebody", "*", "READ", "ALLOW")
+        client.create_acls([rule])[rule].result(30)
+        with spawn(*command, "--group", "shut out" if kind == "GROUP" else "other") as consumer:
+            assert "authoriz" in consumer.communicate(timeout=60)[1].lower()
+            assert consumer.returncode == 1

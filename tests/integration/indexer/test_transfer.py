@@ -17,7 +17,7 @@ ROWS = [
 
 
 @pytest.mark.parametrize("where", ["{}/backup.gz", "memory://bucket/backup.gz"])
-def test_a_restored_version_gives_the_same_answers(collection, tmp_path, where):
+def test_a_restored_version_gives_the_same_answers(collection, declared, tmp_path, where):
     source = Collection(f"{collection.name}-source", tmp_path)
     source.index(ROWS)
     source.run("block", "scam")

@@ -60,6 +60,15 @@ def test_an_update_never_opens_private_code(collection, tmp_path, monkeypatch):
     assert (collection.texts("salar"), collection.texts("salar", "--scope", "hr")) == ([], ["salary_band"])
 
 
+def test_another_folder_of_the_same_name_replaces_no_repository(collection, tmp_path):
+    files = {"a.py": "def open_door(): pass", "b.py": ""}
+    collection.run("index", "code", write(tmp_path / "open/api", files))
+    with pytest.raises(ForetypeError, match="came from another folder"):
+        collection.run("update", "code", write(tmp_path / "secret/api", {"a.py": "def open_safe(): pass"}))
+    collection.run("update", "code", write(tmp_path / "clone/api", files | {"b.py": "def open_gate(): pass"}))
+    assert sorted(collection.texts("open_")) == ["open_door", "open_gate"]
+
+
 def said(text, *users, scope=""):
     return [{"text": text, "user": user, "channel": "ops", "scope": scope} for user in users]
 
@@ -108,3 +117,19 @@ def test_erase_takes_a_name_and_what_only_they_wrote_from_every_version(collecti
         rows + said("disk quota", "di") + said("offer letter", "bo", scope="hr"), kind="messages"
     )
     assert left() == expected
+
+
+def test_erase_knows_a_real_name_unless_two_people_share_it(collection):
+    people = {"ann": "Ann Lee", "bo": "Bo Kim", "cy": "Bo Kim"}
+    post = {"team": "t", "channel": "ops", "message": "disk quota", "create_at": 1_700_000_000_000}
+    export = [
+        {"type": "version", "version": 1},
+        {"type": "channel", "channel": {"team": "t", "name": "ops", "type": "O"}},
+        *({"type": "user", "user": {"username": one, "nickname": name}} for one, name in people.items()),
+        *({"type": "post", "post": post | {"user": one}} for one in people),
+    ]
+    collection.index(export, kind="messages")
+    with pytest.raises(ForetypeError, match="@bo, @cy"):
+        run("erase", "--user", "Bo Kim")
+    run("erase", "--user", "ann lee")
+    assert collection.texts("@") == ["@bo", "@cy"]

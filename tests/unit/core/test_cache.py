@@ -1,11 +1,27 @@
-from core.cache import Cache
+import pytest
+
+from core.cache import BUDGET, Cache, Memo
 
 
-def test_the_cache_keeps_what_is_used_and_stays_within_its_bytes():
-    cache = Cache(max_bytes=20_000)
-    cache.put(b"hot", "kept", 1_000)
-    for n in range(100):
-        cache.put(b"%d" % n, n, 1_000)
-        assert cache.get(b"hot") == "kept"
-    assert cache.get(b"99") == 99
-    assert [cache.get(b"%d" % n) for n in range(80)] == [None] * 80
+@pytest.fixture(autouse=True)
+def small_budget(monkeypatch):
+    monkeypatch.setattr(BUDGET, "max_bytes", 20_000)
+
+
+def test_many_caches_keep_what_is_used_and_stay_within_one_budget():
+    caches = [Cache() for _ in range(100)]
+    caches[0].put(b"hot", "kept", 1_000)
+    for n, cache in enumerate(caches):
+        cache.put(b"once", n, 1_000)
+        assert caches[0].get(b"hot") == "kept"
+    assert caches[99].get(b"once") == 99
+    assert [cache.get(b"once") for cache in caches[:80]] == [None] * 80
+
+
+def test_a_memo_works_out_again_only_what_went_unused():
+    asked = []
+    memo = Memo(lambda key: asked.append(key), lambda _: 1_000)
+    for key in range(100):
+        assert memo["hot"] is memo[key] is None
+    assert memo[0] is memo[99] is None
+    assert asked == ["hot", *range(100), 0]

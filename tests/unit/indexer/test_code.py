@@ -216,3 +216,8 @@ def test_a_ctags_file_gives_the_symbols_of_other_languages(tmp_path, tags):
         assert (json.loads(rows["brew"].data)["line"], rows["brew"].variant.split("\t")[0]) == (2, "Pot.brew")
         assert "x" not in rows
         assert "files in swift (1)." in rows_of.tally.notes[-1]
+
+
+def test_an_overload_stub_is_no_definition():
+    source = b"@t.overload\ndef get(a): ...\n@overload\ndef get(b): ...\n@cache\ndef get(c): pass"
+    assert [(one.name, one.line) for one in parse("a.py", source).definitions] == [("get", 6)]

@@ -93,3 +93,21 @@ def test_the_whole_text_is_highlighted_and_carries_the_id(chat):
             "data": {"kind": "person", "id": "ann"},
         }
     ]
+
+
+def test_a_name_may_have_spaces(collection_of):
+    chat = collection_of(
+        messages=said("kafka lag", "Dev Ops", ("Mary Jane Watson", "bo", "cy")) + said("kafka up")
+    )
+    assert chat.texts("in:dev o") == ["in:#Dev Ops"]
+    assert chat.texts("from:mary j") == ["from:@Mary Jane Watson"]
+    assert chat.texts("in:#Dev Ops kafka ")[0] == "in:#Dev Ops kafka lag"
+    assert chat.texts("from:@Mary Jane Watson in:#ops kafka u") == []
+
+
+def test_a_phrase_is_not_followed_by_any_word_that_starts_right(collection_of):
+    chat = collection_of(messages=said("how to install") + said("top tools"))
+    assert (chat.texts("how to"), chat.texts("install ")) == (
+        ["how to install"],
+        ["install", "how to install"],
+    )
