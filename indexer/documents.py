@@ -17,6 +17,7 @@ def documents(workspace: Workspace, manifest: Manifest) -> Iterator[bytes]:
     public, private = manifest.public, manifest.private
     rows = workspace.stream("SELECT rank, locale, scopes, counted, entry, text_keys FROM entries")
     for rank, locale, scopes, counted, entry, keys in rows:
+        entry = workspace.long_data.restored(entry)
         source: dict[str, Any] = {"entry": entry, "counted": True} if counted else {"entry": entry}
         inputs = {"prefix": keys}
         # The files find an entry by its later words, so the engine need do that only for those beyond them.

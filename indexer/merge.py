@@ -42,6 +42,7 @@ def merge(
 ) -> int:
     """Return the number of entries and runs."""
     text, texts = "VARCHAR", "VARCHAR[]"
+    shortened = workspace.long_data.shortened
     place = {"name": text, "variant": text, "row_id": text, "scope": text, "locale": text}
     workspace.spool(
         "given",
@@ -50,7 +51,14 @@ def merge(
         (
             (
                 *(identity(r.text), r.variant, r.row_id, r.scope, r.locale),
-                *(r.origin, r.text, str(r.count_), r.data, r.aliases, r.facets),
+                *(
+                    r.origin,
+                    r.text,
+                    str(r.count_),
+                    r.data if r.variant else shortened(r.data),
+                    r.aliases,
+                    r.facets,
+                ),
             )
             for r in rows
         ),

@@ -42,7 +42,8 @@ def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
         SELECT count(*), count(*) FILTER (is_run), list(DISTINCT locale) FILTER (NOT is_run), min(rank),
                count(*) FILTER (fits), min(popularity) FILTER (fits AND NOT is_run) FROM (
             SELECT rank, locale, is_run, popularity, {workspace.settings.table_budget} >= sum(
-                strlen(entry) + strlen(words) + {_KEY_BYTES} + len(word_keys) * {_POSTING_BYTES}
+                strlen(entry) + {workspace.long_data.bytes_sql("entry")} + strlen(words)
+                + {_KEY_BYTES} + len(word_keys) * {_POSTING_BYTES}
                 + list_sum([strlen(key) + {_KEY_BYTES} FOR key IN text_keys])
             ) OVER (ORDER BY rank) AS fits FROM {rows}
         )
@@ -52,7 +53,10 @@ def _write_entries(workspace: Workspace, store: StoreWriter, rows: str) -> Part:
     entry = "coalesce(table_entry, entry)"
     stored = f"if(words = '', {entry}, {entry}[:-2] || ',' || words || ']')"
     in_order = f"SELECT rank, {stored} FROM {rows} AND rank < {ranks.stop} ORDER BY rank"
-    store.put("entries", ((rank.to_bytes(4), text.encode()) for rank, text in workspace.stream(in_order)))
+    restored = workspace.long_data.restored
+    store.put(
+        "entries", ((rank.to_bytes(4), restored(text).encode()) for rank, text in workspace.stream(in_order))
+    )
     for name, column in (("texts", "text_keys"), ("words", "word_keys"), ("facets", "facet_keys")):
         write_postings(store, name, _posting_lists(workspace, column, ranks))
     return Part(

@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from core.sources import OWN_EVENTS, Source
 from engine.scroll import hits, scroll
 from engine.stores.events import EventStore
 from engine.stores.versions import Versions
+from indexer.long_data import LongData
 
 _FETCH_ROWS = 10_000
 _OBJECTS_PER_COLLECTION = 100_000
@@ -30,6 +32,7 @@ class Workspace:
     def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
+        self.long_data = LongData(folder / "long-data")
         self.db = duckdb.connect(
             config={
                 "memory_limit": f"{settings.memory_limit}B",
@@ -105,7 +108,7 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         yield workspace
     except duckdb.OutOfMemoryException as error:
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
-    except (duckdb.IOException, lmdb.Error) as error:
+    except (duckdb.IOException, lmdb.Error, sqlite3.OperationalError) as error:
         raise ForetypeError(f"The build could not write to {root}: {error}. Check its free space.") from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C
@@ -114,4 +117,5 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
     finally:
         gc.set_threshold(*thresholds)
         workspace.db.close()
+        workspace.long_data.close()
         claim.remove()

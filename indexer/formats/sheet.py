@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 from core.rows.cells import BAD_SCOPE, scopes_in
 from core.rows.conditions import Condition
 from indexer.rows import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace
+
+_BATCH_BYTES = 2 << 20
+_DUCKDB_BATCH_ROWS = 2_048
 
 
 @dataclass
@@ -24,6 +29,20 @@ class Sheet:
 
     def is_blank(self, column: str) -> str:
         return f"(coalesce(trim({self.cells[column]}), '') = '')"
+
+    def stream(self, selected: str) -> Iterator[Any]:
+        """Rows in file order. DuckDB cannot spill the batch that it works on, so wide rows come in smaller ones."""
+        last, size = self.workspace.row(
+            f"SELECT max(rowid), sum(strlen(concat(*COLUMNS(*)))) FROM {self.table}"
+        )
+        query, rows = f"SELECT {selected} FROM {self.table}", (last or 0) + 1
+        step = max(_BATCH_BYTES * rows // (size or 1), 1)
+        if step >= _DUCKDB_BATCH_ROWS:
+            return self.workspace.stream(query)
+        slices = (
+            f"{query} WHERE rowid >= {start} AND rowid < {start + step}" for start in range(0, rows, step)
+        )
+        return chain.from_iterable(map(self.workspace.stream, slices))
 
     def reject(self, condition: str, reason: str, tally: Tally) -> None:
         """Count the rows that meet an SQL condition as bad, and delete them."""

@@ -82,8 +82,8 @@ def _rows(sheet: Sheet, columns: Columns, source: Source, tally: Tally) -> Itera
     of_kind, is_other_kind = (facet_value(KIND, kind),) if kind else (), kind in tally.schema.other_kinds
     faults: dict[str, list[int]] = {}
     rows_above, sum_above = 0, 0.0
-    for row, cell, given, row_id, aliases, scope, language, region, data, *values in sheet.workspace.stream(
-        f"SELECT rowid, {', '.join(selected)} FROM {sheet.table}"
+    for row, cell, given, row_id, aliases, scope, language, region, data, *values in sheet.stream(
+        ", ".join(["rowid", *selected])
     ):
         try:
             if not (texts := cells.texts_in(cell or "")):

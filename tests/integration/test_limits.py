@@ -88,7 +88,7 @@ def test_a_small_build_needs_little_address_space(collection):
 @pytest.mark.parametrize(
     "rows",
     [
-        lambda: [{"text": f"lamp {n}", "notes": f"{n:08}" * 1_000} for n in range(2_000)],
+        lambda: [{"text": f"lamp {n}", "notes": f"{n:08}" * 1_000} for n in range(12_000)],
         lambda: [
             {"text": f"lamp {n}", "notes": "", "scope": [f"s{m}" for m in range(1_000)]} for n in range(10)
         ],
@@ -100,3 +100,5 @@ def test_a_build_stays_near_its_memory_limit(collection, rows):
     with spawn(*command, FORETYPE_MEMORY_LIMIT="256MiB") as indexer:
         cap(psutil.Process(indexer.pid), 900)
         assert "is live" in (output := indexer.communicate(timeout=120))[0], output
+    [found] = collection.suggest("lamp 7 ", "--size", 1, "--scope", "s999")["suggestions"]
+    assert found.get("data", {}).get("notes", "") == rows()[7]["notes"]
