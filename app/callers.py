@@ -28,7 +28,7 @@ class Callers:
         self._admin_token = settings.secret_or_local("admin_token").encode()
         self._proxies, self._warned = settings.trusted_proxies, False
         self._provider = settings.oidc
-        self.provider_keys = settings.oidc and ProviderKeys(settings, settings.oidc)
+        self.provider_keys = ProviderKeys(settings, settings.oidc) if settings.oidc else None
         # One token comes with every keystroke, and checking it takes longer than answering.
         self._verified: Cache[Caller] = Cache()
 

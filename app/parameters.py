@@ -36,7 +36,7 @@ class Options(NamedTuple):
     is_for_browser: bool = False  # whether it asks for the OpenSearch format
 
 
-_DEFAULTS = Options()
+DEFAULT_OPTIONS = Options()
 
 
 def parse(query_string: bytes) -> list[tuple[str, str]]:
@@ -59,7 +59,7 @@ def query_of(
 ) -> tuple[Query, Options]:
     """`facets` are those that the collection declares."""
     if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
-        typed, options = query_string[2:], _DEFAULTS
+        typed, options = query_string[2:], DEFAULT_OPTIONS
     else:
         before, _, rest = (b"&" + query_string).partition(b"&q=")
         typed, _, after = rest.partition(b"&")

@@ -7,26 +7,33 @@ import msgspec
 
 from app.fallback.visit import Visit
 from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
-from app.live.collection import Collection
-from app.parameters import query_of
+from app.live.collection import CachedReply, Collection
+from app.parameters import DEFAULT_OPTIONS, query_of
 from core.tokens import Caller
 from suggest import reply as shown
 from suggest.query import Query
+from suggest.ready_lists import find_list
 from suggest.score import Candidate
+
+_CACHED_REPLY_BYTES = 550  # less its body
+_SHORT_QUERY_BYTES = 7  # A longer one with a ready list comes too seldom to be worth caching.
 
 
 def public_reply(collection: Collection, query_string: bytes, if_none_match: bytes, visit: Visit) -> Reply:
-    if cached := collection.replies.get(query_string):
-        tag, reply, _, _ = cached
-    else:
+    cached = collection.replies.get(query_string)
+    if not (cached and (cached.generation == collection.generation or _revalidate(cached, collection))):
         collection.require_public()
-        kind, content = _content(collection, query_string, None, visit)
+        content_type, content = _content(collection, query_string, None, visit)
         if visit.degraded:
-            return with_body(200, kind + CORS + NO_STORE, content)
-        tag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
-        reply = with_body(200, _caching(collection, tag) + kind, content)
-        collection.replies.put(query_string, tag, reply, collection.generation, visit.threshold)
-    return Reply(304, _caching(collection, tag), b"") if tag in if_none_match else reply
+            return with_body(200, content_type + CORS + NO_STORE, content)
+        etag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
+        reply = with_body(200, _caching(collection, etag) + content_type, content)
+        cached = CachedReply(etag, reply, collection.generation, visit.validity)
+        if not visit.had_ready_list or len(query_string) <= _SHORT_QUERY_BYTES:
+            collection.replies.put(query_string, cached, len(content) + _CACHED_REPLY_BYTES)
+    if if_none_match and cached.etag in if_none_match:
+        return Reply(304, _caching(collection, cached.etag), b"")
+    return cached.reply
 
 
 def member_reply(collection: Collection, query_string: bytes, caller: Caller, visit: Visit) -> Reply:
@@ -39,16 +46,16 @@ def body(
     collection: Collection, query: Query, suggestions: list[Candidate], visit: Visit, *, explain: bool = False
 ) -> dict[str, Any]:
     meant = shown.correction(query.text, suggestions)
-    whole = {
-        "query": query.text,
-        "correction": None if meant is None or collection.rules.blocks_text(meant) else meant,
-        "version": collection.version,
-        "suggestions": [
-            shown.public(one) | {"explain": shown.explain(one)} if explain else shown.public(one)
-            for one in suggestions
-        ],
-    }
+    listed = list(map(shown.public, suggestions))
+    if explain:
+        listed = [one | {"explain": shown.explain(why)} for one, why in zip(listed, suggestions, strict=True)]
+    is_shown = meant is not None and not collection.rules.blocks_text(meant)
+    whole = _body(collection, query, meant if is_shown else None, listed)
     return {**whole, "degraded": True} if visit.degraded else whole
+
+
+def _body(collection: Collection, query: Query, meant: str | None, listed: object) -> dict[str, Any]:
+    return {"query": query.text, "correction": meant, "version": collection.version, "suggestions": listed}
 
 
 def _content(
@@ -56,10 +63,21 @@ def _content(
 ) -> tuple[bytes, bytes]:
     """The headers that name its type, and the body."""
     query, options = query_of(query_string, collection.facets, caller.scopes if caller else ())
+    if not caller and options == DEFAULT_OPTIONS and (ready := find_list(collection.overlays, query.text)):
+        visit.layer = "table"
+        visit.had_ready_list = True
+        visit.validity = ready.validity
+        return JSON, msgspec.json.encode(_body(collection, query, None, msgspec.Raw(ready.suggestions)))
     suggestions = collection.answer(query, visit, caller)
     if options.is_for_browser:
         return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in suggestions]])
     return JSON, msgspec.json.encode(body(collection, query, suggestions, visit))
+
+
+def _revalidate(cached: CachedReply, collection: Collection) -> bool:
+    if is_right := bool(cached.validity and cached.validity.holds(collection.overlays)):
+        cached.generation = collection.generation
+    return is_right
 
 
 def _caching(collection: Collection, tag: bytes) -> bytes:

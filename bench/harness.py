@@ -63,9 +63,9 @@ def foretype(*arguments: str | Path, **variables: str) -> str:
     return done.stdout.strip()
 
 
-def timed(command: Sequence[str | Path]) -> float:
+def timed(command: Sequence[str | Path], **variables: str) -> float:
     started = time.monotonic()
-    subprocess.run(command, check=True)
+    subprocess.run(command, check=True, env=os.environ | variables)
     return time.monotonic() - started
 
 
@@ -113,10 +113,10 @@ def running(
 
 
 @contextmanager
-def foretype_service(**variables: str) -> Iterator[Service]:
+def foretype_service(programs: Path = BIN, /, **variables: str) -> Iterator[Service]:
     address = free_address()
     with running(
-        [BIN / "foretype", "serve", "--bind", address], f"http://{address}/readyz", **variables
+        [programs / "foretype", "serve", "--bind", address], f"http://{address}/readyz", **variables
     ) as server:
         yield Service(f"http://{address}", server.pid)
 

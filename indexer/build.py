@@ -4,6 +4,7 @@ The live version is untouched until the last step. A build that fails deletes wh
 the next build deletes what a killed one left.
 """
 
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,12 +59,12 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
             )
         if not total:
             raise ForetypeError("\n".join(["Nothing to suggest, so nothing was changed.", *tally.lines()]))
-        with written_version(
-            versions, workspace, plan.collection, steps, tally.unread_puts.values()
-        ) as version:
-            version.manifest.read_at, version.manifest.position = read_at, changes.head
-            tally.schema.synonyms = synonyms.lines
-            describe(version.manifest, plan.collection, tally)
+        created = datetime.fromtimestamp(versions.state.now(), UTC)
+        manifest = Manifest(created=created, read_at=read_at, position=changes.head)
+        tally.schema.synonyms = synonyms.lines
+        describe(manifest, plan.collection, tally)
+        puts = tally.unread_puts.values()
+        with written_version(versions, workspace, manifest, plan.collection, steps, puts) as version:
             with steps.step("Checking"):
                 gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
                 version.manifest.checks = [
@@ -95,6 +96,6 @@ def describe(manifest: Manifest, collection: CollectionSettings, tally: Tally) -
     manifest.has_catalogue = collection.has_catalogue
     manifest.duplicates = tally.duplicates
     manifest.needs_token = not all(source.public for source in company)
-    manifest.private_searches = bool(company or manifest.private.entries) and not collection.public_searches
+    manifest.private_searches = bool(company or tally.has_private_entries) and not collection.public_searches
     manifest.options = LiveOptions.model_validate(collection.model_dump())
     manifest.options.trend_users = max(collection.trend_users, collection.min_users)

@@ -7,27 +7,26 @@ rows give the same ranks in any order.
 import decimal
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-import msgspec
-
-from core.index.entries import all_words, popularity_of
-from core.index.keys import COUNTED, SCOPE, facet_keys, text_key, text_keys, word_keys
+from core.index.keys import SCOPE
 from core.index.names import RUNS
-from core.index.symbols import Symbol
 from core.rows.synonyms import Synonyms
-from core.text.folding import fold, identity
+from core.text.folding import identity
+from indexer.keying import with_keys
+from indexer.parallel import batches
 from indexer.rows import Row, Tally
+from indexer.schemas import GIVEN, MERGED
 from indexer.stock import drop_unstocked
 from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
 
-MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. The table then has them only as bitmaps.
-
+_ROWS_AT_ONCE = 5_000
 _LIFTS = ("lift", "duplicate")
 _EXACT = decimal.Context(prec=1_000)
 
@@ -41,52 +40,13 @@ def merge(
     has_catalogue: bool = False,
 ) -> int:
     """Return the number of entries and runs."""
-    text, texts = "VARCHAR", "VARCHAR[]"
-    shortened = workspace.long_data.shortened
-    place = {"name": text, "variant": text, "row_id": text, "scope": text, "locale": text}
-    workspace.spool(
-        "given",
-        place
-        | {"origin": text, "text": text, "count": text, "data": text, "aliases": texts, "facets": texts},
-        (
-            (
-                *(identity(r.text), r.variant, r.row_id, r.scope, r.locale),
-                *(
-                    r.origin,
-                    r.text,
-                    str(r.count_),
-                    r.data if r.variant else shortened(r.data),
-                    r.aliases,
-                    r.facets,
-                ),
-            )
-            for r in rows
-        ),
-    )
+    workspace.spool("given", GIVEN, _given(rows, workspace))
     tally.refuse_if_too_bad()
     _drop_lone_lifts(workspace, tally)
     _credit_listed_rows(workspace)
-    workspace.spool(
-        "merged",
-        place
-        | {
-            "is_run": "BOOLEAN",
-            "counted": "BOOLEAN",
-            "size": text,
-            "popularity": "DOUBLE",
-            "fields": text,
-            "table_fields": text,
-            "words": text,
-            "text_keys": texts,
-            "word_keys": texts,
-            "facet_keys": texts,
-        },
-        _entries(
-            workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC"),
-            synonyms,
-            tally,
-        ),
-    )
+    in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
+    distinct = batches(_distinct(in_order, tally), _ROWS_AT_ONCE)
+    workspace.spool_lines("merged", MERGED, workspace.cores.map(partial(with_keys, synonyms), distinct))
     if has_catalogue:
         drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
@@ -110,7 +70,15 @@ def merge(
         ) ORDER BY rank;
         DROP TABLE merged;
     """)
+    tally.has_private_entries = bool(workspace.row("SELECT bool_or(is_private) FROM entries")[0])
     return int(workspace.row("SELECT count(*) FROM entries WHERE locale = '' OR is_run")[0])
+
+
+def _given(rows: Iterable[Row], workspace: Workspace) -> Iterator[tuple[Any, ...]]:
+    shortened = workspace.long_data.shortened
+    for text, count, data, aliases, locale, scope, variant, origin, facets, row_id in rows:
+        data = data if variant else shortened(data)
+        yield identity(text), variant, row_id, scope, locale, origin, text, str(count), data, aliases, facets
 
 
 def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
@@ -149,41 +117,17 @@ def _credit_listed_rows(workspace: Workspace) -> None:
     """)
 
 
-def _entries(rows: Iterator[Any], synonyms: Synonyms, tally: Tally) -> Iterator[tuple[Any, ...]]:
-    for (name, variant, row_id, scope, locale), group in groupby(rows, key=itemgetter(0, 1, 2, 3, 4)):
-        first, second = next(group), next(group, None)  # noqa: B031
-        origin, text, given, data, aliases, facets = first[5:]  # A listed row comes first.
-        count, number = Decimal(given), 1
-        if second:
-            text, count, data, aliases, facets, number = _combined([first, second], group)  # noqa: B031
+def _distinct(rows: Iterator[Any], tally: Tally) -> Iterator[tuple[Any, ...]]:
+    """One row of GIVEN for all those that make the same entry."""
+    for (*_, scope, locale), group in groupby(rows, key=itemgetter(0, 1, 2, 3, 4)):
+        row, second, number = next(group), next(group, None), 1  # noqa: B031
+        if second:  # A listed row comes first, and gives the origin.
+            text, count, data, aliases, facets, number = _combined([row, second], group)  # noqa: B031
+            row = (*row[:6], text, str(count), data, aliases, facets)
         if not locale:
             tally.merged += number - 1
             tally.scoped[bool(scope)] += number
-        is_run, is_counted, popularity = locale == RUNS, origin != "listed", popularity_of(count)
-        place = (name, variant, row_id, scope, locale, is_run, is_counted, sort_key(count), popularity)
-        if is_run:  # It is found only by its start.
-            fields = msgspec.json.encode([text, popularity]).decode()
-            yield (*place, fields, "", "", [text_key(RUNS, f"{fold(text)} ")], (), ())
-            continue
-        aliases = synonyms.with_variants(text, aliases)
-        raw_data = msgspec.Raw(data) if data else None
-        values = [text, popularity, raw_data, aliases or None, variant, facets, row_id]
-        fields, table_fields = msgspec.json.encode(values).decode(), ""
-        if len(facets) > MAX_LISTED_FACETS:
-            table_fields = msgspec.json.encode([*values[:-2], [], row_id]).decode()
-        words, stored_words = all_words(text, aliases)
-        filed_under = facet_keys(locale, [*facets, COUNTED] if is_counted else facets, row_id)
-        if variant:
-            filed_under += Symbol.of(text, variant, msgspec.json.decode(data)).keys()
-        yield (
-            *place,
-            fields,
-            table_fields,
-            stored_words,
-            text_keys(locale, text, aliases),
-            word_keys(words),
-            filed_under,
-        )
+        yield row
 
 
 def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list[str], int]:
@@ -210,11 +154,3 @@ def _combined(*parts: Iterable[Any]) -> tuple[str, Decimal, str, list[str], list
         sorted(facets),
         number,
     )
-
-
-def sort_key(count: Decimal) -> str:
-    """A string that sorts as the number does, however large or finely divided."""
-    if not count:
-        return ""
-    digits, _, exponent = f"{count:e}".partition("e")
-    return f"{int(exponent) + 5_000:04}{digits.replace('.', '').rstrip('0')}"

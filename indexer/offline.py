@@ -10,8 +10,9 @@ from core.settings import CollectionSettings
 from indexer.build import describe
 from indexer.merge import merge
 from indexer.reading import in_each_scope, read_rows
+from indexer.ready_lists import write_ready_lists
 from indexer.rows import Row, Tally
-from indexer.segments import write_segments
+from indexer.segments import measure, write_segments
 from indexer.workspace import Workspace
 from suggest.reader import Reader
 
@@ -29,13 +30,13 @@ def build_collection(workspace: Workspace, collection: CollectionSettings, folde
     manifest, tally = Manifest(created=datetime.now(UTC), finished=True), Tally()
     rows, synonyms = read_rows(workspace, collection, tally), Synonyms.read(collection.synonyms)
     merge(workspace, rows, synonyms, tally, has_catalogue=collection.has_catalogue)
-    reader = _opened(workspace, manifest, folder)
     describe(manifest, collection, tally)
-    return reader
+    return _opened(workspace, manifest, folder)
 
 
 def _opened(workspace: Workspace, manifest: Manifest, folder: Path) -> Reader:
-    for path in write_segments(workspace, manifest):
+    measure(workspace, manifest)
+    for path in write_segments(workspace, manifest) + write_ready_lists(workspace, manifest):
         path.replace(folder / path.name)
     workspace.db.execute("DROP TABLE entries")
     return Reader(manifest, folder)

@@ -18,20 +18,9 @@ from indexer.write import written_version
 
 # What a build learned from its sources.
 _KEPT = (
-    *("created", "read_at", "sources", "roles", "row_schema", "has_searches", "needs_token", "options"),
-    *(
-        "vouched",
-        "withheld",
-        "blocked_rows",
-        "duplicates",
-        "has_catalogue",
-        "has_code",
-        "has_messages",
-        "composes_phrases",
-        "min_users",
-        "checks",
-    ),
-)
+    "created read_at sources roles row_schema options min_users needs_token checks "
+    "has_searches has_catalogue has_code has_messages composes_phrases vouched withheld blocked_rows duplicates"
+).split()
 
 
 class Rewriter(NamedTuple):
@@ -61,12 +50,12 @@ class Rewriter(NamedTuple):
             changed = overruled(with_unread_puts(counted(rows, advance), unread), later)
             merge(self.workspace, self.keep(changed), Synonyms([]), Tally(), has_catalogue=old.has_catalogue)
         puts = [*unread.values(), *newest.values()]
-        with written_version(self.versions, self.workspace, self.layout, self.steps, puts, name) as version:
-            manifest = version.manifest
-            for field in _KEPT:
-                setattr(manifest, field, getattr(old, field))
-            manifest.position = changes.head
-            manifest.only_puts_are_private = not old.has_private_sources
-            has_private_puts = any(put.scopes for put in puts) and not old.options.public_searches
-            manifest.private_searches = old.private_searches or has_private_puts
-        return version
+        manifest = Manifest(**{field: getattr(old, field) for field in _KEPT}, position=changes.head)
+        manifest.only_puts_are_private = not old.has_private_sources
+        has_private_puts = any(put.scopes for put in puts) and not old.options.public_searches
+        manifest.private_searches = old.private_searches or has_private_puts
+        writing = written_version(
+            self.versions, self.workspace, manifest, self.layout, self.steps, puts, name
+        )
+        with writing as version:
+            return version

@@ -71,6 +71,7 @@ class Tally:
     rules: Rules = field(default_factory=Rules)  # the blocks that hold for the build
     erased: dict[str, float] = field(default_factory=dict)  # as in `Authors`
     has_private_sources: bool = False
+    has_private_entries: bool = False  # from sources or from puts
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
 
     def add_objection(self, objection: Objection, row: Row) -> None:

@@ -5,6 +5,7 @@ import itertools
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from engine.scroll import hits, scroll
 from engine.stores.events import EventStore
 from engine.stores.versions import Versions
 from indexer.long_data import LongData
+from indexer.parallel import Cores
 
 _FETCH_ROWS = 10_000
 _OBJECTS_PER_COLLECTION = 100_000
@@ -33,6 +35,7 @@ class Workspace:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
         self.long_data = LongData(folder / "long-data")
+        self.cores = Cores()
         self.db = duckdb.connect(
             config={
                 "memory_limit": f"{settings.memory_limit}B",
@@ -48,10 +51,13 @@ class Workspace:
 
     def spool(self, table: str, columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
         """Make a table from Python rows, by way of a file, which is far faster than inserting them."""
-        path = self.folder / self.name("spool")
         names = list(columns)
-        with path.open("wb") as file:
-            file.writelines(msgspec.json.encode(dict(zip(names, row, strict=True))) + b"\n" for row in rows)
+        self.spool_lines(table, columns, (json_line(names, row) for row in rows))
+
+    def spool_lines(self, table: str, columns: Mapping[str, str], lines: Iterable[bytes]) -> None:
+        """The same from what `json_line` made of the rows."""
+        with (path := self.folder / self.name("spool")).open("wb") as file:
+            file.writelines(lines)
         self.db.execute(
             f"CREATE OR REPLACE TABLE {table} AS FROM read_json(?, format = 'newline_delimited', columns = ?)",
             [str(path), dict(columns)],
@@ -90,6 +96,10 @@ class Workspace:
         return self.db.execute(sql, list(parameters)).fetchone()
 
 
+def json_line(columns: Iterable[str], row: tuple[Any, ...]) -> bytes:
+    return msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n"
+
+
 def literal(text: str) -> str:
     """Text as an SQL string, for the places that take no parameter."""
     return "'" + text.replace("'", "''") + "'"
@@ -106,6 +116,8 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         yield workspace
+    except BrokenExecutor as error:
+        raise ForetypeError("A process of the build was killed, most likely for lack of memory.") from error
     except duckdb.OutOfMemoryException as error:
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
     except (duckdb.IOException, lmdb.Error, sqlite3.OperationalError) as error:
@@ -116,6 +128,8 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         raise
     finally:
         gc.set_threshold(*thresholds)
+        workspace.db.interrupt()  # After Ctrl-C, closing would wait for the query's other threads.
+        workspace.cores.close()
         workspace.db.close()
         workspace.long_data.close()
         claim.remove()

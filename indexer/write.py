@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
+from functools import partial
 
 from core.changes import Change
 from core.index.manifest import Manifest
@@ -14,8 +14,10 @@ from engine.stores.version import Version
 from engine.stores.versions import Versions
 from indexer.changes import write_puts
 from indexer.documents import documents
+from indexer.parallel import in_background
 from indexer.progress import Steps
-from indexer.segments import write_segments
+from indexer.ready_lists import write_ready_lists
+from indexer.segments import measure, write_segments
 from indexer.workspace import Workspace
 
 
@@ -23,24 +25,28 @@ from indexer.workspace import Workspace
 def written_version(
     versions: Versions,
     workspace: Workspace,
+    manifest: Manifest,
     collection: CollectionSettings,
     steps: Steps,
     puts: Iterable[Change],
     name: str | None = None,
 ) -> Iterator[Version]:
-    """Yields the version, so that the caller can complete its manifest. Then it is saved as finished."""
-    manifest = Manifest(created=datetime.fromtimestamp(versions.state.now(), UTC))
-    with steps.step("Writing the posting lists"):
-        paths = write_segments(workspace, manifest) + write_puts(workspace, puts)
+    """Yields the version, so that the caller can check it. Then it is saved as finished."""
+    measure(workspace, manifest)
     engine, entries = versions.engine, manifest.public.entries + manifest.private.entries
     shards = collection.shards or finishing.shards_for(entries)
     with versions.drafting(shards, name, collection.replicas) as draft:
         version = replace(draft, manifest=manifest)
         with steps.step("Loading the engine", entries) as advance:
             bulk.load(engine, version.index, documents(workspace, manifest), advance)
-        with steps.step("Merging segments"):
-            finishing.refresh(engine, version.index)
-            finishing.merge(engine, version.index, manifest)
+        # The engine builds its automata on one core, which leaves the others for the files.
+        merging = in_background(partial(finishing.merge, engine, version.index, manifest))
+        with steps.step("Writing the posting lists"):
+            paths = write_segments(workspace, manifest) + write_puts(workspace, puts)
+        with steps.step("Answering the commonest keystrokes"):
+            paths += write_ready_lists(workspace, manifest)
+        with steps.step("Waiting for the engine"):
+            merging.result()
         with steps.step("Storing the files"):
             manifest.files = {path.name: files.upload(engine, version.index, path) for path in paths}
         with steps.step("Replicating and warming"):

@@ -10,7 +10,7 @@ from math import log
 from msgspec import Struct
 
 from core.index.entries import Entry
-from core.index.keys import keys_in_a_row, text_key
+from core.index.keys import is_cut_short, keys_in_a_row
 from core.index.postings import TOP_K, Bitmap
 from core.text.folding import fold, fold_letters
 from core.text.highlights import Locator
@@ -43,14 +43,17 @@ class Reading(Struct, gc=False):
     @property
     def is_spelled_out(self) -> bool:
         """Whether an entry's text can hold it letter for letter."""
-        return not any(term.is_form or (term.is_open and term.gap) for term in self.terms)
+        for term in self.terms:  # noqa: SIM110 (a generator would take three times as long)
+            if term.is_form or (term.is_open and term.gap):
+                return False
+        return True
 
 
 def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
     """The entries that start with the typed text, and one that equals it however rare that is."""
     costs, floor = view.costs, float("-inf")
     # Another view filled the list.
-    if len(pool) >= size and starts_with(next(iter(pool)).entry, typed.folded):
+    if len(pool) >= size and starts_with(pool.first.entry, typed.folded):
         floor = pool.floor(size)
     if typed.accented != typed.folded:
         _add_starting(pool, view, typed.accented, typed.folded, "prefix", costs, size)
@@ -86,8 +89,8 @@ def _add_starting(
 ) -> bool:
     """Return whether there may be more."""
     cost, has_own_text = total(costs), False
-    ids: set[str] = set()
-    is_cut = not text_key(view.locale, start).endswith(start)  # Then the key alone does not tell.
+    keys: set[str] = set()
+    is_cut = is_cut_short(view.locale, start)  # Then the key alone does not tell.
     for read, rank in enumerate(islice(view.completions(start), _MAX_COPIES * size)):
         entry = view.segment.entry(rank)
         popularity = entry.popularity + view.scale
@@ -95,10 +98,10 @@ def _add_starting(
             return True
         # Past a full list, it reads on only for the first slot, which no alias or respelling may take.
         is_own_text = (is_cut or not has_own_text) and starts_with(entry, read_as)
-        if is_own_text or (len(ids) < size and not is_cut):
-            ids.add(pool.add(Candidate(entry, match, popularity, costs, popularity - cost, read_as)))
+        if is_own_text or (len(keys) < size and not is_cut):
+            keys.add(pool.add(Candidate(entry, match, popularity, costs, popularity - cost, read_as)))
             has_own_text |= is_own_text
-        if len(ids) >= size and (has_own_text or read >= TOP_K):
+        if len(keys) >= size and (has_own_text or read >= TOP_K):
             return True
     return False
 
@@ -112,19 +115,20 @@ def starts_with(entry: Entry, folded: str) -> bool:
 def add_matches(pool: Pool, view: View, reading: Reading, size: int) -> None:
     """The entries that hold the terms, other than those in the pool: first in a row, and then in any order."""
     terms, holders = reading.terms, None if view.locale else reading.holders
-    if (holders := view.holding(terms) if holders is None else holders) <= pool.ranks:
+    if holders is not None and holders <= pool.ranks:
         return
-    holders = view.allowed(holders)
     if reading.is_spelled_out:
-        words = [word for term in terms for word in term.words]
+        # Pairs of words have far shorter lists than words, and often fill the places by themselves.
+        keys = keys_in_a_row([word for term in terms for word in term.words], is_open=terms[-1].is_open)
+        in_a_row = view.segment.words.under_all(keys)
+        if not in_a_row <= pool.ranks:
+            _add_inner(pool, view, reading, view.allowed(in_a_row), size)
         if len(terms) == 1:
-            _add_inner(pool, view, reading, holders, size)
             return
-        pairs = view.segment.words.under_all(keys_in_a_row(words, is_open=terms[-1].is_open))
-        if not (in_a_row := holders & pairs) <= pool.ranks:
-            _add_inner(pool, view, reading, in_a_row, size)
-    if (reading.match or _places_left(pool, size, "words")) and not holders <= pool.ranks:
-        add_any_order(pool, view, reading, holders, size)
+    if reading.match or _places_left(pool, size, "words"):
+        holders = view.allowed(view.holding(terms) if holders is None else holders)
+        if not holders <= pool.ranks:
+            add_any_order(pool, view, reading, holders, size)
 
 
 def _add_inner(pool: Pool, view: View, reading: Reading, holders: Bitmap, size: int) -> None:
@@ -174,7 +178,7 @@ def add_any_order(
 
 def _places_left(pool: Pool, size: int, match: str) -> int:
     """Matches of the same kind from another view have yet to be beaten, so their places count as free."""
-    return max(size - sum([one.match not in (match, "words") for one in pool]), 0)
+    return max(size - sum([one.match not in (match, "words") for one in pool.values()]), 0)
 
 
 def _add_best(
@@ -195,9 +199,7 @@ def _add_best(
         popularity = entry.popularity + view.scale
         if popularity - least_cost <= floor:
             break
-        if (
-            known := pool.by_key.get(entry.key)
-        ) and known.popularity >= popularity:  # in another scope or locale
+        if (known := pool.get(entry.key)) and known.popularity >= popularity:  # in another scope or locale
             continue
         judged += 1
         if candidate := judge(entry, popularity):

@@ -66,7 +66,7 @@ class MessageSearch:
                 found.setdefault(candidate.entry.text, candidate)
         return list(found.values())[: query.size]
 
-    def threshold(self, suggestions: Sequence[Candidate]) -> None:
+    def validity(self, shown: Sequence[Candidate]) -> None:
         """Any change may alter the list."""
 
     def _operator(self, found: re.Match[str]) -> _Operator:

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
-from pyroaring import BitMap
 
 from core.cache import Memo
 from core.index.entries import Entry
@@ -44,6 +43,8 @@ class Overlays:
         known = (earlier.rules, earlier.changes, earlier.blocked) if earlier else None
         self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
         self.hidden = self.blocked | changes.replaced
+        # The only entry that held some search's words may have gone since the build.
+        self.may_lack_stock = manifest.has_catalogue and bool(self.hidden) and reader.is_whole
         self._views = Memo(partial(_views, reader, changes, self.hidden), size_of)
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
@@ -63,11 +64,6 @@ class Overlays:
 
     def views(self, query: Query) -> list[View]:
         return self._views[query.scopes, query.locales, query.filters]
-
-    @property
-    def may_lack_stock(self) -> bool:
-        """Whether the only entry that held some search's words may have gone since the build."""
-        return self.reader.manifest.has_catalogue and bool(self.hidden) and self.reader.is_whole
 
     def find(self, text: str, query: Query = _ANYONE) -> Entry | None:
         """The best entry with that text that the query may see, however rare it is."""
@@ -96,13 +92,18 @@ class Overlays:
             self._trend_entries[place] = self._trend_entry(self.trends[place], _ANYONE)
         return self._trend_entries[place]
 
-    def public_differences(self, earlier: "Overlays") -> Iterator[Entry]:
-        """The public entries and trends that have come or gone."""
-        changes, public = self.changes, self.reader.public
-        yield from (bare_entry(trend.text) for trend in set(self.trends) ^ set(earlier.trends))
-        yield from map(public.entry, (self.hidden ^ earlier.hidden) & BitMap(range(public.part.in_table)))
-        shown, shown_before = (one.changes.public_numbers - one.blocked for one in (self, earlier))
-        yield from map(changes.public.entry, shown ^ shown_before)
+    def alters_lists_for(self, typed: str) -> bool:
+        """Whether a pin, a trend or a lack of stock may have a say in the list for that folded text."""
+        return typed in self.pinned or self.trending.has_match(typed) or self.may_lack_stock
+
+    def is_alike_in_public(self, other: "Overlays") -> bool:
+        """Whether they differ only for callers with a token."""
+        return (
+            self.rules is other.rules
+            and (self.pins, self.trends, self.hidden) == (other.pins, other.trends, other.hidden)
+            and self.changes.public_numbers == other.changes.public_numbers
+            and (self.reader.is_whole or self.changes is other.changes)
+        )
 
     def _trend_entry(self, trend: Trend, query: Query) -> Entry | None:
         manifest = self.reader.manifest

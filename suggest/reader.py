@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from core.index.keys import ID, facet_key
-from core.index.manifest import Manifest
+from core.index.manifest import READY_LISTS, Manifest
 from core.index.segment import Segment, open_segment
+from core.index.store import Store
 from core.safety.screen import Screen
 from core.text.folding import fold
 from suggest.views import Side, private_sides
@@ -27,6 +28,7 @@ class Reader:
             open_segment(folder / "private", manifest.private) if manifest.private.entries else None
         )
         self.segments = [segment for segment in (self.public, self.private) if segment]
+        self.ready_lists = Store(folder / READY_LISTS).section(READY_LISTS) if manifest.ready_lists else None
         self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
         self._public_side = Side(self.public, Lattices(self.speller, self.public.words))
         self._private_sides = private_sides(self.private, manifest.top_word) if self.private else None

@@ -1,7 +1,8 @@
 """The one scorer: an entry's popularity, less the cost of each liberty that was taken to match it."""
 
-from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Sequence
+from math import inf
+from operator import attrgetter, itemgetter
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -15,6 +16,7 @@ Costs = tuple[tuple[str, float], ...]  # each with the name of its liberty
 
 NO_COMPLETION = ("no completion", PROFILE.no_completion)
 _SCORE = attrgetter("score")
+_AMOUNT = itemgetter(1)
 
 
 class Candidate(Struct, gc=False):
@@ -48,7 +50,7 @@ class Candidate(Struct, gc=False):
 
 
 def total(costs: Costs) -> float:
-    return sum([cost for _, cost in costs]) if costs else 0.0
+    return sum(map(_AMOUNT, costs)) if costs else 0.0
 
 
 def scored(
@@ -57,32 +59,32 @@ def scored(
     return Candidate(entry, match, popularity, costs, popularity - total(costs), read_as, origin=origin)
 
 
-class Pool:
-    """Candidates, each entry once and under its best score."""
+class Pool(dict[str, Candidate]):
+    """Candidates by their entries' keys, each under its best score."""
+
+    __slots__ = ("ranks",)
 
     def __init__(self) -> None:
-        self.by_key: dict[str, Candidate] = {}
-        self.ranks = BitMap()  # of every candidate that was added
+        self.ranks = BitMap(optimize=False)  # of every candidate that was added
 
     def add(self, candidate: Candidate) -> str:
         """Return its entry's key."""
-        known = self.by_key.setdefault(key := candidate.entry.key, candidate)
-        if candidate.entry.rank >= 0:
-            self.ranks.add(candidate.entry.rank)
-        if candidate.score > known.score:
-            self.by_key[key] = candidate
+        entry = candidate.entry
+        if self.setdefault(key := entry.key, candidate).score < candidate.score:
+            self[key] = candidate
+        if entry.rank >= 0:
+            self.ranks.add(entry.rank)
         return key
+
+    @property
+    def first(self) -> Candidate:
+        """The one that was found first."""
+        return next(iter(self.values()))
 
     def best(self) -> list[Candidate]:
         """Equal scores stay in the order in which they were found, which is by rank."""
-        return sorted(self.by_key.values(), key=_SCORE, reverse=True)
+        return sorted(self.values(), key=_SCORE, reverse=True)
 
     def floor(self, size: int) -> float:
         """The score that a candidate must beat to be among the best `size`."""
-        return self.best()[size - 1].score if len(self.by_key) >= size else float("-inf")
-
-    def __iter__(self) -> Iterator[Candidate]:
-        return iter(self.by_key.values())
-
-    def __len__(self) -> int:
-        return len(self.by_key)
+        return self.best()[size - 1].score if len(self) >= size else -inf

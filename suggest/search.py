@@ -1,8 +1,9 @@
 """One keystroke against one version. Dearer candidates are sought only while the list is short or a word is doubted."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from math import inf
 
 from core.index.entries import Entry
 from core.index.keys import text_key
@@ -20,6 +21,7 @@ from suggest.query import Query, Typed
 from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
 from suggest.score import NO_COMPLETION, Candidate, Pool, scored
 from suggest.stock import is_stocked, searched
+from suggest.validity import ANY_PUT, Validity
 from suggest.views import View
 
 _SPARES = 6
@@ -27,13 +29,6 @@ _SIZE_IF_THINNED = 200  # The engine knows nothing of blocks, changes and filter
 _SHORTEST_FUZZY = 4
 
 Answers = Mapping[Question, Sequence[Option]]
-
-
-class Threshold(NamedTuple):
-    """What could alter a list: an entry that starts so and is that popular, one that equals it, or a trend."""
-
-    start: str
-    popularity: float
 
 
 class Search:
@@ -68,7 +63,7 @@ class Search:
             self._guess()
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
-        if not self._doubted and self._matches and next(iter(self._matches)).match == "words":
+        if not self._doubted and self._matches and self._matches.first.match == "words":
             self._mend()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
@@ -85,31 +80,28 @@ class Search:
             self._drop_unstocked(pool)
         return pool
 
-    def threshold(self, suggestions: Sequence[Candidate]) -> Threshold | None:
-        """None unless the finished list is a full one of completions."""
-        typed, overlays = self._typed.folded, self._overlays
-        if self._doubted or self.questions or typed in overlays.pinned or len(self._matches) < self._size:
+    def validity(self, shown: Sequence[Candidate]) -> Validity | None:
+        """None if the finished list depends on more than its own entries and the puts that could enter it."""
+        typed = self._typed
+        if self._doubted or self.questions or not shown or self._overlays.alters_lists_for(typed.folded):
             return None
-        # There, a search leaves the list with the last entry that holds its words.
-        if self._reader.manifest.has_catalogue:
+        matches, is_full = {one.match for one in shown}, len(shown) == self._size
+        if not matches <= {"prefix", "inner"} or (self._reader.manifest.composes and not is_full):
             return None
-        if not all(one.match == "prefix" or one.is_completion for one in suggestions):
-            return None
-        is_by_popularity = (
-            suggestions[0].slot == "best completion"
-            and not self._query.locales
-            and typed == self._typed.accented
-        )
-        if is_by_popularity and not (overlays.trends and any(overlays.trending.matching(typed))):
-            return Threshold(typed, min([one.score for one in suggestions]))
-        return Threshold(typed, float("-inf"))
+        if "inner" in matches or not is_full:
+            floor = ANY_PUT
+        elif shown[0].slot != "best completion" or self._query.locales or typed.folded != typed.accented:
+            floor = -inf  # Popularity alone does not decide.
+        else:
+            floor = min([one.score for one in shown])
+        return Validity(typed.folded, array("I", [one.entry.rank for one in shown]).tobytes(), floor)
 
     def _drop_unstocked(self, pool: Pool) -> None:
-        for key, candidate in list(pool.by_key.items()):
+        for key, candidate in list(pool.items()):
             entry = candidate.entry
             is_searched = entry.rank >= 0 and any(entry.rank in searched(view) for view in self._global_views)
             if is_searched and not is_stocked(self._global_views, entry.text):
-                del pool.by_key[key]
+                del pool[key]
 
     def _match_words(self) -> None:
         reading = Reading(self._typed.terms, self._typed.folded)
@@ -125,7 +117,7 @@ class Search:
         last, doubted = words[-1], [word for word in words[:-1] if speller.is_doubted(word)]
         if folded.endswith(last):
             doubted += [last] if speller.is_doubted_start(last) else []
-            for word in words_of(fold(next(iter(self._matches)).entry.text)):
+            for word in words_of(fold(self._matches.first.entry.text)):
                 if word.startswith(last) and word not in words[:-1]:
                     last = word
                     break
@@ -202,13 +194,13 @@ class Search:
     def _with_guesses(self) -> Pool:
         """Other forms fill the list up. Guesses push out only the matches that repeat a doubted word."""
         pool = self._matches
-        forms = [one for one in self._forms.best() if one.entry.key not in pool.by_key]
-        rivals = [one for one in self._guesses.best() if one.entry.key not in pool.by_key]
+        forms = [one for one in self._forms.best() if one.entry.key not in pool]
+        rivals = [one for one in self._guesses.best() if one.entry.key not in pool]
         if pool:
             is_strong = rivals and rivals[0].score >= pool.best()[0].loose_score - PROFILE.rival_margin
             rivals = rivals[: int(self._size * PROFILE.rival_share)] if is_strong and self._doubted else []
             forms = forms[: max(self._size - len(pool), 0)]
-            for match in pool if rivals else ():
+            for match in pool.values() if rivals else ():
                 if any(word.startswith(tuple(self._doubted)) for word in words_of(fold(match.entry.text))):
                     match.costing("doubted word", PROFILE.doubted_word)
                     if match.is_completion:

@@ -19,15 +19,15 @@ def fill(
 ) -> list[Candidate]:
     # A space asks for what comes next, so the typed text itself goes after that.
     if typed.folded.endswith(" "):
-        for candidate in pool:
+        for candidate in pool.values():
             if candidate.is_completion and _equals(candidate, typed):
                 candidate.costing(*NO_COMPLETION)
     ranked = pool.best()
     first = _best_completion(ranked, typed)
-    if overlays.trends:
+    if overlays.trending.has_match(typed.folded):
         for trend in islice(_trends(overlays, query, typed), max(int(query.size * PROFILE.trend_share), 1)):
             pool.add(trend)
-        ranked, first = pool.best(), first and pool.by_key[first.entry.key]
+        ranked, first = pool.best(), first and pool[first.entry.key]
     if first:
         first.slot = "best completion"
         if first is not ranked[0]:

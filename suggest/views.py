@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, filterfalse
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -48,14 +49,13 @@ class View(Struct, gc=False):
         """The entries with a text or alias that starts so, best first."""
         key, accepted, blocked = text_key(self.locale, folded), self.accepted, self.blocked
         first = self.segment.texts.first(key)
-        if accepted is None and not blocked:
-            yield from first
-        else:
-            yield from (
-                rank for rank in first if rank not in blocked and (accepted is None or rank in accepted)
-            )
-        if len(first) == TOP_K:
-            yield from self.allowed(self.segment.texts.starting(key)).iter_equal_or_larger(first[-1] + 1)
+        ranks: Iterator[int] = iter(first) if accepted is None else filter(accepted.__contains__, first)
+        if blocked:
+            ranks = filterfalse(blocked.__contains__, ranks)
+        return chain(ranks, self._completions_after(key, first[-1])) if len(first) == TOP_K else ranks
+
+    def _completions_after(self, key: str, rank: int) -> Iterator[int]:
+        yield from self.allowed(self.segment.texts.starting(key)).iter_equal_or_larger(rank + 1)
 
     def holding(self, terms: Sequence[Term]) -> Bitmap:
         """The entries that hold every term. They may yet be blocked, or not accepted."""

@@ -45,8 +45,8 @@ class ExtendedSpeller(Speller):
     def is_start(self, start: str) -> bool:
         return self._known.is_start(start) or super().is_start(start)
 
-    def _forms(self, term: Term) -> list[Choice]:
-        return [*self._known.forms(term), *self._forms_in_vocabulary(term)]
+    def forms(self, term: Term) -> list[Choice]:
+        return [*self._known.remembered_forms(term), *self._forms_in_vocabulary(term)]
 
     def _looks_wrong(self, term: Term) -> bool:
         return self._known.looks_wrong(term) and super()._looks_wrong(term)

@@ -21,10 +21,12 @@ from typo.vocabulary import SHORTEST_START, Vocabulary
 
 _SPLITS = 3
 _TERM_BYTES = 300
+_NEAR_BYTES = 150
 _SHORTEST_OPEN_FORM = 3
 _SHORTEST_BESIDE_A_NUMBER = 5  # Shorter letters there are a model's name or a unit.
 _SHORTEST_JOINED_NUMBER = 5
 
+Near = tuple[str, float, float]  # a word, the cost of the slip that hides it, and its popularity
 Liberty = Literal["", "form", "typo", "abbreviation", "layout", "left out"]
 
 
@@ -47,10 +49,14 @@ class Speller:
         own, kind = proxy(self), type(self)
         self.looks_wrong = Memo(partial(kind._looks_wrong, own), lambda _: _TERM_BYTES).__getitem__
         self.neighbours = Memo(partial(kind._neighbours, own), _size_of).__getitem__
-        self.forms = Memo(partial(kind._forms, own), _size_of).__getitem__
+        self.remembered_forms = Memo(partial(kind.forms, own), _size_of).__getitem__
         self._corrected: Memo[tuple[Term, bool], list[Choice]] = Memo(
             lambda key: own._corrections(*key), _size_of
         )
+        # A word has the same ones while it is being typed and once it is finished.
+        self._near_words = Memo(
+            partial(kind._find_near_words, own), lambda near: _NEAR_BYTES * len(near)
+        ).__getitem__
         self.is_doubted_start = Memo(vocabulary.is_doubted_start).__getitem__
         self.is_doubted = Memo(vocabulary.is_doubted).__getitem__
 
@@ -93,7 +99,7 @@ class Speller:
     def is_start(self, start: str) -> bool:
         return self.vocabulary.is_start(start)
 
-    def _forms(self, term: Term) -> list[Choice]:
+    def forms(self, term: Term) -> list[Choice]:
         """Its other forms, among the entries' own words and among their forms."""
         return [*_respelled(term), *self._forms_in_vocabulary(term)]
 
@@ -158,19 +164,14 @@ class Speller:
         is_plausible = is_lone and len(typed) <= SPELLING.short_word and vocabulary.is_real(typed)
         if is_plausible:
             budget = min(budget, SPELLING.lone_real_budget)
-        # What was meant by a doubted word is more popular than it.
-        least = (vocabulary.popularity(typed) or 0) if is_doubted else -inf
 
-        found = self._likeliest(
-            typed, vocabulary.near_words(typed), least, whole=True
-        ) + self._without_ending(typed)
         choices = [
             Choice(_mended(term, at, word, False), cost, "typo", p)
-            for word, cost, p in found
+            for word, cost, p in self._near_words(typed)
             if cost <= budget
         ]
         if is_open and len(typed) >= (SPELLING.shortest_lone_start if is_lone else SHORTEST_START):
-            for start, cost, p in self._likeliest(typed, vocabulary.near_starts(typed), least, whole=False):
+            for start, cost, p in self._likeliest(typed, whole=False):
                 if cost <= budget:
                     choices.append(
                         Choice(_mended(term, at, start, True), cost + SPELLING.unfinished, "typo", p)
@@ -187,7 +188,7 @@ class Speller:
     def corrections_if_suspect(self, term: Term, *, is_lone: bool) -> list[Choice]:
         return self.corrections(term, is_lone) if self.looks_wrong(term) else []
 
-    def _without_ending(self, typed: str) -> list[tuple[str, float, float]]:
+    def _without_ending(self, typed: str) -> list[Near]:
         """The words that make up over half of the typed one, from its start."""
         starts = (typed[:length] for length in range(max(len(typed) // 2 + 1, 4), len(typed) - 1))
         return [
@@ -196,11 +197,15 @@ class Speller:
             if (p := self.vocabulary.popularity(word)) is not None
         ]
 
-    def _likeliest(
-        self, typed: str, near: list[tuple[str, int]], least: float, *, whole: bool
-    ) -> list[tuple[str, float, float]]:
-        """Those more popular than `least`, each with its cost and its popularity."""
+    def _find_near_words(self, typed: str) -> list[Near]:
+        return self._likeliest(typed, whole=True) + self._without_ending(typed)
+
+    def _likeliest(self, typed: str, *, whole: bool) -> list[Near]:
+        """Whole words, or else starts of words."""
         vocabulary = self.vocabulary
+        near = vocabulary.near_words(typed) if whole else vocabulary.near_starts(typed)
+        # What was meant by a doubted word is more popular than it.
+        least = (vocabulary.popularity(typed) or 0) if self.is_doubted(typed) else -inf
         popularity = vocabulary.popularity if whole else vocabulary.start_popularity
         doubted = self.is_doubted if whole else self.is_doubted_start
         # Exact costs are dear, so only the candidates that look best by their number of edits get one.

@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from engine.refusals import EngineError
-from suggest.search import Threshold
+from suggest.validity import Validity
 
 T = TypeVar("T")
 
@@ -33,7 +33,8 @@ class Visit:
 
     layer = "cache"  # the deepest that it took to answer
     degraded = False
-    threshold: Threshold | None = None  # of its list
+    had_ready_list = False
+    validity: Validity | None = None  # of its list
     _futures: dict[Hashable, Future[Any]] | None = None
 
     def __init__(self, *, blocking: bool = True) -> None:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
-from itertools import islice
+
+from msgspec import Struct
 
 from app.backend import Backend
 from app.fallback.crowding import answers_in_full
 from app.fallback.visit import Visit
-from app.http import Problem
-from app.live.reply_cache import ReplyCache
+from app.http import Problem, Reply
+from core.cache import Cache
 from core.index.shortlist import Shortlist
 from core.rules import Pin, Rules
 from core.tokens import Caller
@@ -22,8 +23,16 @@ from suggest.query import Query
 from suggest.questions import Option, Question
 from suggest.score import Candidate
 from suggest.start import start_search
+from suggest.validity import Validity
 
-_MOST_ALTERED = 5_000  # With more entries coming or going at once, a new cache is cheaper.
+
+class CachedReply(Struct, gc=False):
+    """A public reply. After the `generation` in which it was last right, its `validity` says whether it still is."""
+
+    etag: bytes
+    reply: Reply
+    generation: int
+    validity: Validity | None
 
 
 class Collection:
@@ -35,7 +44,8 @@ class Collection:
         self.facets = tuple(sorted(self.reader.manifest.row_schema.facets))
         self._backend, self._deadline = backend, backend.settings.deadline_seconds
         self.max_age = backend.settings.max_age_seconds
-        self.replies, self.generation = ReplyCache(), 0
+        self.replies: Cache[CachedReply] = Cache()  # by query string
+        self.generation = 0  # It rises with each change that callers with no token could notice.
         self.trends: tuple[Trend, ...] = ()  # as the engine has them, shown or not
         self._pins: list[Pin] | None = None
 
@@ -46,12 +56,10 @@ class Collection:
         overlays = Overlays(self.reader, rules, trends, changes, now, earlier=old)
         later = Collection(self._backend, self.name, self.index, overlays)
         later.trends, later._pins = trends, pins
-        altered = list(islice(overlays.public_differences(old), _MOST_ALTERED))
-        if overlays.pins == old.pins and len(altered) < _MOST_ALTERED:
-            later.replies, later.generation = self.replies, self.generation + 1
-            # A block also reaches corrections, and a change the entries that only the engine holds.
-            if altered or rules is not old.rules or not self.reader.is_whole:
-                later.replies.alter(altered, later.generation)
+        # A lifted block may bring an entry back into any list, and new changes number their entries anew.
+        if old.hidden <= overlays.hidden and changes.public is old.changes.public:
+            later.replies = self.replies
+            later.generation = self.generation + (not overlays.is_alike_in_public(old))
         return later
 
     def require_public(self) -> None:
@@ -76,7 +84,7 @@ class Collection:
             except EngineError:
                 visit.degraded = True
         suggestions = search.finish(answers, self._history(coming, visit) if coming else None)
-        visit.threshold = search.threshold(suggestions)
+        visit.validity = None if caller else search.validity(suggestions)
         return suggestions
 
     def _history(self, coming: Future[Shortlist], visit: Visit) -> Shortlist | None:

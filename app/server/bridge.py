@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -15,6 +16,7 @@ from core.events import MAX_BODY_BYTES
 THREADS = 16
 MAX_REQUESTS = 256  # running or waiting. Any more are refused at once.
 BODY_SECONDS = 10
+_DISCARD_SECONDS = 1
 
 _SCHEME_AND_HOST = re.compile(r"https?://[^/]*", re.IGNORECASE)
 
@@ -42,7 +44,8 @@ class Bridge:
             await self._probes(scope, receive, send)
             return
         try:
-            receive = await _with_body_read(scope, receive)
+            body = _Body(receive)
+            await body.read_ahead(int(dict(scope["headers"]).get(b"content-length", 0)))
             if self._requests >= MAX_REQUESTS:
                 raise Problem(503, "This node is overloaded.", retry_after=1)
         except Problem as problem:
@@ -51,30 +54,51 @@ class Bridge:
             await send({"type": "http.response.start", "status": reply.status, "headers": headers})
             await send({"type": "http.response.body", "body": reply.body})
             return
+
+        async def send_when_read(message: Any) -> None:
+            await body.discard_rest()
+            await send(message)
+
         self._requests += 1
         try:
-            await self._flask(scope, receive, send)
+            await self._flask(scope, body.receive, send_when_read)  # type: ignore[arg-type]
         finally:
             self._requests -= 1
 
 
-async def _with_body_read(scope: Any, receive: Receive) -> Receive:
-    """It reads only as much as anyone may send. Flask reads more only from an admin."""
-    if int(dict(scope["headers"]).get(b"content-length", 0)) > MAX_BODY_BYTES:
-        return receive
-    body, has_more = bytearray(), True
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            while has_more and len(body) <= MAX_BODY_BYTES:
-                if (message := await receive())["type"] != "http.request":
-                    raise Problem(400, "The body was cut short.")
-                body += message.get("body", b"")
-                has_more = message.get("more_body", False)
-    except TimeoutError:
-        raise Problem(408, f"The body did not arrive within {BODY_SECONDS} s.") from None
-    read = [{"type": "http.request", "body": bytes(body), "more_body": has_more}]
+class _Body:
+    """One request's body, as it arrives."""
 
-    async def receive_again() -> Message:
-        return read.pop() if read else await receive()
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self._has_more = receive, True
+        self._read_ahead: list[Message] = []
 
-    return receive_again
+    async def receive(self) -> Message:
+        if self._read_ahead:
+            return self._read_ahead.pop()
+        message = await self._receive()
+        self._has_more = message.get("more_body", False)
+        return message
+
+    async def read_ahead(self, declared_bytes: int) -> None:
+        """It reads only as much as anyone may send. Flask reads more only from an admin."""
+        if declared_bytes > MAX_BODY_BYTES:
+            return
+        body = bytearray()
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                while self._has_more and len(body) <= MAX_BODY_BYTES:
+                    if (message := await self.receive())["type"] != "http.request":
+                        raise Problem(400, "The body was cut short.")
+                    body += message.get("body", b"")
+        except TimeoutError:
+            raise Problem(408, f"The body did not arrive within {BODY_SECONDS} s.") from None
+        self._read_ahead = [{"type": "http.request", "body": bytes(body), "more_body": self._has_more}]
+
+    async def discard_rest(self) -> None:
+        """A client that is still sending would see a broken connection, and not the refusal."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DISCARD_SECONDS):
+                while self._has_more:
+                    await self.receive()
+        self._has_more = False

@@ -47,6 +47,8 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
     _callback_parser: Any
     _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
     _body_receiver: Any
+    _keepalive_handle: asyncio.TimerHandle | None
+    _armed_at = 0  # the second in which that timer was last set
     _waiting: asyncio.Task[None] | None = None  # The event loop alone would not keep the task alive.
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -57,6 +59,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
     def eof_received(self) -> bool:
         """A client that has sent all it will may still read. Return whether a reply is yet to come."""
         self._keepalive = _LAST_REQUEST_SECONDS
+        self._armed_at = 0
         if self._body_receiver:
             return bool(self._body_receiver._complete)
         return self._waiting is not None and not self._waiting.done()
@@ -112,14 +115,19 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
     def _send(self, reply: Reply) -> bytes:
         parser = self._callback_parser
         stays = parser.should_keep_alive and self.worker.alive and not parser.remaining_truncated
-        ending = _last_headers(int(time.time()), stays)
+        now = int(time.time())
+        ending = _last_headers(now, stays)
         self._safe_write(b"".join((_FIRST_LINES[reply.status], reply.headers, ending, reply.body)))
         if not stays:
             self._close_transport()
             return b""
         following: bytes = parser.remaining()
         parser.reset()
-        self._arm_keepalive_timer()
+        if (
+            now != self._armed_at or not self._keepalive_handle
+        ):  # A new timer costs as much as a cached reply.
+            self._armed_at = now
+            self._arm_keepalive_timer()
         return following
 
 

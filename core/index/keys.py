@@ -34,6 +34,11 @@ def text_key(locale: str, folded: str) -> str:
     return _cut(f"{locale}|{folded}")
 
 
+def is_cut_short(locale: str, folded: str) -> bool:
+    """Whether the text is too long for its key to hold it whole."""
+    return len(folded) * 8 > MAX_KEY_BYTES and not text_key(locale, folded).endswith(folded)
+
+
 def facet_key(value: str) -> str:
     """`value` is like `kind:class`. It ends in a line break, since a value may hold spaces."""
     return _cut(value)[: MAX_KEY_BYTES - 1] + "\n"

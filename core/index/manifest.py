@@ -16,7 +16,8 @@ from core.settings import LiveOptions
 from core.text.folding import FOLD_VERSION
 
 FORMAT = 2
-FILES = ("table", "private")  # the public segment, and the private one
+READY_LISTS = "lists"
+FILES = ("table", "private", READY_LISTS)  # what a node downloads: the two segments, and the ready lists
 
 
 class StoredFile(BaseModel):
@@ -91,6 +92,7 @@ class Manifest(BaseModel):
     locale_totals: dict[str, float] = {}  # the same for each language and region
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
     every_word: bool = False  # whether the vocabulary is within its cap
+    ready_lists: int = 0  # how many keystrokes have one
     checks: list[Check] = []
     files: dict[str, StoredFile] = {}
 

@@ -21,15 +21,18 @@ class Shortlist:
         self._keys = [key for key, _, _ in found]
         self._hits = [(inner, place) for _, inner, place in found]
 
+    def has_match(self, folded: str) -> bool:
+        keys = self._keys
+        if not keys:
+            return False
+        first = bisect_left(keys, key := text_key("", folded))
+        return first < len(keys) and keys[first].startswith(key)
+
     def matching(self, folded: str) -> Iterator[tuple[int, bool]]:
         """The place of each match, and whether it is an inner one. Prefix matches come first."""
-        key = text_key("", folded)
-        first = bisect_left(self._keys, key)
-        if first < len(self._keys) and self._keys[first].startswith(key):
-            seen = set()
-            for inner, place in sorted(
-                self._hits[first : bisect_left(self._keys, key + "\U0010ffff", first)]
-            ):
-                if place not in seen:
-                    seen.add(place)
-                    yield place, inner
+        key, seen = text_key("", folded), set()
+        first, last = bisect_left(self._keys, key), bisect_left(self._keys, key + "\U0010ffff")
+        for inner, place in sorted(self._hits[first:last]):
+            if place not in seen:
+                seen.add(place)
+                yield place, inner

@@ -33,7 +33,7 @@ class Sheet:
     def stream(self, selected: str) -> Iterator[Any]:
         """Rows in file order. DuckDB cannot spill the batch that it works on, so wide rows come in smaller ones."""
         last, size = self.workspace.row(
-            f"SELECT max(rowid), sum(strlen(concat(*COLUMNS(*)))) FROM {self.table}"
+            f"SELECT max(rowid), sum(strlen(whole_row::VARCHAR)) FROM {self.table} whole_row"
         )
         query, rows = f"SELECT {selected} FROM {self.table}", (last or 0) + 1
         step = max(_BATCH_BYTES * rows // (size or 1), 1)

@@ -43,15 +43,17 @@ class CodeSearch:
             finder.add_completions()
         for finder in finders:
             finder.add_looser_matches()
-        if not any(one.match == "prefix" or total(one.costs) <= _COSTS.sound_match for one in self._pool):
+        if not any(
+            one.match == "prefix" or total(one.costs) <= _COSTS.sound_match for one in self._pool.values()
+        ):
             self._add_mended(narrowed)
         self._general = Search(overlays, query) if self._needs_general_search() else None
         self.questions = self._general.questions if self._general else {}
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
         overlays, query = self._overlays, self._query
-        for candidate in self._general.pool(answers) if self._general else ():
-            self._pool.by_key.setdefault(candidate.entry.key, candidate)
+        for candidate in self._general.pool(answers).values() if self._general else ():
+            self._pool.setdefault(candidate.entry.key, candidate)
         found = slots.fill(self._pool, overlays, query, Typed(query.text.rstrip()), history)
         names = Counter(one.entry.text for one in found)
         for candidate in found:
@@ -66,7 +68,7 @@ class CodeSearch:
             else found
         )
 
-    def threshold(self, suggestions: Sequence[Candidate]) -> None:
+    def validity(self, shown: Sequence[Candidate]) -> None:
         """Any change may alter the list."""
 
     def _add_mended(self, narrowed: Sequence[tuple[View, Bitmap]]) -> None:
@@ -101,7 +103,7 @@ class CodeSearch:
             ):
                 pool.add(candidate)
         typed = (self._code.head + qualifier.value).lower()
-        is_whole = any(one.entry.text.lower().rstrip("/") == typed for one in pool)
+        is_whole = any(one.entry.text.lower().rstrip("/") == typed for one in pool.values())
         return [] if is_whole else pool.best()[: max(places, 1)]
 
     def _qualify(self, candidate: Candidate, *, is_ambiguous: bool) -> None:

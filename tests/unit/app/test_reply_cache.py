@@ -1,4 +1,5 @@
 import random
+from copy import copy
 from math import log
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -12,11 +13,12 @@ from app.replies import public_reply
 from core.rules import Pin, Rules
 from core.settings import load_settings
 from core.trends import Trend
+from suggest.overlays import Overlays
 
 
-@settings(max_examples=6, phases=[Phase.generate])
+@settings(max_examples=4, phases=[Phase.generate])
 @given(st.integers())
-def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, seed):
+def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(version_of, seed):
     rng = random.Random(seed)
 
     def text():
@@ -30,8 +32,16 @@ def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, se
     rows = {text(): count() for _ in range(1_500)}
     version, backend = version_of(rows.items()), SimpleNamespace(settings=load_settings(), histories=None)
     served = Collection(backend, "c", "p.c.v", version.overlays)
-    asked = [f"q={quote(text()[:length])}&size=3".encode() for length in range(7) for _ in range(40)]
-    rules, trends, hits = Rules(), (), 0
+    asked = [
+        f"q={quote(typed)}{size}".encode()
+        for length in range(7)
+        for typed in (text()[:length] for _ in range(15))
+        for size in ("", "&size=3")
+    ]
+    asked += [b"q=A", b"q=Ab", "q=É".encode()]
+    without_lists = copy(version.reader)
+    without_lists.ready_lists = None
+    rules, trends, hits, ready = Rules(), (), 0, 0
     for step in range(30):
         version.put(
             {"text": text(), "count": count()}, deleting=[rng.choice(sorted(rows, key=rows.get)[-200:])]
@@ -45,9 +55,12 @@ def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, se
         if step % 4 == 3:
             trends = tuple(Trend(text=one, share=log(0.2)) for one in {text(), text()})
         served = served.under(rules, trends, version.overlays.changes, 0)
-        fresh = Collection(backend, "c", "p.c.v", served.overlays)
+        anew = Overlays(without_lists, rules, trends, served.overlays.changes)
+        fresh = Collection(backend, "c", "p.c.v", anew)
         for query in asked:
             visit = Visit()
             assert public_reply(served, query, b"", visit) == public_reply(fresh, query, b"", Visit())
             hits += visit.layer == "cache"
-    assert hits > 0.6 * 30 * len(asked)
+            ready += visit.had_ready_list
+    assert hits > 0.3 * 30 * len(asked)
+    assert ready > 30

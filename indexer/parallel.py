@@ -1,0 +1,79 @@
+"""Using every core for the steps of a build that run in Python."""
+
+import gc
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
+from multiprocessing import get_context, parent_process
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MAX_PROCESSES = 8  # Each takes about 200 MB, and one process feeds them all.
+_FEW_BATCHES = 3  # So few are done sooner than a process starts.
+
+
+class Cores:
+    """A pool of processes. It starts only when there is work enough for it."""
+
+    def __init__(self) -> None:
+        self._processes = min(os.cpu_count() or 1, _MAX_PROCESSES)
+        self._pool: ProcessPoolExecutor | None = None
+
+    def map(self, function: Callable[[T], R], work: Iterable[T]) -> Iterator[R]:
+        """In order. Unlike `Executor.map`, it reads only a little ahead, so memory does not grow with the work."""
+        work = iter(work)
+        first = list(islice(work, _FEW_BATCHES + 1))
+        if len(first) <= _FEW_BATCHES or self._processes == 1:
+            yield from map(function, chain(first, work))
+            return
+        # Not forked, since DuckDB and the build lock have threads.
+        self._pool = self._pool or ProcessPoolExecutor(self._processes, get_context("spawn"), _prepare)
+        running: deque[Future[R]] = deque()
+        for batch in chain(first, work):
+            running.append(self._pool.submit(function, batch))
+            if len(running) > 2 * self._processes:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    items = iter(items)
+    return iter(lambda: list(islice(items, size)), [])
+
+
+def in_background(work: Callable[[], R]) -> Future[R]:
+    """Not in an executor's thread, which Python would wait for after Ctrl-C."""
+    future: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the build itself to handle.
+    gc.set_threshold(100_000)
+    threading.Thread(target=_end_with_the_build, daemon=True).start()
+
+
+def _end_with_the_build() -> None:
+    """A build that is killed cannot end its pool."""
+    if build := parent_process():
+        build.join()
+        os._exit(1)

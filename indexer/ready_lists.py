@@ -1,0 +1,56 @@
+"""Making the lists for the keystrokes that people are likeliest to type, from a version's finished segments."""
+
+from functools import partial
+from pathlib import Path
+
+from core.index.manifest import READY_LISTS, Manifest
+from core.index.store import Pair, write_store
+from indexer.parallel import batches
+from indexer.workspace import Workspace
+from suggest.overlays import Overlays
+from suggest.reader import Reader
+from suggest.ready_lists import MAX_TYPED_CHARS, list_key, make_list
+
+_MAX_LISTS = 150_000
+_ENTRIES_PER_LIST = 4  # so that a small collection's build stays quick
+_MAX_BYTES = 128 << 20
+_LISTS_AT_ONCE = 2_000
+
+
+def write_ready_lists(workspace: Workspace, manifest: Manifest) -> list[Path]:
+    """Code has none, since its lists depend on letter case and on much else."""
+    if manifest.has_code or not (likeliest := _likeliest_keystrokes(workspace, manifest)):
+        return []
+    lists: list[Pair] = []
+    size, make = 0, partial(_make, manifest.model_copy(), workspace.folder)
+    for some in workspace.cores.map(make, batches(likeliest, _LISTS_AT_ONCE)):
+        lists += some
+        if (size := size + sum(len(stored) for _, stored in some)) > _MAX_BYTES:
+            break
+    with write_store(path := workspace.folder / READY_LISTS) as store:
+        store.put(READY_LISTS, sorted(lists))
+    manifest.ready_lists = len(lists)
+    return [path]
+
+
+def _likeliest_keystrokes(workspace: Workspace, manifest: Manifest) -> list[str]:
+    """People type the start of a text, or of one of its words, about as often as that text is popular."""
+    wanted = min(manifest.public.in_table // _ENTRIES_PER_LIST, _MAX_LISTS)
+    starts = workspace.stream(f"""
+        WITH best AS (
+            SELECT lower(entry ->> 1)[:{MAX_TYPED_CHARS}] AS text, exp(popularity) AS weight FROM entries
+            WHERE rank < {min(manifest.public.in_table, 2 * _MAX_LISTS)} AND locale = ''
+        ),
+        words AS (
+            SELECT unnest(split(text, ' ')) || ' ' AS text, weight / len(split(text, ' ')) AS weight FROM best
+        ),
+        typed AS (FROM best UNION ALL SELECT text, sum(weight) FROM words GROUP BY text)
+        SELECT text[:letters] AS start FROM (SELECT *, unnest(range(length(text) + 1)) AS letters FROM typed)
+        GROUP BY start ORDER BY sum(weight)::FLOAT DESC, start LIMIT {wanted}
+    """)
+    return [start for (start,) in starts]
+
+
+def _make(manifest: Manifest, folder: Path, keystrokes: list[str]) -> list[Pair]:
+    overlays = Overlays(Reader(manifest, folder))
+    return [(list_key(typed), stored) for typed in keystrokes if (stored := make_list(overlays, typed))]
