@@ -2,7 +2,8 @@
 
 Each has two generations. When the young ones together hold half the budget, they become the old ones,
 and a hit in an old one is moved back. That forgets what is least recently used, as an LRU list would,
-but a hit is one dictionary look-up and needs no lock.
+but a hit is one dictionary look-up and needs no lock. Freeing a whole generation would hold up
+keystrokes for 30 ms, so a cache frees two of its forgotten values for each one that it gains.
 """
 
 from collections.abc import Callable, Hashable
@@ -13,7 +14,7 @@ K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Key = bytes | str | tuple[object, ...]
 
-DEFAULT_BUDGET = 96 << 20
+DEFAULT_BUDGET = 88 << 20
 _OVERHEAD_BYTES = 300
 
 
@@ -21,7 +22,8 @@ class Budget:
     """Counts what the caches gain, and ages them all together."""
 
     def __init__(self, max_bytes: int) -> None:
-        self.max_bytes, self._young_bytes = max_bytes, 0
+        self.max_bytes = max_bytes
+        self._young_bytes = 0
         self.caches: WeakValueDictionary[int, Cache[Any] | Memo[Any, Any]] = WeakValueDictionary()
 
     def charge(self, size: int) -> None:
@@ -42,6 +44,7 @@ class Cache(Generic[T]):
     def __init__(self) -> None:
         self._young: dict[Key, tuple[T, int]] = {}
         self._old: dict[Key, tuple[T, int]] = {}
+        self._forgotten: dict[Key, tuple[T, int]] = {}
         BUDGET.caches[id(self)] = self
 
     def get(self, key: Key) -> T | None:
@@ -55,9 +58,11 @@ class Cache(Generic[T]):
     def put(self, key: Key, value: T, size: int) -> None:
         BUDGET.charge(len(key) + size + _OVERHEAD_BYTES)
         self._young[key] = value, size
+        if self._forgotten:
+            _free_two(self._forgotten)
 
     def age(self) -> None:
-        self._old, self._young = self._young, {}
+        self._forgotten, self._old, self._young = self._old, self._young, {}
 
 
 class Memo(dict[K, T]):
@@ -66,6 +71,7 @@ class Memo(dict[K, T]):
     def __init__(self, function: Callable[[K], T], size_of: Callable[[T], int] = lambda _: 0) -> None:
         self._function, self._size_of = function, size_of
         self._old: dict[K, T] = {}
+        self._forgotten: dict[K, T] = {}
         BUDGET.caches[id(self)] = self
 
     def __missing__(self, key: K) -> T:
@@ -73,8 +79,18 @@ class Memo(dict[K, T]):
         value = old[key] if key in old else self._function(key)
         BUDGET.charge(self._size_of(value) + _OVERHEAD_BYTES)
         self[key] = value
+        if self._forgotten:
+            _free_two(self._forgotten)
         return value
 
     def age(self) -> None:
-        self._old = self.copy()
+        self._forgotten, self._old = self._old, self.copy()
         self.clear()
+
+
+def _free_two(forgotten: dict[Any, Any]) -> None:
+    try:
+        forgotten.popitem()
+        forgotten.popitem()
+    except KeyError:
+        forgotten.clear()  # Only this frees its table.

@@ -12,7 +12,7 @@ from suggest.reader import Reader
 from suggest.ready_lists import MAX_TYPED_CHARS, list_key, make_list
 
 _MAX_LISTS = 150_000
-_ENTRIES_PER_LIST = 4  # so that a small collection's build stays quick
+_ENTRIES_PER_LIST = 2  # so that a small collection's build stays quick
 _MAX_BYTES = 128 << 20
 _LISTS_AT_ONCE = 2_000
 

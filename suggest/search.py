@@ -117,10 +117,7 @@ class Search:
         last, doubted = words[-1], [word for word in words[:-1] if speller.is_doubted(word)]
         if folded.endswith(last):
             doubted += [last] if speller.is_doubted_start(last) else []
-            for word in words_of(fold(self._matches.first.entry.text)):
-                if word.startswith(last) and word not in words[:-1]:
-                    last = word
-                    break
+            last = _completed(last, fold(self._matches.first.entry.text), words[:-1])
         return [*doubted, last] if speller.is_doubted(last) else doubted
 
     def _is_only_filtered_out(self) -> bool:
@@ -258,3 +255,12 @@ class Search:
         return (
             meets_filters and is_current and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
         )
+
+
+def _completed(start: str, folded: str, taken: Sequence[str]) -> str:
+    """The first word of a text that starts so, other than those that are taken."""
+    for piece in folded.split():  # Finding the words of a whole text is slow.
+        for word in words_of(piece) if start in piece else ():
+            if word.startswith(start) and word not in taken:
+                return word
+    return start

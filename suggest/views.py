@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from core.cache import Memo
 from core.index.keys import LOCALE, SCOPE, facet_key, term_keys, text_key, twice_keys
 from core.index.manifest import Manifest
-from core.index.postings import TOP_K, Bitmap
+from core.index.postings import TOP_K, Bitmap, bytes_of
 from core.index.segment import Segment
 from core.text.terms import Term
 from suggest.profile import PROFILE
@@ -79,11 +79,11 @@ def private_sides(
 ) -> Memo[tuple[str, ...], Side]:
     """The segment as each set of scopes sees it."""
     side = partial(_private_side, segment, top_word, within)
-    return Memo(side, lambda one: _SIDE_BYTES + one.visible.__sizeof__())
+    return Memo(side, lambda one: _SIDE_BYTES + bytes_of(one.visible))
 
 
 def size_of(views: list[View]) -> int:
-    return sum(_VIEW_BYTES + view.accepted.__sizeof__() for view in views)
+    return sum(_VIEW_BYTES + bytes_of(view.accepted) for view in views)
 
 
 def _private_side(segment: Segment, top_word: float, within: Bitmap | None, scopes: tuple[str, ...]) -> Side:

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from core.cache import Cache
 from core.index.keys import term_keys
-from core.index.postings import NOTHING, Bitmap, PostingLists
+from core.index.postings import NOTHING, Bitmap, PostingLists, bytes_of
 from core.text.terms import Term
 from typo.choices import Choice, Speller
 from typo.costs import SPELLING
@@ -94,8 +94,7 @@ class Lattices:
         held = [*known, *self._held(choices)]
         bitmaps = [holders for _, holders in held]
         column = Column(held, bitmaps, sum(map(len, bitmaps)))
-        # Long posting lists are shared with other columns, so each counts as a short one.
-        self._columns.put(key, column, _CHOICE_BYTES * len(held))
+        self._columns.put(key, column, _CHOICE_BYTES * len(held) + sum(map(bytes_of, bitmaps[len(known) :])))
         return column
 
     def _held(self, choices: Iterable[Choice]) -> list[tuple[Choice, Bitmap]]:

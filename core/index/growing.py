@@ -16,7 +16,7 @@ from core.cache import Cache
 from core.index.entries import DERIVED, LARGEST, Entry
 from core.index.keys import SCOPE, facet_key, facet_keys, text_keys, word_keys
 from core.index.manifest import Part
-from core.index.postings import NOTHING, TOP_K, Bitmap, PostingLists
+from core.index.postings import NOTHING, TOP_K, Bitmap, PostingLists, bytes_of
 from core.index.segment import Segment
 from core.index.store import Lookups, Pair
 from core.index.symbols import Symbol
@@ -70,7 +70,7 @@ class GrowingPostings(PostingLists):
         found = self._found
         if (numbers := found.get(start)) is None:
             numbers = self._starting(start)
-            found.put(start, numbers, numbers.__sizeof__())
+            found.put(start, numbers, bytes_of(numbers))
         return numbers
 
     def _starting(self, start: str) -> Bitmap:

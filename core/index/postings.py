@@ -25,6 +25,7 @@ TOP_K = 64  # the largest `size`, and spares for blocks
 SCAN_LIMIT = 16
 
 _UNION = b"\xff"  # It is in no UTF-8 text, and sorts after all the keys that the union covers.
+_BLOCK_BYTES = 64
 _FULL = TOP_K * array("I").itemsize
 
 Bitmap = AbstractBitMap
@@ -95,7 +96,7 @@ class Postings(PostingLists):
         else:
             return NOTHING
         if len(bitmap) >= TOP_K:
-            self._unions.put(start, bitmap, bitmap.__sizeof__())
+            self._unions.put(start, bitmap, bytes_of(bitmap))
         return bitmap
 
     def exactly(self, key: str) -> Bitmap:
@@ -105,7 +106,7 @@ class Postings(PostingLists):
             return NOTHING
         bitmap = self._bitmap(key.encode(), numbers)
         if len(numbers) == _FULL:
-            self._lists.put(key, bitmap, bitmap.__sizeof__())
+            self._lists.put(key, bitmap, bytes_of(bitmap))
         return bitmap
 
     def under_all(self, keys: Sequence[str]) -> Bitmap:
@@ -114,7 +115,7 @@ class Postings(PostingLists):
         # The next keystroke will ask the same, but for the last key.
         if (known := self._intersections.get(earlier := tuple(keys[:-1]))) is None:
             known = self.under_all(earlier)
-            self._intersections.put(earlier, known, known.__sizeof__())
+            self._intersections.put(earlier, known, bytes_of(known))
         return known & self.under_all(keys[-1:]) if known else NOTHING
 
     def containing(self, start: str, pieces: Collection[str]) -> Bitmap:
@@ -132,6 +133,14 @@ class Postings(PostingLists):
         if len(first_numbers) < _FULL:
             return BitMap(array("I", first_numbers), optimize=False)
         return BitMap.deserialize(self._bitmaps.get(key) or b"")
+
+
+def bytes_of(bitmap: Bitmap | None) -> int:
+    """About how much memory it takes. Each block of 65,536 numbers that it has any of is allocated apart."""
+    if not bitmap:
+        return 0
+    blocks = min(len(bitmap), (bitmap.max() - bitmap.min() >> 16) + 1)
+    return bitmap.__sizeof__() + _BLOCK_BYTES * blocks
 
 
 def _scan(section: Section, prefix: bytes) -> list[Pair]:

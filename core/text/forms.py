@@ -1,6 +1,5 @@
 """All the words by which an entry can be found: its own, and their other forms."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -18,14 +17,18 @@ _JOINING = frozenset(["", "'", "-", ".", "_", "&"])  # what people leave out bet
 _MAX_JOINED = 8
 _SHORTEST_JOINED_NUMBER = 5  # `0315-80` may be typed as one number, but `1-2` is not twelve
 _AND = ("and", "und", "et")
-_PLAIN_WORD = re.compile("[a-z]+")
 _HANGUL_SYLLABLE = regex.compile(r"\p{Hangul_Syllable_Type=LV}|\p{Hangul_Syllable_Type=LVT}")
 
 
 def own_words(text: Folded) -> list[Word]:
     """Its words, their camelCase parts, and those that it joins with punctuation, as `wifi` for `Wi-Fi`."""
     if is_plain(text.original):
-        return [Word(found[0], *found.span()) for found in _PLAIN_WORD.finditer(text.folded)]
+        words, start = [], 0
+        for piece in text.folded.split(" "):
+            if piece:
+                words.append(Word(piece, start, start + len(piece)))
+            start += len(piece) + 1
+        return words
     words = placed_words(text.folded)
     parts = hump_parts(text, words)
     split = {part.start for part in parts}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from math import ceil
+from operator import attrgetter
 
 import regex
 
@@ -11,6 +12,7 @@ from core.text.terms import Term
 from core.text.words import Span, Word
 
 _GAP = regex.compile(r"[^\p{L}\p{M}\p{N}\n]*").match  # A line break separates a text from its aliases.
+_GAP_OF = attrgetter("gap")
 _MAX_TRIES = 8  # places of a term's first word; it bounds the work for a text that repeats itself
 
 Needle = tuple[str, bool, bool]  # a word, whether it may be unfinished, and whether it is another form
@@ -48,16 +50,10 @@ class Locator:
         taken = 0  # a bit for each letter
         for n in self._order:
             needles = self._needles[n]
-            for run in (
-                _runs(needles, words, folded) if len(needles) > 1 else zip(_fitting(needles[0], words))
-            ):
-                first, last = run[0], run[-1]
-                if not taken & (letters := (1 << last.end) - (1 << first.start)):
-                    taken |= letters
-                    spans[n] = first.start, _end(last, needles[-1], folded)
-                    break
-            else:
+            if not (run := _free_run(needles, words, folded, taken)):
                 return None
+            taken |= _letters(*run)
+            spans[n] = run[0].start, _end(run[1], needles[-1], folded)
         return spans
 
 
@@ -68,14 +64,31 @@ def highlights(text: Folded, terms: Sequence[Term], spans: Sequence[Span]) -> li
     """
     merged: list[Span] = []
     last_gap = None
-    for (start, end), gap in sorted(zip(spans, (term.gap for term in terms), strict=True)):
+    for (start, end), gap in sorted(zip(spans, map(_GAP_OF, terms), strict=True)):
         if end > len(text.folded):
             break
         if merged and text.folded[merged[-1][1] : start] == last_gap:
             start = merged.pop()[0]
         merged.append((start, end))
         last_gap = gap
-    return [text.span(start, end) for start, end in merged]
+    return merged if text.original.isascii() else [text.span(start, end) for start, end in merged]
+
+
+def _free_run(needles: list[Needle], words: list[Word], folded: str, taken: int) -> tuple[Word, Word] | None:
+    """The first and the last word of the first match that has no letter taken."""
+    if len(needles) > 1:
+        ends = ((run[0], run[-1]) for run in _runs(needles, words, folded))
+        return next((one for one in ends if not taken & _letters(*one)), None)
+    text, is_open, is_form = needles[0]
+    for word in words:
+        fits = word.text.startswith(text) if is_open else word.text == text
+        if fits and word.is_form == is_form and not (taken and taken & _letters(word, word)):
+            return word, word
+    return None
+
+
+def _letters(first: Word, last: Word) -> int:
+    return (1 << last.end) - (1 << first.start)
 
 
 def _runs(needles: list[Needle], words: list[Word], folded: str) -> Iterator[list[Word]]:

@@ -29,7 +29,9 @@ class Term(Struct, frozen=True, gc=False):
     def is_one_word(self) -> bool:
         """Whether it is a single run of letters, in a script with spaces."""
         word = self.words[0]
-        return len(self.words) == 1 and not (word.isdigit() or is_symbol(word) or is_unspaced(word))
+        if len(self.words) > 1 or word.isdigit():
+            return False
+        return word.isalpha() if word.isascii() else not (is_symbol(word) or is_unspaced(word))
 
     def replaced(self, *words: str, is_open: bool = False, is_form: bool = False) -> "Term":
         return Term(words, " ".join(words), self.gap or ("" if is_open else " "), is_open, is_form)
