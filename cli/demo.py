@@ -13,15 +13,27 @@ from core.sources import Source
 from engine.local.node import LocalNode
 
 _PHRASE_FILES = ("frequency_dictionary_en_82_765.txt", "frequency_bigramdictionary_en_243_342.txt")
-_WORDS, _BIGRAMS = 30_000, 70_000
-# Collections of its own, so that a demo never replaces the user's data.
-_EXAMPLES = {"demo": "recieve+th", "demo-code": "gfm", "demo-messages": "release+ch"}
+_WORDS, _BIGRAMS = 5_000, 15_000
+_DATA = files("cli") / "demo_data"
+# What each request shows, its collection, and its query string.
+_TOUR = (
+    ("Words in any order", "demo-shop", "q=case+iphone"),
+    ("A filter", "demo-shop", "q=wireless&filter=category:audio"),
+    ("A typo", "demo", "q=recieve+th"),
+    ("A search that nobody has made yet", "demo-searches", "q=oban+tide+t"),
+    ("A symbol, by the starts of its parts", "demo-code", "q=gfm"),
+    ("A phrase from a chat", "demo-messages", "q=release+ch"),
+)
+_NEW_PRODUCT = '[{"id": 17, "title": "Espresso Machine", "category": "kitchen"}]'
 
 
 @click.command()
 @bind_option
 def demo(bind: str) -> None:
-    """Index English phrases, some code and a chat, and serve them. Ctrl-C stops all that it started."""
+    """Index a small shop, English phrases, searches, code and a chat, and serve them.
+
+    Ctrl-C stops all that it started.
+    """
     from app.server.application import Server
 
     logging.getLogger("foretype").setLevel(logging.WARNING)
@@ -39,12 +51,16 @@ def demo(bind: str) -> None:
 
 def _index_examples(settings: Settings) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        sources = [
-            Source(kind="terms", paths=[str(_write_phrases(Path(folder, "english-phrases.tsv")))]),
-            Source(kind="code", paths=[str(files("flask")), str(files("werkzeug"))], public=True),
-            Source(kind="messages", paths=[str(files("cli") / "demo_chat.csv")], public=True),
-        ]
-        for name, source in zip(_EXAMPLES, sources, strict=True):
+        phrases = _write_phrases(Path(folder, "english-phrases.tsv"))
+        # Collections of its own, so that a demo never replaces the user's data.
+        sources = {
+            "demo": Source(kind="terms", paths=[str(phrases)]),
+            "demo-shop": Source(kind="terms", paths=[str(_DATA / "shop.csv")], facets=["category"]),
+            "demo-searches": Source(kind="searches", paths=[str(_DATA / "searches.csv")], aggregated=True),
+            "demo-code": Source(kind="code", paths=[str(files("flask"))], public=True),
+            "demo-messages": Source(kind="messages", paths=[str(_DATA / "chat.csv")], public=True),
+        }
+        for name, source in sources.items():
             index.run(settings, name, CollectionSettings(sources=[source]), force=True)
 
 
@@ -59,8 +75,15 @@ def _write_phrases(path: Path) -> Path:
 
 
 def _greet(settings: Settings, url: str) -> None:
-    click.echo("\nTry these in another terminal, and press Ctrl-C here to stop:\n")
-    for name, typed in _EXAMPLES.items():
-        click.echo(f"  curl '{url}/v1/{name}/suggest?q={typed}'")
-    shown = "your FORETYPE_ADMIN_TOKEN" if settings.admin_token else settings.secret_or_local("admin_token")
-    click.echo(f"\nThe console: {url}/\nIts admin token: {shown}\n")
+    token = "$FORETYPE_ADMIN_TOKEN" if settings.admin_token else settings.secret_or_local("admin_token")
+    click.echo("\nTry these in another terminal, and press Ctrl-C here to stop.")
+    for shows, name, query_string in _TOUR:
+        click.echo(f"\n{shows}:\n  curl '{url}/v1/{name}/suggest?{query_string}'")
+    click.echo(f"""
+A live change, which is suggested within five seconds:
+  curl -X PUT -H "Authorization: Bearer {token}" -d '{_NEW_PRODUCT}' {url}/admin/collections/demo-shop/entries
+  curl '{url}/v1/demo-shop/suggest?q=expresso'
+
+The console: {url}/
+Its admin token: {token}
+""")

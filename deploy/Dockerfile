@@ -4,8 +4,9 @@ ARG BUILDER=python:3.11
 ARG BASE=python:3.11-slim
 FROM ${BUILDER} AS build
 COPY . /source
+# As constraints, the developers' pins install nothing. They also cover the extras.
 RUN python -m venv /opt/foretype \
- && /opt/foretype/bin/pip install --no-cache-dir --constraint /source/requirements.txt "/source[aws,kafka,redis]"
+ && /opt/foretype/bin/pip install --no-cache-dir --constraint /source/requirements-dev.txt "/source[aws,kafka,redis]"
 
 FROM ${BASE}
 COPY --from=build /opt/foretype /opt/foretype

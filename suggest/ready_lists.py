@@ -10,6 +10,7 @@ from suggest.start import start_search
 from suggest.validity import Validity
 
 MAX_TYPED_CHARS = 40
+_MAX_BYTES = 8_000
 
 
 class ReadyList(Struct, array_like=True, gc=False):
@@ -23,12 +24,13 @@ _decode = msgspec.msgpack.Decoder(ReadyList).decode
 
 
 def make_list(overlays: Overlays, typed: str) -> bytes | None:
-    """The stored form. None if a node could not tell whether the list is still right."""
+    """The stored form. None if it is large, or if a node could not tell whether it is still right."""
     search = start_search(overlays, Query(typed))
     found = search.finish()
     if not (validity := search.validity(found)):
         return None
-    return msgspec.msgpack.encode(ReadyList(msgspec.json.encode(list(map(reply.public, found))), validity))
+    suggestions = msgspec.json.encode(list(map(reply.public, found)))
+    return msgspec.msgpack.encode(ReadyList(suggestions, validity)) if len(suggestions) <= _MAX_BYTES else None
 
 
 def find_list(overlays: Overlays, typed: str) -> ReadyList | None:

@@ -1,8 +1,13 @@
 import os
+import shutil
 import signal
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from core.settings import Settings
+from engine.local.node import LocalNode
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -11,6 +16,16 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with SIGINT ignored, and the processes that tests start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    """The processes of one run share a local node. The first that needs it starts it, and the run's end stops it."""
+    if not hasattr(config, "workerinput"):
+        home = os.environ["FORETYPE_TEST_NODE_HOME"] = tempfile.mkdtemp(prefix="foretype-test-")
+        config.add_cleanup(lambda: shutil.rmtree(home))
+        config.add_cleanup(lambda: LocalNode(Settings(home=home)).stop())
+        # Short-lived JVMs are done sooner without their optimising compiler.
+        os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -55,11 +55,7 @@ def chosen():
 
 @contextmanager
 def _local(_):
-    node = LocalNode(load_settings())
-    try:
-        yield {"URL": node.start()}
-    finally:
-        node.stop()
+    yield {"URL": LocalNode(load_settings(home=os.environ["FORETYPE_TEST_NODE_HOME"])).start()}
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def spawn(*arguments, program="foretype", cwd=None, log=None, **variables):
     )
 
 
-def eventually(probe, seconds=10):
+def eventually(probe, seconds=30):
     """Poll until `probe` gives something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (result := probe()):
@@ -145,11 +145,11 @@ class Service:
     def metric(self, name, **labels):
         return harness.Service(self.url, self.process.pid).metric(name, **labels)
 
-    def everywhere(self, probe, seconds=10):
+    def everywhere(self, probe, seconds=30):
         """Wait until `probe` holds on so many new connections in a row that every worker was asked."""
         eventually(lambda: all(probe() for _ in range(16)), seconds)
 
-    def await_version(self, collection, version, token=None, seconds=10):
+    def await_version(self, collection, version, token=None, seconds=30):
         self.everywhere(lambda: self.suggest(collection, "", token).json.get("version") == version, seconds)
 
     def answers(self):

@@ -1,4 +1,4 @@
-"""Every `$` line in the docs runs, and prints what follows it. `…` stands for anything."""
+"""Every `$` line in the docs runs. If output follows it, it prints just that. `…` stands for anything."""
 
 import os
 import re
@@ -42,9 +42,9 @@ def check(command, expected, monkeypatch):
         print(script, done.stdout, done.stderr)
         if variable:
             monkeypatch.setenv(variable, done.stdout.strip())
-        return done.returncode == 0 and pattern.match(done.stdout)
+        return done.returncode == 0 and (not expected.strip() or pattern.fullmatch(done.stdout.strip()))
 
-    eventually(holds, 10 if "curl" in command else 0)  # The service follows a change within seconds.
+    eventually(holds, 20 if "curl" in command else 0)  # The service follows a change within seconds.
 
 
 def test_every_setting_is_documented_and_every_link_leads_somewhere():

@@ -91,13 +91,16 @@ def test_a_node_answers_through_an_outage_and_a_restart_and_recovers(link, colle
         assert "are failing" in str([json.loads(line)["message"] for line in node.log().splitlines()])
 
 
-@pytest.mark.parametrize("failed", [1, 0], ids=["failed", "unassigned, as OpenSearch reports it"])
-def test_a_missing_shard_degrades_the_reply(link, collection, failed):
-    shards = {"total": 2, "successful": 1, "failed": failed}
+def test_a_missing_shard_degrades_the_reply(link, collection):
     collection.index(ROWS)
-    link.fault = lambda request: "_search" in request.path and (200, {"timed_out": False, "_shards": shards})
     with serving("serve", "--workers", "1", **link.variables) as node:
-        node.everywhere(lambda: node.suggest(collection, "xqzvw").json.get("degraded"))
+        # The first is the control. The last is an unassigned shard, as OpenSearch reports it.
+        for typed, successful, failed in (("xqzvw", 2, 0), ("xqzvx", 1, 1), ("xqzvy", 1, 0)):
+            answer = {"timed_out": False, "_shards": {"total": 2, "successful": successful, "failed": failed}}
+            link.fault = lambda request, answer=answer: "_search" in request.path and (200, answer)
+            searches = link.searches
+            assert node.suggest(collection, typed).json.get("degraded", False) == (successful < 2)
+            assert link.searches > searches
 
 
 def test_a_damaged_version_leaves_the_previous_one_serving(link, collection, engine):

@@ -64,6 +64,10 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
             if typed == identity(typed) and not any("doubted word" in dict(one.costs) for one in found):
                 completions = [one for one in found if one.match == "prefix"]
                 origins.update(one.origin for one in completions)
+                for one in completions:
+                    assert one.origin == (
+                        "table" if one.entry.rank < version.manifest.public.in_table else "engine"
+                    )
                 expected = brute_force(counts, typed, 1_000)
                 # The best completion and an entry that equals the typed text have slots of their own.
                 by_score = [one.entry.text for one in completions if one.slot == "by score"]

@@ -1,7 +1,9 @@
 import json
 import os
 import signal
+import subprocess
 from contextlib import ExitStack
+from itertools import takewhile
 
 import psutil
 import pytest
@@ -48,11 +50,27 @@ def test_one_private_node_survives_a_stale_record_a_race_and_a_kill(node, tmp_pa
     assert run("engine", "url") == url
 
 
-def test_the_demo_prints_a_line_that_works_and_stops_what_it_started(node):
+def test_the_demo_prints_lines_that_work_and_stops_what_it_started(node):
     with serving("demo") as demo:
-        curl = next(line for line in demo.process.stdout if "curl" in line)
-        reply = demo.get(curl.split("'")[1].removeprefix(demo.url))
-        assert reply.texts[0] == "receive the"
+        lines = takewhile(lambda line: "The console" not in line, demo.process.stdout)
+        *tour, put, asking = (f"{line.strip()} --silent --noproxy '*'" for line in lines if "curl" in line)
+
+        def firsts(command):
+            found = json.loads(subprocess.check_output(command, shell=True))["suggestions"]
+            return [(one["text"], one["match"]) for one in found[:1]]
+
+        demo.everywhere(lambda: demo.get("/readyz").status == 200)
+        assert [first for command in tour for first in firsts(command)] == [
+            ("iPhone 15 Pro Case", "words"),
+            ("Wireless Noise-Cancelling Headphones", "prefix"),
+            ("receive the", "typo"),
+            ("oban tide tables", "composed"),
+            ("get_flashed_messages", "initials"),
+            ("release checklist", "prefix"),
+        ]
+        assert not firsts(asking)
+        subprocess.check_output(put, shell=True)
+        eventually(lambda: firsts(asking) == [("Espresso Machine", "typo")])
         demo.process.send_signal(signal.SIGINT)
         assert demo.process.wait(90) == 0
     assert not node.running()
