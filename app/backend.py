@@ -1,11 +1,11 @@
-"""One process's ways to the engine. Nothing here survives a fork."""
+"""What a worker needs to call the engine. Nothing here survives a fork."""
 
 from collections.abc import Callable
 
 from app.activity.histories import Histories
+from app.fallback.answer_cache import AnswerCache, RedisCache
 from app.fallback.breaker import Breaker
 from app.fallback.calls import Calls
-from app.fallback.tail import Shared, Tail
 from core.settings import Settings
 from engine.client import Engine
 from engine.stores.events import EventStore
@@ -14,6 +14,8 @@ EVENT_SECONDS = 3.0
 
 
 class Backend:
+    """A worker's connections to the engine, each use with its own threads and circuit breaker."""
+
     def __init__(
         self, settings: Settings, engine: Engine, on_error: Callable[[], None] = lambda: None
     ) -> None:
@@ -22,7 +24,7 @@ class Backend:
         deadline, redis = settings.deadline_seconds, settings.redis_url
         # Each use has its own breaker, so that trouble with the events index leaves the keystrokes alone.
         self.calls = Calls(Breaker("Calls for suggestions", on_error), deadline)
-        self.tail = Tail(self.calls, Shared(redis.get_secret_value()) if redis else None)
+        self.answer_cache = AnswerCache(self.calls, RedisCache(redis.get_secret_value()) if redis else None)
         self.histories = Histories(
             Calls(Breaker("Calls for history", on_error), deadline), EventStore(engine, deadline)
         )

@@ -14,7 +14,7 @@ from time import perf_counter
 
 import psutil
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from core.claims import Claim, sweep
 from core.settings import Settings
 
@@ -47,12 +47,15 @@ class Counters:
         sweep(root)
         self._cells: dict[str, memoryview[float]] = {}
 
-    def observe(self, collection: str, visit: Visit) -> None:
-        cells, seconds = self._cells.get(collection) or self._open(collection), perf_counter() - visit.started
+    def observe(self, collection: str, context: RequestContext) -> None:
+        cells, seconds = (
+            self._cells.get(collection) or self._open(collection),
+            perf_counter() - context.started,
+        )
         cells[bisect_left(BUCKETS, seconds)] += 1
         cells[_SECONDS] += seconds
-        cells[_AT[visit.layer]] += 1
-        if visit.degraded:
+        cells[_AT[context.layer]] += 1
+        if context.degraded:
             cells[_DEGRADED] += 1
 
     def add(self, collection: str, name: str, amount: int = 1) -> None:

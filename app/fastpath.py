@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.http import PREFLIGHT, STATUS_LINES, Reply
 from app.node import Node
 
@@ -14,10 +14,12 @@ _SUGGEST = re.compile(r"/v1/([^/]+)/suggest").fullmatch
 def wsgi_reply(node: Node, collection: str, environ: WSGIEnvironment) -> Reply:
     names = ("QUERY_STRING", "HTTP_IF_NONE_MATCH", "HTTP_AUTHORIZATION")
     query_string, if_none_match, authorization = (environ.get(name, "").encode("latin-1") for name in names)
-    return node.suggest(collection, query_string, if_none_match, authorization, Visit())
+    return node.suggest(collection, query_string, if_none_match, authorization, RequestContext())
 
 
 class FastPath:
+    """WSGI middleware that answers keystrokes itself, and passes all else on to Flask."""
+
     def __init__(self, node: Node, flask: WSGIApplication) -> None:
         self._node, self._flask = node, flask
 

@@ -19,6 +19,8 @@ IN_EXPERIMENT = b"foretype-experiment: running\r\naccess-control-expose-headers:
 
 
 class Reply(Struct, gc=False):
+    """A whole HTTP reply, less the headers that the server adds."""
+
     status: int
     headers: bytes  # They hold nothing that a client sent.
     body: bytes
@@ -37,6 +39,8 @@ PREFLIGHT = Reply(
 
 
 class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
+    """A refusal, sent as `application/problem+json`."""
+
     def __init__(self, status: int, detail: str, retry_after: int = 0) -> None:
         super().__init__(detail)
         self.status, self._retry_after = status, retry_after

@@ -12,6 +12,8 @@ _QUOTED_REQUEST = re.compile(r"(?s)(Invalid request from ip=\S*|Error handling \
 
 
 class JsonFormatter(logging.Formatter):
+    """Writes each log record as one line of JSON."""
+
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC),

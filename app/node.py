@@ -9,7 +9,7 @@ from app.activity.intake import Intake
 from app.backend import Backend
 from app.callers import Callers
 from app.counters import NODE, Counters
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.http import IN_EXPERIMENT, Problem, Reply
 from app.live.catalog import Catalog
 from app.live.collection import Collection
@@ -35,7 +35,12 @@ class Node:
         self.catalog.settled.wait(FIRST_LOAD_SECONDS)
 
     def suggest(
-        self, name: str, query_string: bytes, if_none_match: bytes, authorization: bytes, visit: Visit
+        self,
+        name: str,
+        query_string: bytes,
+        if_none_match: bytes,
+        authorization: bytes,
+        context: RequestContext,
     ) -> Reply:
         try:
             collection = self.catalog.get(name)
@@ -45,12 +50,12 @@ class Node:
                 if trial and bucket is not None and bucket < trial.share:
                     collection = trial.collection
             if authorization and (caller := self.callers.identify(name, authorization)):
-                reply = member_reply(collection, query_string, caller, visit)
+                reply = member_reply(collection, query_string, caller, context)
             else:
-                reply = public_reply(collection, query_string, if_none_match, visit)
+                reply = public_reply(collection, query_string, if_none_match, context)
         except Problem as problem:
             return problem.reply()
-        self.counters.observe(name, visit)
+        self.counters.observe(name, context)
         return Reply(reply.status, reply.headers + IN_EXPERIMENT, reply.body) if trial else reply
 
     def _start(self, inherited: dict[str, Collection]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.http import CORS, JSON, NO_STORE, OPENSEARCH, PRIVATE, VARY, Reply, with_body
 from app.live.collection import CachedReply, Collection
 from app.parameters import DEFAULT_OPTIONS, query_of
@@ -19,31 +19,40 @@ _CACHED_REPLY_BYTES = 550  # less its body
 _SHORT_QUERY_BYTES = 7  # A longer one with a ready list comes too seldom to be worth caching.
 
 
-def public_reply(collection: Collection, query_string: bytes, if_none_match: bytes, visit: Visit) -> Reply:
+def public_reply(
+    collection: Collection, query_string: bytes, if_none_match: bytes, context: RequestContext
+) -> Reply:
     cached = collection.replies.get(query_string)
     if not (cached and (cached.generation == collection.generation or _revalidate(cached, collection))):
         collection.require_public()
-        content_type, content = _content(collection, query_string, None, visit)
-        if visit.degraded:
+        content_type, content = _content(collection, query_string, None, context)
+        if context.degraded:
             return with_body(200, content_type + CORS + NO_STORE, content)
         etag = b'"%s-%08x"' % (collection.version.encode(), zlib.crc32(content))
         reply = with_body(200, _caching(collection, etag) + content_type, content)
-        cached = CachedReply(etag, reply, collection.generation, visit.validity)
-        if not visit.had_ready_list or len(query_string) <= _SHORT_QUERY_BYTES:
+        cached = CachedReply(etag, reply, collection.generation, context.validity)
+        if not context.had_ready_list or len(query_string) <= _SHORT_QUERY_BYTES:
             collection.replies.put(query_string, cached, len(content) + _CACHED_REPLY_BYTES)
     if if_none_match and cached.etag in if_none_match:
         return Reply(304, _caching(collection, cached.etag), b"")
     return cached.reply
 
 
-def member_reply(collection: Collection, query_string: bytes, caller: Caller, visit: Visit) -> Reply:
+def member_reply(
+    collection: Collection, query_string: bytes, caller: Caller, context: RequestContext
+) -> Reply:
     """It neither reads nor fills the caches that everyone shares."""
-    kind, content = _content(collection, query_string, caller, visit)
+    kind, content = _content(collection, query_string, caller, context)
     return with_body(200, kind + CORS + PRIVATE, content)
 
 
 def body(
-    collection: Collection, query: Query, suggestions: list[Candidate], visit: Visit, *, explain: bool = False
+    collection: Collection,
+    query: Query,
+    suggestions: list[Candidate],
+    context: RequestContext,
+    *,
+    explain: bool = False,
 ) -> dict[str, Any]:
     meant = shown.correction(query.text, suggestions)
     listed = list(map(shown.public, suggestions))
@@ -51,7 +60,7 @@ def body(
         listed = [one | {"explain": shown.explain(why)} for one, why in zip(listed, suggestions, strict=True)]
     is_shown = meant is not None and not collection.rules.blocks_text(meant)
     whole = _body(collection, query, meant if is_shown else None, listed)
-    return {**whole, "degraded": True} if visit.degraded else whole
+    return {**whole, "degraded": True} if context.degraded else whole
 
 
 def _body(collection: Collection, query: Query, meant: str | None, listed: object) -> dict[str, Any]:
@@ -59,19 +68,19 @@ def _body(collection: Collection, query: Query, meant: str | None, listed: objec
 
 
 def _content(
-    collection: Collection, query_string: bytes, caller: Caller | None, visit: Visit
+    collection: Collection, query_string: bytes, caller: Caller | None, context: RequestContext
 ) -> tuple[bytes, bytes]:
     """The headers that name its type, and the body."""
     query, options = query_of(query_string, collection.facets, caller.scopes if caller else ())
     if not caller and options == DEFAULT_OPTIONS and (ready := find_list(collection.overlays, query.text)):
-        visit.layer = "table"
-        visit.had_ready_list = True
-        visit.validity = ready.validity
+        context.layer = "table"
+        context.had_ready_list = True
+        context.validity = ready.validity
         return JSON, msgspec.json.encode(_body(collection, query, None, msgspec.Raw(ready.suggestions)))
-    suggestions = collection.answer(query, visit, caller)
+    suggestions = collection.answer(query, context, caller)
     if options.is_for_browser:
         return OPENSEARCH, msgspec.json.encode([query.text, [one.entry.text for one in suggestions]])
-    return JSON, msgspec.json.encode(body(collection, query, suggestions, visit))
+    return JSON, msgspec.json.encode(body(collection, query, suggestions, context))
 
 
 def _revalidate(cached: CachedReply, collection: Collection) -> bool:

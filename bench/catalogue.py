@@ -29,7 +29,8 @@ def beside_meilisearch(data: Path, folder: Path, wrong: tasks.Misspellings) -> N
         foretype("index", "terms", terms, "-c", name)
         report(f"{name}: Foretype", f"built in {time.monotonic() - started:.0f} s")
         with foretype_service() as service:
-            _measure(name, service.url, f"/v1/{name}/suggest?q=", "suggestions", cases)
+            suggest = ranking.over_http(f"{service.url}/v1/{name}/suggest?q=")
+            report("  ranking", ranking.score(suggest, cases))
         if not meilisearch.PROGRAM:
             report(f"{name}: Meilisearch", "not run: install it, or name its program in MEILISEARCH")
             continue
@@ -37,13 +38,21 @@ def beside_meilisearch(data: Path, folder: Path, wrong: tasks.Misspellings) -> N
             started = time.monotonic()
             path = meilisearch.load(url, name, corpus)
             report(f"{name}: Meilisearch", f"built in {time.monotonic() - started:.0f} s")
-            _measure(name, url, path, "hits", cases)
+            report("  ranking", ranking.score(ranking.over_http(url + path, "hits"), cases))
+            if name == "catalogue":
+                _race(url, path, folder / "plain.txt")
 
 
-def _measure(name: str, url: str, path: str, listed_in: str, cases: Path) -> None:
-    report("  ranking", ranking.score(ranking.over_http(url + path, listed_in), cases))
-    if name == "catalogue":
-        report("  keystrokes", replay(url, path, cases.with_name("plain.txt")))
+def _race(peer_url: str, peer_path: str, keystrokes: Path) -> None:
+    """They take turns. Foretype has a new service each time, so that it finds no reply cached."""
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        with foretype_service() as service:
+            ours.append(replay(service.url, "/v1/catalogue/suggest?q=", keystrokes))
+        theirs.append(replay(peer_url, peer_path, keystrokes, warm_seconds=3))
+    our_median, their_median = sorted(ours)[ROUNDS // 2], sorted(theirs)[ROUNDS // 2]
+    report("keystrokes: Foretype", our_median, f" {our_median.per_second / their_median.per_second:.1f}x")
+    report("keystrokes: Meilisearch", their_median)
 
 
 def filters(data: Path, folder: Path) -> None:

@@ -16,6 +16,8 @@ _REPLY = with_body(200, _CACHING + CORS + VARY + JSON, b" " * 600)
 
 
 class ConstantServer(Server):
+    """Foretype's server with no suggester behind it."""
+
     def load(self) -> object:
         return SimpleNamespace(extensions={"foretype": SimpleNamespace(suggest=lambda *_: _REPLY)})
 

@@ -25,6 +25,8 @@ SUGGEST = "/v1/default/suggest?q="
 
 
 class Load(NamedTuple):
+    """What wrk measured."""
+
     per_second: float
     p50_ms: float
     p99_ms: float
@@ -35,6 +37,8 @@ class Load(NamedTuple):
 
 
 class Service(NamedTuple):
+    """A running `foretype serve`."""
+
     url: str
     pid: int
 

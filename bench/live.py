@@ -31,27 +31,20 @@ def tokens(folder: Path) -> None:
             file.write(f"{text} memo\t{count}\tC{n % 500:010}\n")
         file.flush()
         foretype("index", "terms", file.name, "-c", "scoped")
+    options: dict[int, list[str]] = {0: []}
+    for scopes in (5, 100, 500):
+        granted = (f"--scope=C{n:010}" for n in range(scopes))
+        token = foretype("token", "-c", "scoped", "--user", "u", *granted)
+        options[scopes] = ["-H", f"Authorization: Bearer {token}"]
     with foretype_service() as service:
-        for scopes in (5, 100, 500):
-            token = foretype(
-                "token", "-c", "scoped", "--user", "u", *(f"--scope=C{n:010}" for n in range(scopes))
-            )
-            before, header = (
-                service.metric("foretype_degraded_total"),
-                ["-H", f"Authorization: Bearer {token}"],
-            )
-            load = replay(
-                service.url,
-                "/v1/scoped/suggest?q=",
-                folder / "keystrokes.txt",
-                warm_seconds=20,
-                options=header,
-            )
-            report(
-                f"a token with {scopes} scopes",
-                load,
-                f" {service.metric('foretype_degraded_total') - before:.0f} degraded",
-            )
+        loads = {
+            scopes: replay(service.url, "/v1/scoped/suggest?q=", folder / "keystrokes.txt", options=header)
+            for scopes, header in options.items()
+        }
+        for scopes, load in loads.items():
+            label = f"a token with {scopes} scopes" if scopes else "no token"
+            report(label, load, f" {load.per_second / loads[0].per_second:.0%}")
+        report("  degraded replies", f"{service.metric('foretype_degraded_total'):.0f}")
 
 
 def overlays(folder: Path) -> None:

@@ -14,10 +14,11 @@ from urllib.parse import quote, unquote
 
 import redis
 
+from bench import meilisearch
 from bench.edge import nginx
 from bench.harness import SUGGEST, foretype, foretype_service, free_address, replay, report, running
 from bench.paced import paced
-from bench.ranking import score
+from bench.ranking import over_http, score
 
 REDISEARCH = Path(os.environ.get("REDISEARCH", "/usr/lib/redis/modules/redisearch.so"))
 PIPELINED = 30_000
@@ -61,6 +62,20 @@ def peers(folder: Path) -> None:
         report(
             "Foretype with its table off", load, f" {service.metric('foretype_degraded_total'):.0f} degraded"
         )
+
+
+def beside_meilisearch(folder: Path) -> None:
+    if not meilisearch.PROGRAM:
+        report("Meilisearch", "not run: install it, or name its program in MEILISEARCH")
+        return
+    rows = (line.split("\t") for line in (folder / "phrases.tsv").read_text().splitlines()[1:])
+    corpus = {text: int(count) for text, count in rows}
+    with meilisearch.server(meilisearch.PROGRAM) as url:
+        started = time.monotonic()
+        path = meilisearch.load(url, "phrases", corpus)
+        built = f" built in {time.monotonic() - started:.0f} s"
+        report("Meilisearch", replay(url, path, folder / "keystrokes.txt"), built)
+        report("  ranking", score(over_http(url + path, "hits"), folder / "cases.tsv"))
 
 
 def _redisearch(folder: Path) -> None:

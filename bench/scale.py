@@ -5,16 +5,17 @@ python -m bench.scale DATA [MILLIONS...]
 
 import os
 import random
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import cycle, islice
 from pathlib import Path
 from urllib.request import urlopen
+
+import psutil
 
 from bench.harness import BIN, SUGGEST, foretype, foretype_service, replay, report, scratch_engine
 from bench.workload import workload
@@ -41,13 +42,16 @@ def write_terms(phrases: Path, target: Path, millions: int) -> None:
 
 
 def build(terms: Path) -> tuple[float, float]:
-    """Seconds, and the indexer's peak memory in GB."""
-    started = time.monotonic()
-    indexer = subprocess.Popen([BIN / "foretype", "index", "terms", terms])
-    _, status, usage = os.wait4(indexer.pid, 0)
-    if status:
+    """Seconds, and the peak memory in GB of the indexer and its pool together."""
+    started, peak = time.monotonic(), 0
+    indexer = psutil.Popen([BIN / "foretype", "index", "terms", terms])
+    while indexer.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(one.memory_info().rss for one in (indexer, *indexer.children())))
+        time.sleep(0.25)
+    if indexer.wait():
         sys.exit("The build failed.")
-    return time.monotonic() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    return time.monotonic() - started, peak / 1e9
 
 
 def switch_to_a_copy(url: str, keystrokes: Path) -> list[float]:

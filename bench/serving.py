@@ -1,6 +1,6 @@
 """Build time, speed and ranking, beside the plain service, in one run.
 
-python -m bench.serving DATA [peers] [tokens] [overlays] [events] [changes]    # or `all`
+python -m bench.serving DATA [meilisearch] [peers] [tokens] [overlays] [events] [changes]    # or `all`
 """
 
 import sys
@@ -23,6 +23,7 @@ from bench.workload import workload
 
 PARTS = {
     "changes": changes.changes,  # before `overlays`, which would slow its baseline
+    "meilisearch": peers.beside_meilisearch,
     "peers": peers.peers,
     "tokens": live.tokens,
     "overlays": live.overlays,

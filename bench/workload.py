@@ -58,6 +58,8 @@ def misspell(phrase: str, wrong: dict[str, list[str]], rng: random.Random) -> tu
 
 
 class Corpus:
+    """Draws searches and ranking cases from counted phrases."""
+
     def __init__(self, counts: dict[str, int], wrong: dict[str, list[str]]) -> None:
         self.counts, self.wrong = counts, wrong
         self.rng = random.Random(1)

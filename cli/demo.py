@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from cli import index
-from cli.serve import bind_option, default_workers
+from cli.serve import bind_option
+from core.limits import usable_cores
 from core.settings import CollectionSettings, Settings, load_settings
 from core.sources import Source
 from engine.local.node import LocalNode
@@ -40,7 +41,7 @@ def demo(bind: str) -> None:
     settings = load_settings()
     node = LocalNode(settings)
     ours, this_process = not settings.engine_url and not node.running(), os.getpid()
-    server = Server(settings, bind, default_workers(), lambda url: _greet(settings, url))
+    server = Server(settings, bind, usable_cores(), lambda url: _greet(settings, url))
     try:
         _index_examples(settings)
         server.run()

@@ -1,7 +1,6 @@
-import os
-
 import click
 
+from core.limits import usable_cores
 from core.settings import load_settings
 from engine.connection import connect
 
@@ -10,15 +9,10 @@ bind_option = click.option(
 )
 
 
-def default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, 8)
-
-
 @click.command()
 @bind_option
 @click.option(
-    "--workers", type=click.IntRange(1), default=default_workers, envvar="FORETYPE_WORKERS",
+    "--workers", type=click.IntRange(1), default=usable_cores, envvar="FORETYPE_WORKERS",
     help="Processes to answer with.  [default: one a core, up to 8]",
 )  # fmt: skip
 @click.option("--admin-bind", metavar="HOST:PORT", help="Serve the console, /admin and /metrics only there.")

@@ -37,7 +37,7 @@ def suggest(
 ) -> None:
     """Print the suggestions for TEXT."""
     from app import replies
-    from app.fallback.visit import Visit
+    from app.fallback.context import RequestContext
     from app.http import Problem
     from app.live.inspection import open_version
     from app.parameters import query_of
@@ -57,8 +57,8 @@ def suggest(
             query, _ = query_of(given.encode(), served.facets, tuple(sorted(map(scope_tag, scopes))))
         except Problem as problem:
             raise click.UsageError(str(problem)) from None
-        suggestions = served.answer(query, visit := Visit())
-    body = replies.body(served, query, suggestions, visit, explain=explain)
+        suggestions = served.answer(query, context := RequestContext())
+    body = replies.body(served, query, suggestions, context, explain=explain)
     if as_json:
         click.echo(msgspec.json.encode(body))
     else:

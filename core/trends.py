@@ -18,11 +18,15 @@ _STEADY = 10  # added to both sides of a ratio of traffic, so that a quiet site'
 
 
 class Trend(BaseModel, frozen=True):
+    """A query that far more people search for now than usual."""
+
     text: str
     share: float  # the logarithm of its share of the window's searches
 
 
 class Trends(BaseModel, frozen=True):
+    """A collection's trends, as the engine stores them."""
+
     trends: tuple[Trend, ...] = ()  # the most searched first
     shares: dict[str, float] = {}  # each one's share of the searches, not rounded, for operators
     expires: float = 0.0  # so that they end even if nobody is left to update them
@@ -32,6 +36,8 @@ class Trends(BaseModel, frozen=True):
 
 
 class Candidate(NamedTuple):
+    """A query that enough people searched for lately, and that may be a trend."""
+
     text: str
     people: int  # in the window
     searches: int  # in the window

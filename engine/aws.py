@@ -19,6 +19,8 @@ def signing_node(region: str) -> type[Urllib3HttpNode]:
     session = Session()
 
     class SigningNode(Urllib3HttpNode):
+        """A connection that signs each request with AWS Signature Version 4."""
+
         def perform_request(  # type: ignore[override]
             self, method: str, target: str, body: bytes | None = None, headers: Any = None, **options: Any
         ) -> Any:

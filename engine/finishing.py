@@ -27,7 +27,7 @@ def refresh(engine: Engine, index: str) -> None:
 def merge(engine: Engine, index: str, manifest: Manifest) -> None:
     """Each segment is an automaton to search. The last merges are slow, and pay only if the engine is asked often."""
     refresh(engine, index)
-    in_tables = manifest.public.whole and manifest.private.whole
+    in_tables = manifest.public.is_complete and manifest.private.is_complete
     _on_all_shards(engine, f"/{index}/_forcemerge?max_num_segments={_FEW_SEGMENTS if in_tables else 1}")
 
 

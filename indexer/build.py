@@ -16,7 +16,7 @@ from engine.stores.authors import AuthorStore
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import standing_now
+from indexer.changes import live_changes
 from indexer.gate import Gate
 from indexer.merge import merge
 from indexer.progress import Steps, counted
@@ -40,7 +40,7 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
     synonyms = Synonyms.read(plan.collection.synonyms)
     with versions.build_lock() as lock, open_workspace(settings, versions) as workspace:
         live, read_at = versions.last_live(), versions.state.now()
-        changes = standing_now(versions, workspace)
+        changes = live_changes(versions, workspace)
         tally.unread_puts = {
             row_id: change
             for row_id, change in changes.all().items()

@@ -22,31 +22,31 @@ from indexer.workspace import Workspace
 _PUTS = "puts"
 
 
-class Standing(NamedTuple):
+class VersionChanges(NamedTuple):
     """The changes that hold for a version, each by its id."""
 
-    held: dict[str, Change]  # the puts that it has as entries
+    folded: dict[str, Change]  # the puts that it has as entries
     waiting: dict[str, Change]
     head: Position  # how far the journal was read
 
     def all(self) -> dict[str, Change]:
-        return newest([*self.held.values(), *self.waiting.values()])
+        return newest([*self.folded.values(), *self.waiting.values()])
 
 
-def standing(versions: Versions, version: Version | None, workspace: Workspace) -> Standing:
+def changes_of(versions: Versions, version: Version | None, workspace: Workspace) -> VersionChanges:
     """With no version, it is whatever the journal still has."""
-    journal, held = Journal(versions.state, versions.collection), []
+    journal, folded = Journal(versions.state, versions.collection), []
     if version and (stored := version.manifest.files.get(_PUTS)):
         files.download(versions.engine, version.index, stored, path := workspace.folder / _PUTS, iter)
-        held = parse_changes(path.read_bytes())
+        folded = parse_changes(path.read_bytes())
     head = journal.head(since := version.manifest.position if version else journal.pruned())
-    return Standing(newest(held), newest(journal.waiting(since, head)), head)
+    return VersionChanges(newest(folded), newest(journal.waiting(since, head)), head)
 
 
-def standing_now(versions: Versions, workspace: Workspace) -> Standing:
+def live_changes(versions: Versions, workspace: Workspace) -> VersionChanges:
     """For the live version. If its index was deleted, an earlier one and the journal still have the changes."""
     finished = (version for version in reversed(versions.all()) if version.manifest.finished)
-    return standing(versions, versions.last_live() or next(finished, None), workspace)
+    return changes_of(versions, versions.last_live() or next(finished, None), workspace)
 
 
 def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:

@@ -7,7 +7,7 @@ from engine.scroll import scroll
 from engine.stores.journal import Journal
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import standing
+from indexer.changes import changes_of
 from indexer.progress import Steps
 from indexer.rewrite import Rewriter
 from indexer.rows import Row
@@ -44,7 +44,7 @@ def refold(
     """Replace a version with one in the present format that holds all changes so far. Hold the build lock."""
     if not (new := versions.find(name) if name else None):
         with open_workspace(settings) as workspace:
-            changes = standing(versions, old, workspace)
+            changes = changes_of(versions, old, workspace)
             rows = stored_rows(old.manifest, scroll(versions.engine, old.index))
             rewriter = Rewriter(versions, workspace, settings.collection(versions.collection), steps, keep)
             new = rewriter.rewrite(old.manifest, rows, changes, name=name)

@@ -30,6 +30,8 @@ _TIME = TypeAdapter(datetime)
 
 
 class Topic(NamedTuple):
+    """Where events are consumed from."""
+
     brokers: str
     name: str
     group: str
@@ -37,6 +39,8 @@ class Topic(NamedTuple):
 
 
 class Progress(NamedTuple):
+    """What became of one batch of records."""
+
     stored: int
     set_aside: int
     passed_over: int  # stored before, or of no use

@@ -11,10 +11,11 @@ from itertools import chain, islice
 from multiprocessing import get_context, parent_process
 from typing import TypeVar
 
+from core.limits import usable_cores
+
 T = TypeVar("T")
 R = TypeVar("R")
 
-_MAX_PROCESSES = 8  # Each takes about 200 MB, and one process feeds them all.
 _FEW_BATCHES = 3  # So few are done sooner than a process starts.
 
 
@@ -22,7 +23,7 @@ class Cores:
     """A pool of processes. It starts only when there is work enough for it."""
 
     def __init__(self) -> None:
-        self._processes = min(os.cpu_count() or 1, _MAX_PROCESSES)
+        self._processes = usable_cores()
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, function: Callable[[T], R], work: Iterable[T]) -> Iterator[R]:

@@ -14,7 +14,7 @@ from engine.scroll import scroll
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import Standing, standing, standing_now
+from indexer.changes import VersionChanges, changes_of, live_changes
 from indexer.gate import Gate
 from indexer.progress import Steps
 from indexer.release import Outcome, Plan, release
@@ -64,12 +64,12 @@ def _restored(rewriter: Rewriter, export: Export, name: str) -> Version:
         deque(export.documents, maxlen=0)
         return _with_changes(rewriter, found, export, {}) if export.changes else found
 
-    own = standing_now(versions, rewriter.workspace)
+    own = live_changes(versions, rewriter.workspace)
     manifest.position = own.head
     if not manifest.is_current:  # Then it has no changes.
         rows = stored_rows(manifest, (document for _, document in export.documents))
         later = {change.id: change for change in _later_than(manifest, own.all())}
-        return rewriter.rewrite(manifest, rows, Standing({}, later, own.head), own.all().values(), name)
+        return rewriter.rewrite(manifest, rows, VersionChanges({}, later, own.head), own.all().values(), name)
     loaded = _load(versions, export, rewriter.layout)
     if not (own.all() or export.changes):
         return loaded
@@ -81,11 +81,11 @@ def _restored(rewriter: Rewriter, export: Export, name: str) -> Version:
 
 def _with_changes(rewriter: Rewriter, version: Version, export: Export, own: dict[str, Change]) -> Version:
     """`own` are the collection's. Where both sides changed an id, the newest word holds."""
-    held, waiting, head = standing(rewriter.versions, version, rewriter.workspace)
-    rivals = [own[change.id] for change in (*held.values(), *export.changes) if change.id in own]
+    folded, waiting, head = changes_of(rewriter.versions, version, rewriter.workspace)
+    rivals = [own[change.id] for change in (*folded.values(), *export.changes) if change.id in own]
     later = newest([*waiting.values(), *export.changes, *rivals, *_later_than(version.manifest, own)])
     rows = stored_rows(version.manifest, scroll(rewriter.versions.engine, version.index))
-    return rewriter.rewrite(version.manifest, rows, Standing(held, later, head), own.values())
+    return rewriter.rewrite(version.manifest, rows, VersionChanges(folded, later, head), own.values())
 
 
 def _later_than(manifest: Manifest, changes: dict[str, Change]) -> list[Change]:

@@ -9,7 +9,7 @@ from core.rows.synonyms import Synonyms
 from core.settings import CollectionSettings
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import Standing, overruled, with_unread_puts
+from indexer.changes import VersionChanges, overruled, with_unread_puts
 from indexer.merge import merge
 from indexer.progress import Steps, counted
 from indexer.rows import Row, Tally
@@ -36,7 +36,7 @@ class Rewriter(NamedTuple):
         self,
         old: Manifest,
         rows: Iterable[Row],
-        changes: Standing,
+        changes: VersionChanges,
         earlier: Iterable[Change] = (),
         name: str | None = None,
     ) -> Version:

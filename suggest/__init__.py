@@ -3,7 +3,7 @@
 query       what was typed, as terms
 reader      a version's segments, and the views of them that one query has
 candidates  the entries that hold some terms: as a completion, inside the text, or in any order
-guesses     other readings of the terms: forms, typos, and some left out
+guesses     rewrites of the terms: forms, typos, and some left out
 score       popularity, less the cost of each liberty taken
 slots       pins, history and the best exact completion first, and then the rest by score
 composed    the typed text with a popular ending, to fill the list up
@@ -11,4 +11,6 @@ search      those steps in order, around the questions for the engine
 code        the same for the names in code
 messages    the operators of message search, around a search
 start       which of those a keystroke takes
+ready_lists the lists that the build made for the commonest keystrokes
+validity    whether such a list, or a cached one, is still right
 """

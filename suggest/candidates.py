@@ -26,8 +26,8 @@ _OTHER_ACCENTS = ("other accents", PROFILE.other_accents)
 _MAX_COPIES = 500  # One text may be in each of a token's scopes.
 
 
-class Reading(Struct, gc=False):
-    """Terms to look for: the typed ones, or a rewrite of them."""
+class Subquery(Struct, gc=False):
+    """Terms to look for in the index: the typed ones, or a rewrite of them."""
 
     terms: Sequence[Term]
     text: str  # the terms as one folded text
@@ -64,17 +64,17 @@ def add_completions(pool: Pool, view: View, typed: Typed, size: int) -> None:
             pool.add(scored(entry, "prefix", entry.popularity + view.scale, costs, typed.folded))
 
 
-def could_enter(pool: Pool, view: View, reading: Reading, size: int) -> bool:
-    """Whether the reading's best entry could be among the pool's best."""
-    if not reading.holders or len(pool) < size:
+def could_enter(pool: Pool, view: View, subquery: Subquery, size: int) -> bool:
+    """Whether the subquery's best entry could be among the pool's best."""
+    if not subquery.holders or len(pool) < size:
         return True
-    return view.segment.popularity(reading.holders.min()) - total(reading.costs) > pool.floor(size)
+    return view.segment.popularity(subquery.holders.min()) - total(subquery.costs) > pool.floor(size)
 
 
-def add_rewritten_completions(pool: Pool, view: View, reading: Reading, size: int) -> None:
-    if reading.is_spelled_out:
-        costs = view.costs + reading.costs
-        _add_starting(pool, view, reading.text, reading.text, reading.match, costs, size, pool.floor(size))
+def add_rewritten_completions(pool: Pool, view: View, subquery: Subquery, size: int) -> None:
+    if subquery.is_spelled_out:
+        costs = view.costs + subquery.costs
+        _add_starting(pool, view, subquery.text, subquery.text, subquery.match, costs, size, pool.floor(size))
 
 
 def _add_starting(
@@ -112,67 +112,67 @@ def starts_with(entry: Entry, folded: str) -> bool:
     return f"{text.lower() if text.isascii() else fold(text)} ".startswith(folded)
 
 
-def add_matches(pool: Pool, view: View, reading: Reading, size: int) -> None:
+def add_matches(pool: Pool, view: View, subquery: Subquery, size: int) -> None:
     """The entries that hold the terms, other than those in the pool: first in a row, and then in any order."""
-    terms, holders = reading.terms, None if view.locale else reading.holders
+    terms, holders = subquery.terms, None if view.locale else subquery.holders
     if holders is not None and holders <= pool.ranks:
         return
-    if reading.is_spelled_out:
+    if subquery.is_spelled_out:
         # Pairs of words have far shorter lists than words, and often fill the places by themselves.
         keys = keys_in_a_row([word for term in terms for word in term.words], is_open=terms[-1].is_open)
         in_a_row = view.segment.words.under_all(keys)
         if not in_a_row <= pool.ranks:
-            _add_inner(pool, view, reading, view.allowed(in_a_row), size)
+            _add_inner(pool, view, subquery, view.allowed(in_a_row), size)
         if len(terms) == 1:
             return
-    if reading.match or _places_left(pool, size, "words"):
+    if subquery.match or _places_left(pool, size, "words"):
         holders = view.allowed(view.holding(terms) if holders is None else holders)
         if not holders <= pool.ranks:
-            add_any_order(pool, view, reading, holders, size)
+            add_any_order(pool, view, subquery, holders, size)
 
 
-def _add_inner(pool: Pool, view: View, reading: Reading, holders: Bitmap, size: int) -> None:
-    costs, match = (*view.costs, *reading.costs_inside, INNER), reading.match or "inner"
-    cost, after_a_space = total(costs), f" {reading.text}"
+def _add_inner(pool: Pool, view: View, subquery: Subquery, holders: Bitmap, size: int) -> None:
+    costs, match = (*view.costs, *subquery.costs_inside, INNER), subquery.match or "inner"
+    cost, after_a_space = total(costs), f" {subquery.text}"
 
     def judge(entry: Entry, popularity: float) -> Candidate | None:
-        candidate = Candidate(entry, match, popularity, costs, popularity - cost, reading.text)
+        candidate = Candidate(entry, match, popularity, costs, popularity - cost, subquery.text)
         if after_a_space in f"{fold_letters(entry.text)} ":  # nearly every time, and far quicker
             return candidate
         text = entry.searchable()
-        candidate.terms = reading.terms
-        candidate.spans = Locator(reading.terms).in_a_row(entry.words(text), text.folded) or ()
+        candidate.terms = subquery.terms
+        candidate.spans = Locator(subquery.terms).in_a_row(entry.words(text), text.folded) or ()
         return candidate if candidate.spans else None
 
     _add_best(
-        pool, view, holders, judge, cost, size, size if reading.match else _places_left(pool, size, "inner")
+        pool, view, holders, judge, cost, size, size if subquery.match else _places_left(pool, size, "inner")
     )
 
 
 def add_any_order(
     pool: Pool,
     view: View,
-    reading: Reading,
+    subquery: Subquery,
     holders: Bitmap,
     size: int,
     accept: Callable[[Candidate], bool] | None = None,
 ) -> None:
     """`accept` may refuse a candidate, or add to its costs."""
-    terms, match = reading.terms, reading.match or "words"
-    costs, locator = (*view.costs, *reading.costs_inside, _ANY_ORDER), Locator(terms)
+    terms, match = subquery.terms, subquery.match or "words"
+    costs, locator = (*view.costs, *subquery.costs_inside, _ANY_ORDER), Locator(terms)
     cost = total(costs)
 
     def judge(entry: Entry, popularity: float) -> Candidate | None:
         text = entry.searchable()
         if not (spans := locator.anywhere(entry.words(text), text.folded)):
             return None
-        candidate = Candidate(entry, match, popularity, costs, popularity - cost, reading.text, terms, spans)
+        candidate = Candidate(entry, match, popularity, costs, popularity - cost, subquery.text, terms, spans)
         # The fewer other words an entry has, the likelier someone who wants it types just these.
         if (words := entry.text.count(" ") + 1) > len(terms):
             candidate.costing("other words", PROFILE.other_words * log(words / len(terms)))
         return candidate if not accept or accept(candidate) else None
 
-    places = max(size - len(pool), 0) if reading.match else _places_left(pool, size, match)
+    places = max(size - len(pool), 0) if subquery.match else _places_left(pool, size, match)
     _add_best(pool, view, holders, judge, cost, size, places + PROFILE.spare_candidates)
 
 

@@ -10,7 +10,7 @@ from core.index.growing import GrowingSegment, Numbering
 from core.index.postings import NOTHING, Bitmap
 from suggest.profile import PROFILE
 from suggest.reader import Reader
-from suggest.views import Side, private_sides
+from suggest.views import VisibleSegment, visible_by_scopes
 from typo.additions import ExtendedSpeller, add_words, new_store
 from typo.lattice import Lattices
 from typo.vocabulary import Vocabulary, is_spelled
@@ -33,7 +33,7 @@ class Changes:
         self.public, self.private = map(GrowingSegment, self._stores)
         self._numbering = Numbering()
         self._latest: dict[str, _Known] = {}  # by id
-        self._open_sides()
+        self._open_segments()
 
     def plus(self, changes: Iterable[Change], position: Position) -> "Changes":
         """A change that is known already, or older than one that is, does nothing."""
@@ -64,7 +64,7 @@ class Changes:
         later = copy(self)
         later.position, later.replaced = position, replaced
         later.public_numbers, later.private_numbers = public, private
-        later._open_sides()
+        later._open_segments()
         return later
 
     def __contains__(self, row_id: str) -> bool:
@@ -76,9 +76,9 @@ class Changes:
     def is_private(self, row_id: str) -> bool:
         return any(number in self.private_numbers for number in self._latest.get(row_id, (0, ()))[1])
 
-    def sides(self, scopes: tuple[str, ...]) -> list[Side]:
-        sides = [self._public_side] if self.public_numbers else []
-        return [*sides, self._private_sides[scopes]] if scopes and self.private_numbers else sides
+    def visible_segments(self, scopes: tuple[str, ...]) -> list[VisibleSegment]:
+        public = [self._public_part] if self.public_numbers else []
+        return [*public, self._private_by_scopes[scopes]] if scopes and self.private_numbers else public
 
     def _add(self, change: Change, spelled: dict[str, float]) -> Iterator[int]:
         """Yield the new entries' numbers, and note their words."""
@@ -92,10 +92,10 @@ class Changes:
                 segment.add(entry, words, locale, change.scopes)
                 yield entry.rank
 
-    def _open_sides(self) -> None:
+    def _open_segments(self) -> None:
         """Their caches know the posting lists, so each moment has its own."""
         top_word, private, numbers = self._reader.manifest.top_word, self.private, self.private_numbers
         speller = ExtendedSpeller(self._reader.speller, Vocabulary(self._stores[0]), top_word)
         lattices = Lattices(speller, self.public.words)
-        self._public_side = Side(self.public, lattices, self.public_numbers)
-        self._private_sides = private_sides(private, top_word, numbers)
+        self._public_part = VisibleSegment(self.public, lattices, self.public_numbers)
+        self._private_by_scopes = visible_by_scopes(private, top_word, numbers)

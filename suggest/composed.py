@@ -53,8 +53,8 @@ def with_composed(found: list[Candidate], overlays: Overlays, query: Query) -> l
 def _views_of_runs(overlays: Overlays, query: Query) -> list[View]:
     if overlays.reader.manifest.composes_phrases:
         return overlays.views(Query("", scopes=query.scopes, filters=(*query.filters, _PHRASES)))
-    sides = overlays.reader.sides(query.scopes)
-    return [View(side.segment, side.lattices, side.visible, NOTHING, side.scopes, RUNS) for side in sides]
+    parts = overlays.reader.visible_segments(query.scopes)
+    return [View(part.segment, part.lattices, part.visible, NOTHING, part.scopes, RUNS) for part in parts]
 
 
 class _Composer:

@@ -1,4 +1,4 @@
-"""Other readings of the typed terms: their other forms, their corrections, and the other keyboard layout."""
+"""Rewrites of the typed terms: their other forms, their corrections, and the other keyboard layout."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
@@ -8,7 +8,7 @@ from core.index.postings import Bitmap
 from core.text.folding import fold
 from core.text.terms import Term
 from core.text.words import is_unspaced
-from suggest.candidates import Reading
+from suggest.candidates import Subquery
 from suggest.profile import PROFILE
 from suggest.query import Typed
 from suggest.score import NO_COMPLETION
@@ -24,21 +24,23 @@ Reach = Literal["forms", "suspects", "any word"]
 _MATCHES = (("left out", "partial"), ("typo", "typo"), ("abbreviation", "abbreviation"), ("form", "words"))
 
 
-def rewritten(view: View, typed: Typed, reach: Reach, found: Bitmap) -> list[Reading]:
-    """The likeliest readings that some entry of the view's segment holds, other than those already `found`."""
-    terms, readings = typed.terms, []
+def rewritten(view: View, typed: Typed, reach: Reach, found: Bitmap) -> list[Subquery]:
+    """The likeliest subqueries that some entry of the view's segment holds, other than those already `found`."""
+    terms, subqueries = typed.terms, []
     # Single letters are no words. Uncut, a run of kana may yet be a reading.
     if (cut := cut_unspaced(view, terms)) != terms and all(len(one.words) > 1 or one in terms for one in cut):
-        readings.append(Reading(cut, typed.folded, (NO_COMPLETION, ("form", PROFILE.spelling.form)), "words"))
+        subqueries.append(
+            Subquery(cut, typed.folded, (NO_COMPLETION, ("form", PROFILE.spelling.form)), "words")
+        )
         terms = cut
     columns = _columns(view, terms, reach)
     # The beam starts from the entries that hold every term, so that it meets no dead end.
     within = possible_holders(columns, view.accepted) if len(columns) > 1 else view.accepted
     if within is None or not within <= found:
-        readings += (
-            reading_of(typed, one) for one in best_rewrites(columns, within, view.segment.popularity)
+        subqueries += (
+            subquery_of(typed, one) for one in best_rewrites(columns, within, view.segment.popularity)
         )
-    return readings
+    return subqueries
 
 
 def suspects(view: View, terms: Sequence[Term]) -> list[int]:
@@ -65,7 +67,7 @@ def _others_meet(view: View, columns: list[Column], at: int, width: int) -> bool
     return have_a_holder(columns[:at] + columns[at + width :], view.accepted)
 
 
-def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Reading]:
+def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Subquery]:
     """The likeliest corrections by the vocabulary alone, to ask the engine about."""
     speller, options = view.speller, []
     for term in typed.terms:
@@ -76,12 +78,12 @@ def rewritten_blindly(view: View, typed: Typed, top_word: float) -> list[Reading
                 [] if term.is_open else speller.expansions(term)
             )
         options.append(choices)
-    return [reading_of(typed, one) for one in unchecked_rewrites(options, top_word)]
+    return [subquery_of(typed, one) for one in unchecked_rewrites(options, top_word)]
 
 
 def mended_completions(
     view: View, typed: Typed, choices_for: Callable[[Term], Iterable[Choice]]
-) -> Iterator[tuple[str, Reading]]:
+) -> Iterator[tuple[str, Subquery]]:
     """Each word whose correction makes the text the start of some entry, with that text. This reads no bitmap."""
     terms, start, texts = typed.terms, typed.lead, view.segment.texts
     for at, term in enumerate(terms):
@@ -89,21 +91,25 @@ def mended_completions(
         for choice in choices_for(term):
             if choice.term and texts.has_any(text_key("", start + choice.term.text + choice.term.gap + rest)):
                 choices = (*map(Choice, terms[:at]), choice, *map(Choice, terms[at + 1 :]))
-                yield term.text, reading_of(typed, Rewrite(choices, choice.cost))
+                yield term.text, subquery_of(typed, Rewrite(choices, choice.cost))
         start += term.text + term.gap
         if not texts.has_any(text_key("", start)):
             return
 
 
-def in_other_layout(view: View, typed: Typed) -> Iterator[Reading]:
+def in_other_layout(view: View, typed: Typed) -> Iterator[Subquery]:
     for text in in_other_layouts(typed.text):
         first_word = fold(text).partition(" ")[0]
-        if view.segment.part.whole and first_word.isalpha() and not view.speller.is_start(first_word[:3]):
+        if (
+            view.segment.part.is_complete
+            and first_word.isalpha()
+            and not view.speller.is_start(first_word[:3])
+        ):
             continue
         other = Typed(text)
         # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.
         if other.terms and len(other.terms) <= len(text.split()):
-            yield Reading(other.terms, other.folded, (NO_COMPLETION, ("layout", PROFILE.layout)), "layout")
+            yield Subquery(other.terms, other.folded, (NO_COMPLETION, ("layout", PROFILE.layout)), "layout")
 
 
 def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
@@ -114,7 +120,7 @@ def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     for term in terms:
         words = term.words
         while is_unspaced(term.text):
-            if (length := _longest_held(view, words, is_open=term.is_open)) == len(words):
+            if (length := _longest_run(view, words, is_open=term.is_open)) == len(words):
                 break
             if length > 2 and length == len(words) - 1:  # A last letter by itself would be no word.
                 length -= 1
@@ -124,7 +130,7 @@ def cut_unspaced(view: View, terms: tuple[Term, ...]) -> tuple[Term, ...]:
     return tuple(cut)
 
 
-def _longest_held(view: View, words: Sequence[str], *, is_open: bool) -> int:
+def _longest_run(view: View, words: Sequence[str], *, is_open: bool) -> int:
     for length in range(2, len(words) + 1):
         keys = keys_in_a_row(words[:length], is_open=is_open and length == len(words))
         if not view.allowed(view.segment.words.under_all(keys)):
@@ -132,7 +138,7 @@ def _longest_held(view: View, words: Sequence[str], *, is_open: bool) -> int:
     return len(words)
 
 
-def reading_of(typed: Typed, rewrite: Rewrite) -> Reading:
+def subquery_of(typed: Typed, rewrite: Rewrite) -> Subquery:
     costs: dict[str, float] = {}
     text, terms = typed.lead, rewrite.terms
     for choice in rewrite.choices:
@@ -141,4 +147,4 @@ def reading_of(typed: Typed, rewrite: Rewrite) -> Reading:
     for term in terms:
         text += term.text + term.gap
     match = next(match for liberty, match in _MATCHES if liberty in costs)
-    return Reading(terms, text, (NO_COMPLETION, *costs.items()), match, rewrite.holders)
+    return Subquery(terms, text, (NO_COMPLETION, *costs.items()), match, rewrite.holders)

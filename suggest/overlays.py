@@ -44,7 +44,7 @@ class Overlays:
         self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
         self.hidden = self.blocked | changes.replaced
         # The only entry that held some search's words may have gone since the build.
-        self.may_lack_stock = manifest.has_catalogue and bool(self.hidden) and reader.is_whole
+        self.may_lack_stock = manifest.has_catalogue and bool(self.hidden) and reader.has_every_entry
         self._views = Memo(partial(_views, reader, changes, self.hidden), size_of)
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
@@ -102,7 +102,7 @@ class Overlays:
             self.rules is other.rules
             and (self.pins, self.trends, self.hidden) == (other.pins, other.trends, other.hidden)
             and self.changes.public_numbers == other.changes.public_numbers
-            and (self.reader.is_whole or self.changes is other.changes)
+            and (self.reader.has_every_entry or self.changes is other.changes)
         )
 
     def _trend_entry(self, trend: Trend, query: Query) -> Entry | None:
@@ -125,7 +125,13 @@ def _views(
     reader: Reader, changes: Changes, hidden: Bitmap, key: tuple[tuple[str, ...], tuple[str, ...], Filters]
 ) -> list[View]:
     scopes, locales, filters = key
-    return views_of(reader.manifest, reader.sides(scopes) + changes.sides(scopes), locales, filters, hidden)
+    return views_of(
+        reader.manifest,
+        reader.visible_segments(scopes) + changes.visible_segments(scopes),
+        locales,
+        filters,
+        hidden,
+    )
 
 
 def _named(segment: Segment, text: str, among: Callable[[Bitmap], Bitmap]) -> Iterator[Entry]:

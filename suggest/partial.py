@@ -11,7 +11,7 @@ from core.text.folding import fold
 from core.text.terms import Term
 from core.text.words import placed_words
 from suggest.candidates import add_any_order
-from suggest.guesses import cut_unspaced, reading_of, suspects
+from suggest.guesses import cut_unspaced, subquery_of, suspects
 from suggest.profile import PROFILE
 from suggest.query import Typed
 from suggest.score import Candidate, Pool
@@ -49,9 +49,9 @@ def add_partial_matches(pool: Pool, view: View, everything: Sequence[View], type
         ]
         is_near_the_best = rewrite.cost <= min(one.cost for one in rewrites) + PROFILE.partial_margin
         if left_out and is_near_the_best and any(_is_telling(view, term) for term in rewrite.terms):
-            reading = reading_of(typed, replace(rewrite, choices=choices))
+            subquery = subquery_of(typed, replace(rewrite, choices=choices))
             add_any_order(
-                pool, view, reading, rewrite.holders or nearest, size, partial(_judge, typed, left_out)
+                pool, view, subquery, rewrite.holders or nearest, size, partial(_judge, typed, left_out)
             )
 
 

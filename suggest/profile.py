@@ -77,7 +77,7 @@ class Profile:
     trend_share: float = 0.3  # the most of a list that trends may take
 
     # These bound the work of one request.
-    terms_of_a_known_text: int = 3  # If so many start some entry, looser readings of them are not sought.
+    terms_of_a_known_text: int = 3  # If so many start some entry, looser rewrites of them are not sought.
     max_words: int = 32  # A text with more is matched only from its start.
     spare_candidates: int = 4  # where cost depends on the entry, so that popularity alone does not decide
     max_entries_read: int = 300  # from one posting list

@@ -10,7 +10,7 @@ from core.index.segment import Segment, open_segment
 from core.index.store import Store
 from core.safety.screen import Screen
 from core.text.folding import fold
-from suggest.views import Side, private_sides
+from suggest.views import VisibleSegment, visible_by_scopes
 from typo.choices import Speller
 from typo.lattice import Lattices
 from typo.vocabulary import Vocabulary
@@ -22,7 +22,7 @@ class Reader:
     def __init__(self, manifest: Manifest, folder: Path) -> None:
         self.manifest = manifest
         # If so, no entry is left to the engine.
-        self.is_whole = manifest.public.whole and manifest.private.whole
+        self.has_every_entry = manifest.public.is_complete and manifest.private.is_complete
         self.public = open_segment(folder / "table", manifest.public)
         self.private = (
             open_segment(folder / "private", manifest.private) if manifest.private.entries else None
@@ -30,18 +30,18 @@ class Reader:
         self.segments = [segment for segment in (self.public, self.private) if segment]
         self.ready_lists = Store(folder / READY_LISTS).section(READY_LISTS) if manifest.ready_lists else None
         self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
-        self._public_side = Side(self.public, Lattices(self.speller, self.public.words))
-        self._private_sides = private_sides(self.private, manifest.top_word) if self.private else None
+        self._public_part = VisibleSegment(self.public, Lattices(self.speller, self.public.words))
+        self._private_by_scopes = visible_by_scopes(self.private, manifest.top_word) if self.private else None
 
     @cached_property
     def screen(self) -> Screen:
         """The filters, for the texts that are made while it serves: trends and composed suggestions."""
         return Screen(self.manifest.options, self.public.sample(), self.manifest.vouched)
 
-    def sides(self, scopes: tuple[str, ...]) -> list[Side]:
-        if scopes and self._private_sides is not None:
-            return [self._public_side, self._private_sides[scopes]]
-        return [self._public_side]
+    def visible_segments(self, scopes: tuple[str, ...]) -> list[VisibleSegment]:
+        if scopes and self._private_by_scopes is not None:
+            return [self._public_part, self._private_by_scopes[scopes]]
+        return [self._public_part]
 
     def ranks_of(self, row_id: str, *segments: Segment) -> Iterator[int]:
         """The entries with that id in every locale and scope, or just in the given segments."""

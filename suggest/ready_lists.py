@@ -30,7 +30,9 @@ def make_list(overlays: Overlays, typed: str) -> bytes | None:
     if not (validity := search.validity(found)):
         return None
     suggestions = msgspec.json.encode(list(map(reply.public, found)))
-    return msgspec.msgpack.encode(ReadyList(suggestions, validity)) if len(suggestions) <= _MAX_BYTES else None
+    return (
+        msgspec.msgpack.encode(ReadyList(suggestions, validity)) if len(suggestions) <= _MAX_BYTES else None
+    )
 
 
 def find_list(overlays: Overlays, typed: str) -> ReadyList | None:

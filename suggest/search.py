@@ -11,7 +11,7 @@ from core.index.shortlist import Shortlist
 from core.text.folding import fold
 from core.text.words import words_of
 from suggest import candidates, guesses, slots
-from suggest.candidates import INNER, Reading
+from suggest.candidates import INNER, Subquery
 from suggest.composed import with_composed
 from suggest.guesses import Reach
 from suggest.overlays import Overlays
@@ -46,8 +46,8 @@ class Search:
         )
         self._matches = Pool()  # the entries that hold the typed words themselves
         self._forms, self._guesses = Pool(), Pool()
-        # Each with the view and the reading that it is asked for. A fuzzy one has no reading.
-        self.questions: dict[Question, tuple[View, Reading | None]] = {}
+        # Each with the view and the subquery that it is asked for. A fuzzy one has no subquery.
+        self.questions: dict[Question, tuple[View, Subquery | None]] = {}
 
         for view in self._views:
             candidates.add_completions(self._matches, view, self._typed, self._size)
@@ -57,7 +57,7 @@ class Search:
             self._match_words()
         elif overlays.changes and self._matches.floor(self._size) < self._reader.manifest.public.floor:
             # An entry that was put may rank below those that only the engine holds.
-            self._ask_beyond_the_table(Reading(self._typed.terms, self._typed.folded))
+            self._ask_beyond_the_table(Subquery(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
         if (self._doubted or not self._matches) and self._typed.terms and not self._is_only_filtered_out():
             self._guess()
@@ -104,10 +104,10 @@ class Search:
                 del pool[key]
 
     def _match_words(self) -> None:
-        reading = Reading(self._typed.terms, self._typed.folded)
-        for view in self._views if reading.terms else ():
-            candidates.add_matches(self._matches, view, reading, self._size)
-        self._ask_beyond_the_table(reading)
+        subquery = Subquery(self._typed.terms, self._typed.folded)
+        for view in self._views if subquery.terms else ():
+            candidates.add_matches(self._matches, view, subquery, self._size)
+        self._ask_beyond_the_table(subquery)
 
     def _doubted_words(self) -> list[str]:
         """The typed words that are far rarer than a neighbour. An unfinished one is read as it is completed."""
@@ -132,32 +132,32 @@ class Search:
     def _mend(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
         public = self._global_views[0]
-        for word, reading in guesses.mended_completions(public, self._typed, public.speller.neighbours):
+        for word, subquery in guesses.mended_completions(public, self._typed, public.speller.neighbours):
             self._doubted.append(word)
-            self._add_readings(self._guesses, public, [reading])
+            self._add_subqueries(self._guesses, public, [subquery])
 
     def _guess(self) -> None:
         typed, found = self._typed, self._guesses
         for view in self._global_views:  # Most slips need only the prefix table to mend.
             choices_for = partial(view.speller.corrections_if_suspect, is_lone=len(typed.terms) == 1)
-            mended = [reading for _, reading in guesses.mended_completions(view, typed, choices_for)]
-            self._add_readings(found, view, mended, only_completions=True)
+            mended = [subquery for _, subquery in guesses.mended_completions(view, typed, choices_for)]
+            self._add_subqueries(found, view, mended, only_completions=True)
         if len(found) < self._size and not self._is_known_text(found):
             self._guess_widely()
         elif len(self._matches) < self._size and not self._is_known_text(found):
             self._add_rewrites("forms")
-        if not self._reader.is_whole:
-            for reading in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
-                self._ask_beyond_the_table(reading)
+        if not self._reader.has_every_entry:
+            for subquery in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
+                self._ask_beyond_the_table(subquery)
         if not self._matches and len(typed.folded) >= _SHORTEST_FUZZY:
             self._ask_fuzzily()
 
     def _guess_widely(self) -> None:
         typed, found = self._typed, self._guesses
         for view in self._global_views if not self._doubted else ():
-            for reading in guesses.in_other_layout(view, typed):
-                self._add_readings(found, view, [reading])
-                self._ask_beyond_the_table(reading)
+            for subquery in guesses.in_other_layout(view, typed):
+                self._add_subqueries(found, view, [subquery])
+                self._ask_beyond_the_table(subquery)
         # First change only the words that look wrong. If that explains nothing, any word may be, or be left out.
         self._add_rewrites("suspects")
         if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
@@ -167,25 +167,25 @@ class Search:
 
     def _add_rewrites(self, reach: Reach) -> None:
         for view in self._global_views:
-            if readings := guesses.rewritten(view, self._typed, reach, self._matches.ranks):
-                self._add_readings(self._forms, view, [one for one in readings if one.match == "words"])
-                self._add_readings(self._guesses, view, [one for one in readings if one.match != "words"])
+            if subqueries := guesses.rewritten(view, self._typed, reach, self._matches.ranks):
+                self._add_subqueries(self._forms, view, [one for one in subqueries if one.match == "words"])
+                self._add_subqueries(self._guesses, view, [one for one in subqueries if one.match != "words"])
 
-    def _add_readings(
-        self, pool: Pool, global_view: View, readings: list[Reading], *, only_completions: bool = False
+    def _add_subqueries(
+        self, pool: Pool, global_view: View, subqueries: list[Subquery], *, only_completions: bool = False
     ) -> None:
         """In each list of the view's segment. Completions cost least, so they come first and set the bar."""
         views = [view for view in self._views if view.segment is global_view.segment]
         for add in (candidates.add_rewritten_completions, candidates.add_matches):
-            for reading in readings:
+            for subquery in subqueries:
                 for view in views:
-                    if view.locale or candidates.could_enter(pool, view, reading, self._size):
-                        add(pool, view, reading, self._size)
+                    if view.locale or candidates.could_enter(pool, view, subquery, self._size):
+                        add(pool, view, subquery, self._size)
             if only_completions or self._is_known_text(pool):
                 break
 
     def _is_known_text(self, completions: Pool) -> bool:
-        """Whether several terms start some entry. Then looser readings of them are not worth their cost."""
+        """Whether several terms start some entry. Then looser rewrites of them are not worth their cost."""
         return bool(completions) and len(self._typed.terms) >= PROFILE.terms_of_a_known_text
 
     def _with_guesses(self) -> Pool:
@@ -206,15 +206,15 @@ class Search:
             pool.add(candidate)
         return pool
 
-    def _ask_beyond_the_table(self, reading: Reading) -> None:
-        for view in () if self._reader.is_whole else self._views:
-            if not view.segment.part.whole and reading.is_spelled_out:
+    def _ask_beyond_the_table(self, subquery: Subquery) -> None:
+        for view in () if self._reader.has_every_entry else self._views:
+            if not view.segment.part.is_complete and subquery.is_spelled_out:
                 rules, changes = self._overlays.rules, self._overlays.changes
                 is_thinned = self._query.filters or changes or rules.blocks or rules.exact
                 size = _SIZE_IF_THINNED if is_thinned else self._size + _SPARES
                 for field in FIELDS:
-                    question = Question(field, text_key(view.locale, reading.text), size, scopes=view.scopes)
-                    self.questions.setdefault(question, (view, reading))
+                    question = Question(field, text_key(view.locale, subquery.text), size, scopes=view.scopes)
+                    self.questions.setdefault(question, (view, subquery))
 
     def _ask_fuzzily(self) -> None:
         """For the words that no vocabulary here knows."""
@@ -222,30 +222,34 @@ class Search:
         unknown = next((term for term in typed.terms if self._reader.speller.looks_wrong(term)), None)
         sound = typed.folded.find(unknown.text) if unknown else 0
         for view in self._global_views:
-            lacks_words = not manifest.private.whole if view.scopes else unknown and not manifest.every_word
-            if lacks_words and not (self._guesses and view.segment.part.whole):
+            lacks_words = (
+                not manifest.private.is_complete if view.scopes else unknown and not manifest.every_word
+            )
+            if lacks_words and not (self._guesses and view.segment.part.is_complete):
                 self.questions |= dict.fromkeys(
                     fuzzy_questions(typed.folded, sound, view.scopes), (view, None)
                 )
 
     def _take_answer(self, question: Question, options: Sequence[Option]) -> None:
-        view, reading = self.questions[question]
+        view, subquery = self.questions[question]
         inner = (INNER,) if question.field == "inner" else ()
         for entry, key in options:
             if not self._may_show(entry):
                 continue
             popularity = entry.popularity + view.scale
-            if reading and (question.key.endswith(reading.text) or reading.text in f"{fold(entry.text)} "):
+            if subquery and (question.key.endswith(subquery.text) or subquery.text in f"{fold(entry.text)} "):
                 costs = (
                     *view.costs,
-                    *(reading.costs_inside if inner else reading.costs if reading.match else ()),
+                    *(subquery.costs_inside if inner else subquery.costs if subquery.match else ()),
                     *inner,
                 )
-                pool = self._guesses if reading.match else self._matches
+                pool = self._guesses if subquery.match else self._matches
                 pool.add(
-                    scored(entry, reading.match or question.field, popularity, costs, reading.text, "engine")
+                    scored(
+                        entry, subquery.match or question.field, popularity, costs, subquery.text, "engine"
+                    )
                 )
-            elif not reading and (meant := likeliest_start(self._typed.folded, key)):
+            elif not subquery and (meant := likeliest_start(self._typed.folded, key)):
                 costs = (*view.costs, NO_COMPLETION, ("typo", meant[1]), *inner)
                 self._guesses.add(scored(entry, "typo", popularity, costs, meant[0], "engine fuzzy"))
 

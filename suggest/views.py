@@ -20,11 +20,11 @@ from typo.choices import Speller
 from typo.lattice import Lattices
 from typo.private import PrivateVocabulary
 
-_SIDE_BYTES = 6_000
+_VISIBLE_SEGMENT_BYTES = 6_000
 _VIEW_BYTES = 300
 
 
-class Side(Struct, gc=False):
+class VisibleSegment(Struct, gc=False):
     """A segment as one caller sees it."""
 
     segment: Segment
@@ -74,27 +74,33 @@ class View(Struct, gc=False):
         return self.lattices.speller
 
 
-def private_sides(
+def visible_by_scopes(
     segment: Segment, top_word: float, within: Bitmap | None = None
-) -> Memo[tuple[str, ...], Side]:
+) -> Memo[tuple[str, ...], VisibleSegment]:
     """The segment as each set of scopes sees it."""
-    side = partial(_private_side, segment, top_word, within)
-    return Memo(side, lambda one: _SIDE_BYTES + bytes_of(one.visible))
+    part = partial(_visible_part, segment, top_word, within)
+    return Memo(part, lambda one: _VISIBLE_SEGMENT_BYTES + bytes_of(one.visible))
 
 
 def size_of(views: list[View]) -> int:
     return sum(_VIEW_BYTES + bytes_of(view.accepted) for view in views)
 
 
-def _private_side(segment: Segment, top_word: float, within: Bitmap | None, scopes: tuple[str, ...]) -> Side:
+def _visible_part(
+    segment: Segment, top_word: float, within: Bitmap | None, scopes: tuple[str, ...]
+) -> VisibleSegment:
     in_scopes = _with_any(segment, [f"{SCOPE}:{tag}" for tag in scopes])
     visible = in_scopes if within is None else in_scopes & within
     speller = Speller(PrivateVocabulary(segment, visible), top_word)
-    return Side(segment, Lattices(speller, segment.words), visible, scopes)
+    return VisibleSegment(segment, Lattices(speller, segment.words), visible, scopes)
 
 
 def views_of(
-    manifest: Manifest, sides: Sequence[Side], locales: Iterable[str], filters: Filters, blocked: Bitmap
+    manifest: Manifest,
+    parts: Sequence[VisibleSegment],
+    locales: Iterable[str],
+    filters: Filters,
+    blocked: Bitmap,
 ) -> list[View]:
     """The most specific locale first. The last view of each segment is its global list."""
     known = [locale for locale in locales if locale in manifest.locale_totals]
@@ -102,15 +108,15 @@ def views_of(
     for locale in (*known, ""):
         scale = manifest.total - manifest.locale_totals[locale] if locale else 0.0
         costs = (("other locale", PROFILE.other_locale),) if known and locale != known[0] else ()
-        for side in sides:
-            segment, accepted = side.segment, side.visible
+        for part in parts:
+            segment, accepted = part.segment, part.visible
             for values in (
                 *filters,
                 *([[f"{LOCALE}:{locale}"]] if len(segment.locales) > 1 or locale else ()),
             ):
                 with_any = _with_any(segment, values)
                 accepted = with_any if accepted is None else accepted & with_any
-            views.append(View(segment, side.lattices, accepted, blocked, side.scopes, locale, scale, costs))
+            views.append(View(segment, part.lattices, accepted, blocked, part.scopes, locale, scale, costs))
     return views
 
 

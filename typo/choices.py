@@ -171,7 +171,7 @@ class Speller:
             if cost <= budget
         ]
         if is_open and len(typed) >= (SPELLING.shortest_lone_start if is_lone else SHORTEST_START):
-            for start, cost, p in self._likeliest(typed, whole=False):
+            for start, cost, p in self._likeliest(typed, is_word=False):
                 if cost <= budget:
                     choices.append(
                         Choice(_mended(term, at, start, True), cost + SPELLING.unfinished, "typo", p)
@@ -198,23 +198,23 @@ class Speller:
         ]
 
     def _find_near_words(self, typed: str) -> list[Near]:
-        return self._likeliest(typed, whole=True) + self._without_ending(typed)
+        return self._likeliest(typed, is_word=True) + self._without_ending(typed)
 
-    def _likeliest(self, typed: str, *, whole: bool) -> list[Near]:
+    def _likeliest(self, typed: str, *, is_word: bool) -> list[Near]:
         """Whole words, or else starts of words."""
         vocabulary = self.vocabulary
-        near = vocabulary.near_words(typed) if whole else vocabulary.near_starts(typed)
+        near = vocabulary.near_words(typed) if is_word else vocabulary.near_starts(typed)
         # What was meant by a doubted word is more popular than it.
         least = (vocabulary.popularity(typed) or 0) if self.is_doubted(typed) else -inf
-        popularity = vocabulary.popularity if whole else vocabulary.start_popularity
-        doubted = self.is_doubted if whole else self.is_doubted_start
+        popularity = vocabulary.popularity if is_word else vocabulary.start_popularity
+        doubted = self.is_doubted if is_word else self.is_doubted_start
         # Exact costs are dear, so only the candidates that look best by their number of edits get one.
         rough = sorted(
             (edits * SPELLING.neighbouring_key - p, word, p)
             for word, edits in near
             if (p := popularity(word)) is not None and p > least
         )
-        limit = SPELLING.choices_per_word if whole else SPELLING.choices_per_word // 3
+        limit = SPELLING.choices_per_word if is_word else SPELLING.choices_per_word // 3
         return [
             (word, slip_cost(typed, word) + doubted(word) * SPELLING.doubted_word, p)
             for _, word, p in rough[:limit]

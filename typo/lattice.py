@@ -82,7 +82,7 @@ class Lattices:
             pair = self._remembered(key, [*self.speller.joins(terms[:2]), *moved])
         if len(terms) <= 2 or not self._starts_a_word(terms[0].text + terms[1].text):
             return pair.choices
-        return pair.choices + self._held(one for one in self.speller.joins(terms) if one.width > 2)
+        return pair.choices + self._with_holders(one for one in self.speller.joins(terms) if one.width > 2)
 
     def _starts_a_word(self, start: str) -> bool:
         either = (Term((start,), start, "", is_open=True, is_form=is_form) for is_form in (False, True))
@@ -91,13 +91,13 @@ class Lattices:
     def _remembered(
         self, key: tuple[object, ...], choices: Iterable[Choice], known: Sequence[tuple[Choice, Bitmap]] = ()
     ) -> Column:
-        held = [*known, *self._held(choices)]
-        bitmaps = [holders for _, holders in held]
-        column = Column(held, bitmaps, sum(map(len, bitmaps)))
-        self._columns.put(key, column, _CHOICE_BYTES * len(held) + sum(map(bytes_of, bitmaps[len(known) :])))
+        found = [*known, *self._with_holders(choices)]
+        bitmaps = [holders for _, holders in found]
+        column = Column(found, bitmaps, sum(map(len, bitmaps)))
+        self._columns.put(key, column, _CHOICE_BYTES * len(found) + sum(map(bytes_of, bitmaps[len(known) :])))
         return column
 
-    def _held(self, choices: Iterable[Choice]) -> list[tuple[Choice, Bitmap]]:
+    def _with_holders(self, choices: Iterable[Choice]) -> list[tuple[Choice, Bitmap]]:
         with_holders = ((one, self._words.under_all(term_keys(one.term))) for one in choices if one.term)
         return [(choice, holders) for choice, holders in with_holders if holders]
 

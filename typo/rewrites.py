@@ -91,7 +91,7 @@ def cheapest_holders(
             (round(all_left_out), new),
         ]
         by_cost = defaultdict(BitMap)
-        cheapest_first = sorted(column.choices, key=lambda held: held[0].cost)
+        cheapest_first = sorted(column.choices, key=lambda pair: pair[0].cost)
         for cost, entries in before:
             if lacking := entries - holding_any:
                 by_cost[cost + round(omission)] |= lacking

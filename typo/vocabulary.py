@@ -177,16 +177,16 @@ def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list
     return ((key, near) for key, near in symspell.deletes.items() if key)
 
 
-def _doubted(held: Mapping[str, float], index: Lookup, edits: int, rivals: Mapping[str, float]) -> set[str]:
-    rarest = min(held.values(), default=0.0)
+def _doubted(texts: Mapping[str, float], index: Lookup, edits: int, rivals: Mapping[str, float]) -> set[str]:
+    rarest = min(texts.values(), default=0.0)
     doubted: set[str] = set()
     for rival, popularity in islice(rivals.items(), MAX_RIVALS):
         limit = popularity - SPELLING.doubt_ratio
         if limit < rarest:
             break
-        rare = {text for text in _candidates(index, rival, edits) - doubted if held[text] <= limit}
+        rare = {text for text in _candidates(index, rival, edits) - doubted if texts[text] <= limit}
         for text, _ in _within(rival, rare, edits):
-            affordable = min(popularity - held[text] + SPELLING.doubt_margin, word_budget(len(text)))
+            affordable = min(popularity - texts[text] + SPELLING.doubt_margin, word_budget(len(text)))
             if len(text) >= SHORTEST_START and slip_cost(text, rival) <= affordable:
                 doubted.add(text)
     return doubted

@@ -16,6 +16,8 @@ MAX_WAITING = 128
 
 
 class Calls:
+    """A small pool of threads with a bounded queue, behind a circuit breaker."""
+
     def __init__(self, breaker: Breaker, deadline: float) -> None:
         self._breaker, self._deadline = breaker, deadline
         self._threads = ThreadPoolExecutor(THREADS, "foretype-engine")

@@ -17,7 +17,7 @@ from app.live import loading
 from app.live.collection import Collection
 from app.live.following import Follower, JournalCopy
 from app.live.snapshot import Served, Snapshot
-from app.live.standings import Standings
+from app.live.states import CollectionStates
 from app.live.trials import Trials
 from app.live.troubles import COLLECTION_TROUBLES, Troubles
 from core.errors import ForetypeError
@@ -55,7 +55,7 @@ class Catalog:
         }
         self._not_recalled = set(remembered)
         self._saved: object = None
-        self._standings = Standings(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
+        self._states = CollectionStates(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
         self._loader = ThreadPoolExecutor(2, "foretype-load")
         self._loads: dict[tuple[str, str], Future[Follower]] = {}  # by collection and index
         self._retry_at: dict[tuple[str, str], float] = {}
@@ -93,7 +93,7 @@ class Catalog:
                     self.collections[name] = self._overlaid(collection)
                 except Exception as error:  # This thread must outlive it, or no block would arrive any more.
                     self.troubles.report("rules", error, name)
-            self.trials.follow(self._standings.experiments)
+            self.trials.follow(self._states.experiments)
             self._save()
             if running := [load for load in self._loads.values() if not load.done()]:
                 wait(running, POLL_SECONDS, FIRST_COMPLETED)
@@ -107,12 +107,12 @@ class Catalog:
 
     def _refresh(self) -> None:
         aliases = live_indices(self._engine, POLL_TIMEOUT)
-        for name in self._standings.follow({*aliases, *self._standings.known}):
+        for name in self._states.follow({*aliases, *self._states.known}):
             self._drop(name)
             aliases.pop(name, None)  # The alias may have been read just before the drop.
         self.aliases = aliases
         self._loads = {key: load for key, load in self._loads.items() if key in aliases.items()}
-        for name in list(self._standings.known):
+        for name in list(self._states.known):
             if name in aliases:
                 self._follow_alias(name, aliases[name])
             else:
@@ -186,23 +186,21 @@ class Catalog:
     def _trial_up_to_date(
         self, name: str, version: str, follower: Follower, served: Collection | None
     ) -> Collection:
-        if head := self._standings.heads.get(name):
+        if head := self._states.heads.get(name):
             follower.follow(Journal(State(self._engine, POLL_TIMEOUT), name), head)
         follower.unsaved.clear()  # A node that starts without the engine serves only the live version.
-        index, rules = self._index(name, version), self._standings.known[name].rules
+        index, rules = self._index(name, version), self._states.known[name].rules
         served = served or Collection(
             self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
         )
-        return served.under(
-            rules, self._standings.trends(name), follower.changes, self._engine.estimated_now()
-        )
+        return served.under(rules, self._states.trends(name), follower.changes, self._engine.estimated_now())
 
     def _index(self, name: str, version: str) -> str:
         return f"{self._engine.prefix}.{name}.{version}"
 
     def _follow_changes(self, name: str, follower: Follower) -> None:
         try:
-            if head := self._standings.heads.get(name):
+            if head := self._states.heads.get(name):
                 follower.follow(Journal(State(self._engine), name), head)
         except EngineError:
             raise
@@ -244,8 +242,8 @@ class Catalog:
     def _overlaid(self, collection: Collection, rules: Rules | None = None) -> Collection:
         name = collection.name
         if rules is None:
-            rules = standing.rules if (standing := self._standings.known.get(name)) else collection.rules
-        trends, changes = self._standings.trends(name), self._followers[name].changes
+            rules = state.rules if (state := self._states.known.get(name)) else collection.rules
+        trends, changes = self._states.trends(name), self._followers[name].changes
         return collection.under(rules, trends, changes, self._engine.estimated_now())
 
     def _drop(self, name: str) -> None:
@@ -253,7 +251,7 @@ class Catalog:
         self._on_disk.pop(name, None)
         self._followers.pop(name, None)
         self._not_recalled.discard(name)
-        self._standings.forget(name)
+        self._states.forget(name)
         for kind in COLLECTION_TROUBLES:
             self.troubles.clear(kind, name)
         loading.remove_copies(self._settings, name)
@@ -266,8 +264,8 @@ class Catalog:
         loading.remove_old_copies(self._settings, needed, at_once=at_once)
 
     def _save(self) -> None:
-        standings = self._standings.known
-        for name in self.collections.keys() & standings.keys():
+        states = self._states.known
+        for name in self.collections.keys() & states.keys():
             self._on_disk[name] = self.collections[name].index, self.collections[name].reader.manifest
         failure = None
         for name, follower in self._followers.items():
@@ -276,11 +274,11 @@ class Catalog:
             except OSError as error:  # A restart from disk would bring back what was deleted since.
                 failure = error
                 self._on_disk.pop(name, None)
-        current = [(name, index, standings[name]) for name, (index, _) in self._on_disk.items()]
+        current = [(name, index, states[name]) for name, (index, _) in self._on_disk.items()]
         if self.aliases is not None and current != self._saved:
             try:
                 served = {
-                    name: Served(**dict(standings[name]) | {"index": index, "manifest": manifest})
+                    name: Served(**dict(states[name]) | {"index": index, "manifest": manifest})
                     for name, (index, manifest) in self._on_disk.items()
                 }
                 self._snapshot.write(served)

@@ -7,8 +7,8 @@ from functools import partial
 from msgspec import Struct
 
 from app.backend import Backend
+from app.fallback.context import RequestContext
 from app.fallback.crowding import answers_in_full
-from app.fallback.visit import Visit
 from app.http import Problem, Reply
 from core.cache import Cache
 from core.index.shortlist import Shortlist
@@ -69,39 +69,43 @@ class Collection:
                 f"This collection answers only to a token. Mint one with `foretype token -c {self.name} --user NAME`.",
             )
 
-    def answer(self, query: Query, visit: Visit, caller: Caller | None = None) -> list[Candidate]:
-        """If the engine is needed and does not answer, the visit is marked as degraded."""
-        if visit.layer == "cache":
-            visit.layer = "table"
+    def answer(self, query: Query, context: RequestContext, caller: Caller | None = None) -> list[Candidate]:
+        """If the engine is needed and does not answer, the context is marked as degraded."""
+        if context.layer == "cache":
+            context.layer = "table"
         # Started first and awaited last, so that a slow history takes no time from the suggestions.
         histories = self._backend.histories
-        coming = visit.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
+        coming = (
+            context.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
+        )
         search, answers = start_search(self.overlays, query), None
         if search.questions:
-            ask = partial(self._ask, visit, bool(caller or query.scopes))
+            ask = partial(self._ask, context, bool(caller or query.scopes))
             try:
                 answers = answers_in_full(ask, list(search.questions), query.size)
             except EngineError:
-                visit.degraded = True
-        suggestions = search.finish(answers, self._history(coming, visit) if coming else None)
-        visit.validity = None if caller else search.validity(suggestions)
+                context.degraded = True
+        suggestions = search.finish(answers, self._history(coming, context) if coming else None)
+        context.validity = None if caller else search.validity(suggestions)
         return suggestions
 
-    def _history(self, coming: Future[Shortlist], visit: Visit) -> Shortlist | None:
+    def _history(self, coming: Future[Shortlist], context: RequestContext) -> Shortlist | None:
         try:
-            history = visit.wait(coming, self._deadline)
+            history = context.wait(coming, self._deadline)
         except EngineError:
-            visit.degraded = True
+            context.degraded = True
             return None
         return history if history.texts else None
 
-    def _ask(self, visit: Visit, private: bool, questions: Sequence[Question]) -> list[list[Option]]:
+    def _ask(
+        self, context: RequestContext, private: bool, questions: Sequence[Question]
+    ) -> list[list[Option]]:
         backend = self._backend
-        visit.layer = "engine"
+        context.layer = "engine"
         call = partial(complete, backend.engine, self.index, questions, self._deadline)
         start = (
             partial(backend.calls.submit, call)
             if private
-            else partial(backend.tail.fetch, self.index, questions, call)
+            else partial(backend.answer_cache.fetch, self.index, questions, call)
         )
-        return visit.wait(visit.start((self.index, *questions), start), self._deadline)
+        return context.wait(context.start((self.index, *questions), start), self._deadline)

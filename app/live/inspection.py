@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from app.backend import Backend
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live import loading
 from app.live.collection import Collection
 from app.live.snapshot import Snapshot
@@ -50,8 +50,8 @@ def open_version(
 
 def suggested_texts(served: Collection, typed: str) -> list[str]:
     """What a user with no token would see."""
-    visit = Visit()
-    suggestions = served.answer(Query(typed), visit)
-    if visit.degraded:
+    context = RequestContext()
+    suggestions = served.answer(Query(typed), context)
+    if context.degraded:
         raise EngineError("The engine stopped answering, so the lists would be wrong.")
     return [one.entry.text for one in suggestions]

@@ -14,7 +14,7 @@ from engine.client import Engine
 _SPARE_BYTES = 256 << 10  # room in the file for the blocks that are made while the disk is full
 
 
-class Standing(BaseModel, frozen=True):
+class KnownRules(BaseModel, frozen=True):
     """What a node knows of a collection, whichever version is live."""
 
     rules: StoredRules = Rules()
@@ -22,7 +22,7 @@ class Standing(BaseModel, frozen=True):
     dropped: float = 0.0  # and of the latest `foretype drop`
 
 
-class Served(Standing, frozen=True):
+class Served(KnownRules, frozen=True):
     """A collection with the version that this node has on disk."""
 
     index: str

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from core.index.entries import Entry
 from core.limits import MAX_SIZE
@@ -45,7 +45,9 @@ def reasons_in_a_list(served: Collection, query: Query, wanted: str) -> list[str
     """Why one query's list has the wanted text, or lacks it."""
     overlays = served.overlays
     for size in (query.size, MAX_SIZE):
-        texts = [identity(one.entry.text) for one in served.answer(replace(query, size=size), Visit())]
+        texts = [
+            identity(one.entry.text) for one in served.answer(replace(query, size=size), RequestContext())
+        ]
         if identity(wanted) in texts:
             place = texts.index(identity(wanted)) + 1
             return [

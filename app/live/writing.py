@@ -35,7 +35,7 @@ class Writer:
     def finds_any(self, changes: Sequence[Change]) -> bool:
         """Whether an entry has one of their ids, or may have."""
         latest = self._waiting
-        return not self._reader.is_whole or any(
+        return not self._reader.has_every_entry or any(
             latest[one.id].names if one.id in latest else list(self._reader.ranks_of(one.id))
             for one in changes
         )
@@ -47,7 +47,7 @@ class Writer:
     def _is_private(self, row_id: str) -> bool:
         """Or whether it may be. In a collection with no public rows, so is any new one."""
         reader, manifest = self._reader, self._manifest
-        if manifest.private.entries and not (manifest.public.entries and manifest.private.whole):
+        if manifest.private.entries and not (manifest.public.entries and manifest.private.is_complete):
             return True
         if not (manifest.private.entries or self._head.private > manifest.position.private):
             return False

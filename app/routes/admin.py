@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from app import replies
 from app.counters import BUCKETS, LAYERS
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live import loading
 from app.live.why import reasons_in_a_list
 from app.parameters import query_of
@@ -105,7 +105,9 @@ def explain(collection: str) -> dict[str, Any]:
     """Suggestions, each with its origin and the parts of its score."""
     served, scopes = node().catalog.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
     query, _ = query_of(request.query_string, served.facets, tuple(sorted(set(map(scope_tag, scopes)))))
-    body = replies.body(served, query, served.answer(query, visit := Visit()), visit, explain=True)
+    body = replies.body(
+        served, query, served.answer(query, context := RequestContext()), context, explain=True
+    )
     wanted = clean(request.args.get("wanted", "")[:MAX_TEXT_CHARS])
     return body | {"wanted": reasons_in_a_list(served, query, wanted)} if wanted else body
 

@@ -14,6 +14,8 @@ from core.rules import Pin
 
 
 class Typed(BaseModel):
+    """A typed text, and how its list is to be ranked and narrowed."""
+
     q: str = Field("", max_length=MAX_QUERY_CHARS, description="Empty for the most popular entries.")
     size: int = Field(DEFAULT_SIZE, ge=1, le=MAX_SIZE)
     language: str = Field(
@@ -26,11 +28,15 @@ class Typed(BaseModel):
 
 
 class SuggestQuery(Typed):
+    """The parameters of a request for suggestions."""
+
     format: Literal["json", "opensearch"] = "json"
     bucket: int = Field(BUCKETS - 1, ge=0, lt=BUCKETS, description="The visitor's, for an experiment.")
 
 
 class ExplainQuery(Typed):
+    """The parameters of an admin's request for an explained list."""
+
     scope: list[str] = Field([], description="Also see the private rows of these scopes.")
     wanted: str = Field(
         "", description="A text whose place in the list, or absence from it, is to be explained."
@@ -38,6 +44,8 @@ class ExplainQuery(Typed):
 
 
 class Suggestion(BaseModel, extra="forbid"):
+    """One row of a list."""
+
     text: str
     match: Literal[
         "prefix",
@@ -62,6 +70,8 @@ class Suggestion(BaseModel, extra="forbid"):
 
 
 class Suggestions(BaseModel, extra="forbid"):
+    """The reply to a keystroke."""
+
     query: str
     correction: str | None
     version: str
@@ -70,32 +80,46 @@ class Suggestions(BaseModel, extra="forbid"):
 
 
 class Explained(Suggestions):
+    """A list, with the reasons why the wanted text is or is not in it."""
+
     wanted: list[str] = []
 
 
 class HistoryQuery(BaseModel):
+    """What to delete from the caller's history."""
+
     q: str = Field(
         "", max_length=MAX_QUERY_CHARS, description="The one entry to delete. Leave it out to delete all."
     )
 
 
 class Accepted(BaseModel):
+    """How many events or changes were stored."""
+
     accepted: int
 
 
 class Put(Accepted):
+    """The reply to a put."""
+
     left_out: list[str] = Field(description="The keys that are neither roles, nor data, nor facets.")
 
 
 class Status(BaseModel):
+    """The reply to a health check."""
+
     status: str
 
 
 class Names(BaseModel):
+    """The collections that a node serves."""
+
     collections: list[str]
 
 
 class ProblemDetails(BaseModel):
+    """An error, as RFC 9457 describes it."""
+
     type: str
     title: str
     status: int
@@ -103,40 +127,54 @@ class ProblemDetails(BaseModel):
 
 
 class VersionName(BaseModel):
+    """Names one version."""
+
     version: str
 
 
 class Move(BaseModel):
+    """The conditions of a promotion or a rollback."""
+
     force: bool = Field(False, description="Go ahead even if more people would see private rows.")
     expected: str | None = Field(None, description="Go ahead only if this version is the live one.")
 
 
 class Promotion(VersionName, Move):
-    pass
+    """A request to make a version live."""
 
 
 class VersionPair(BaseModel):
+    """Two versions to compare."""
+
     before: str
     after: str
 
 
 class Block(BaseModel):
+    """A word or phrase that is never suggested."""
+
     text: str
     exact: bool = False
 
 
 class BlockPage(BaseModel):
+    """Which blocks to list."""
+
     q: str = ""
     offset: int = Field(0, ge=0)
     size: int = Field(100, ge=1, le=1_000)
 
 
 class Blocks(BaseModel):
+    """One page of blocks, and how many match in all."""
+
     blocks: list[Block]
     count: int
 
 
 class VersionSummary(BaseModel):
+    """One version, and how its checks went."""
+
     name: str
     state: str
     created: datetime
@@ -147,6 +185,8 @@ class VersionSummary(BaseModel):
 
 
 class Overview(BaseModel):
+    """All that the console shows of one collection."""
+
     versions: list[VersionSummary]
     held: bool
     can_roll_back: bool
@@ -162,29 +202,39 @@ class Overview(BaseModel):
 
 
 class Change(BaseModel):
+    """An entry's place in two versions."""
+
     text: str
     was: int | None
     now: int | None
 
 
 class Changes(BaseModel):
+    """The entries that entered, left or moved between two versions."""
+
     count: int = Field(description="Of public entries.")
     private: int
     first: list[Change]
 
 
 class Bucket(BaseModel):
+    """One bar of a histogram of reply times."""
+
     seconds: float | None = Field(description="Its upper bound.")
     replies: int
 
 
 class Hour(BaseModel):
+    """The events of one hour."""
+
     start: int
     searches: int
     clicks: int
 
 
 class Stats(BaseModel):
+    """One node's reply times, and the collection's recent events."""
+
     latency: list[Bucket]
     layers: dict[str, int]
     degraded: int
@@ -192,10 +242,14 @@ class Stats(BaseModel):
 
 
 class Period(BaseModel):
+    """How far back to count."""
+
     days: int = Field(7, ge=1, le=400)
 
 
 class Step(BaseModel):
+    """The searches of one hour or day."""
+
     start: int
     searches: int
     picked: int = Field(description="How many of them came from a suggestion.")
@@ -204,12 +258,16 @@ class Step(BaseModel):
 
 
 class CountedText(BaseModel):
+    """A text, with how often and by how many people it was sent."""
+
     text: str
     times: int
     people: int
 
 
 class Insights(BaseModel):
+    """How suggestions were used in a period."""
+
     steps: list[Step]
     top: list[CountedText]
     found_nothing: list[CountedText]
@@ -218,11 +276,15 @@ class Insights(BaseModel):
 
 
 class NewExperiment(VersionName):
+    """A request to serve a staged version to a share of the visitors."""
+
     share: Annotated[int, Field(ge=1, lt=BUCKETS, description="In percent."), WHOLE]
     force: bool = False
 
 
 class ExperimentStatus(BaseModel):
+    """The running experiment, if any, and its results so far."""
+
     live: str | None
     experiment: Experiment | None
     comparison: Comparison | None

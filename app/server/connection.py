@@ -16,7 +16,7 @@ from typing import Any
 from gunicorn.asgi.protocol import ASGIProtocol
 from gunicorn.workers import gasgi
 
-from app.fallback.visit import Pending, Visit
+from app.fallback.context import Pending, RequestContext
 from app.http import PREFLIGHT, STATUS_LINES, Problem, Reply
 from app.server.bridge import Bridge
 from core.errors import ForetypeError
@@ -87,30 +87,30 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         while data:
             ASGIProtocol._feed_callback_parser(self, data)  # which answers a malformed request, and closes
             route, self._route = self._route, None
-            data = self._answer(route, Visit(blocking=False)) if route and not self._closed else b""
+            data = self._answer(route, RequestContext(blocking=False)) if route and not self._closed else b""
         return not self._closed
 
-    def _answer(self, route: re.Match[bytes], visit: Visit) -> bytes:
+    def _answer(self, route: re.Match[bytes], context: RequestContext) -> bytes:
         """Return what the client sent after this request, or nothing while this one waits."""
         if self._callback_parser.method == b"OPTIONS":
             return self._send(PREFLIGHT)
         header = self._callback_parser.get_header
         known, token = header(b"if-none-match") or b"", header(b"authorization") or b""
         try:
-            reply = self.app.node.suggest(route[1].decode(), route[2], known, token, visit)
+            reply = self.app.node.suggest(route[1].decode(), route[2], known, token, context)
         except Pending as pending:
             self._cancel_keepalive_timer()
-            self._waiting = self.worker.loop.create_task(self._resume(pending, route, visit))
+            self._waiting = self.worker.loop.create_task(self._resume(pending, route, context))
             return b""
         except Exception:
             log.exception("A keystroke failed")
             reply = Problem(500, "The node's log says what went wrong.").reply()
         return self._send(reply)
 
-    async def _resume(self, pending: Pending, route: re.Match[bytes], visit: Visit) -> None:
+    async def _resume(self, pending: Pending, route: re.Match[bytes], context: RequestContext) -> None:
         await pending.wait()
         if not self._closed:
-            self._feed_callback_parser(self._answer(route, visit))
+            self._feed_callback_parser(self._answer(route, context))
 
     def _send(self, reply: Reply) -> bytes:
         parser = self._callback_parser

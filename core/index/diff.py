@@ -9,6 +9,8 @@ COMPARED = 100_000
 
 
 class Change(NamedTuple):
+    """An entry's place in two versions. None means that it is not among the top entries."""
+
     text: str
     was: int | None  # its place, from 1
     now: int | None

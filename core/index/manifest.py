@@ -38,7 +38,7 @@ class Part(BaseModel):
     locales: list[str] = [""]  # those that it has ranked lists for, with "" for the global one
 
     @property
-    def whole(self) -> bool:
+    def is_complete(self) -> bool:
         return self.in_table >= self.entries - self.runs
 
 

@@ -17,6 +17,8 @@ Body = dict[str, Any]
 
 
 class Stored(NamedTuple):
+    """A document, as it was when it was read."""
+
     body: Body
     stamp: str  # the query string that makes a write depend on this very revision
 

@@ -28,8 +28,8 @@ def tune(sql: Aggregator) -> float | None:
     held_out = ages[: min(PERIODS, len(ages) // 3)]
     sql.table(
         "leaders",
-        f"""SELECT name, age, weight FROM daily JOIN texts USING (id) WHERE shelf = 0 AND id IN (
-            SELECT id FROM daily JOIN texts USING (id) WHERE shelf = 0
+        f"""SELECT name, age, weight FROM daily JOIN texts USING (id) WHERE ranking = 0 AND id IN (
+            SELECT id FROM daily JOIN texts USING (id) WHERE ranking = 0
             GROUP BY id ORDER BY sum(weight) DESC, min(name) LIMIT {QUERIES})""",
     )
     scores, searches = [0.0] * len(CANDIDATES), 0.0

@@ -12,6 +12,8 @@ _STRAY_GAP = 7
 
 
 class Period(NamedTuple):
+    """The days of a log that count."""
+
     oldest: int  # in days since 1970
     newest: int
     strays: int  # rows that are dated after `newest`, and count as that day's

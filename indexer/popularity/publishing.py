@@ -22,7 +22,7 @@ from indexer.runs import HEAVIEST, cut_into_runs, run_rows
 from indexer.workspace import Workspace
 
 _MOSTLY = 0.5
-_LEADERS = "FROM weights JOIN texts USING (id) WHERE shelf = 0 ORDER BY weight DESC, name"
+_LEADERS = "FROM weights JOIN texts USING (id) WHERE ranking = 0 ORDER BY weight DESC, name"
 
 
 class Publisher:
@@ -85,18 +85,18 @@ class Publisher:
     def _queries(self, dropped: set[int]) -> Iterator[Row]:
         for scope, in_scope in groupby(self._sql.stream(steps.RESULTS.format(mostly=_MOSTLY)), itemgetter(0)):
             duplicates, leader = Duplicates(self._language), None
-            for _, query_id, shelf, name, text, weight in in_scope:
+            for _, query_id, locale, name, text, weight in in_scope:
                 if query_id in dropped:
                     continue
                 # Rounded, since the last digits of a parallel sum differ from run to run.
                 count = float(f"{weight * self._finished_shares.get(query_id, 1.0):.9g}")
                 origin: Origin = "lift" if query_id in self._only_picked else "counted"
-                if not shelf:  # It decides for the query's other shelves.
+                if not locale:  # The global list decides for the others.
                     leader = duplicates.leader_of(name, Leader(text, count), may_lead=origin == "counted")
                     self._tally.duplicates += bool(leader)
                 yield (
                     row := Row(
-                        text, count, locale=shelf, scope=scope, origin="duplicate" if leader else origin
+                        text, count, locale=locale, scope=scope, origin="duplicate" if leader else origin
                     )
                 )
                 if leader:
@@ -120,13 +120,11 @@ class Publisher:
         cut_into_runs(
             workspace, f"SELECT id, scope, text FROM spelled ANTI JOIN unfit USING (id) {if_published}"
         )
-        workspace.view("holds", "SELECT id, run, ends FROM runs")
-        self._sql.take("holds")
+        workspace.view("query_runs", "SELECT id, run, ends FROM runs")
+        self._sql.take("query_runs")
 
     def _weigh_runs(self, half_life: str) -> None:
-        self._sql.view(
-            "run_weights", steps.RUN_WEIGHTS.format(half_life=half_life, min_users=self._settings.min_users)
-        )
+        steps.RUN_WEIGHTS.run(self._sql, half_life=half_life, min_users=self._settings.min_users)
         self._sql.table("heaviest_runs", HEAVIEST)
 
 

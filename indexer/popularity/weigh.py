@@ -29,7 +29,7 @@ def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> I
                 sql.take(name)
             _count_votes(sql, settings, tally)
             days = half_life.as_sql(_half_life(sql, settings, tally))
-            sql.table("weights", steps.WEIGHTS.format(half_life=days))
+            steps.WEIGHTS.run(sql, half_life=days)
             publisher = Publisher(workspace, sql, settings, tally)
             if private == parts[-1]:  # The runs need its memory.
                 workspace.db.execute("DROP TABLE events")
@@ -58,14 +58,14 @@ def _place_locales(workspace: Workspace) -> None:
     )
     workspace.spool(
         "locales",
-        {"locale": "BIGINT", "shelf": "INT"},
+        {"locale": "BIGINT", "ranking": "INT"},
         (
-            (key, numbers.setdefault(shelf, len(numbers)))
+            (key, numbers.setdefault(name, len(numbers)))
             for key, *pair in given
-            for shelf in ("", *locales_of(*pair))
+            for name in ("", *locales_of(*pair))
         ),
     )
-    workspace.spool("shelves", {"label": "VARCHAR", "shelf": "INT"}, numbers.items())
+    workspace.spool("rankings", {"label": "VARCHAR", "ranking": "INT"}, numbers.items())
 
 
 def _count_votes(sql: Aggregator, settings: CollectionSettings, tally: Tally) -> None:
@@ -77,22 +77,16 @@ def _count_votes(sql: Aggregator, settings: CollectionSettings, tally: Tally) ->
         tally.notes.append(
             f"Rows dated far ahead of the rest count for {day_name(period.newest)}: {period.strays:,}"
         )
-    values = {
-        "oldest": period.oldest,
-        "newest": period.newest,
-        "min_users": settings.min_users,
-        "day": steps.DAY,
-    }
-    values |= {"mid_word": steps.MID_WORD_SECONDS, "whole_word": steps.WHOLE_WORD_SECONDS}
-    sql.view("searches", steps.SEARCHES.format(**values))
-    sql.table("fragments", steps.FRAGMENTS.format(**values))
-    sql.view("finished", steps.FINISHED.format(**values))
-    sql.table("daily", steps.DAILY)
-    sql.table("sure", steps.SURE.format(**values))
-    sql.table("finders", steps.FINDERS)
-    sql.table("supported", steps.SUPPORTED.format(**values))
-    sql.table("outvoted", steps.OUTVOTED)
-    sql.table("texts", steps.TEXTS)
+    for step in steps.COUNTING:
+        step.run(
+            sql,
+            oldest=period.oldest,
+            newest=period.newest,
+            min_users=settings.min_users,
+            day=steps.DAY,
+            mid_word=steps.MID_WORD_SECONDS,
+            whole_word=steps.WHOLE_WORD_SECONDS,
+        )
     [(searched, kept)] = sql.stream(
         "SELECT (SELECT count(DISTINCT id) FROM spellings), (SELECT count(*) FROM texts)"
     )

@@ -19,7 +19,7 @@ class Inventory:
 
     def __init__(self, overlays: Overlays) -> None:
         reader, self._changes = overlays.reader, overlays.changes
-        if not reader.is_whole:
+        if not reader.has_every_entry:
             raise ForetypeError(
                 "An update needs every entry in the table. Raise table_budget, and build again."
             )

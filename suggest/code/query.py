@@ -51,7 +51,7 @@ class Qualifier(NamedTuple):
 
 
 class Target(NamedTuple):
-    """One reading of the rest: a name, after some of what surrounds it."""
+    """One way to parse the rest: a name, after some of what surrounds it."""
 
     name: str  # as it was typed
     surroundings: tuple[str, ...] = ()  # bare
@@ -72,10 +72,10 @@ class CodeQuery(NamedTuple):
         found = list(_QUALIFIER.finditer(text))
         qualifiers = [Qualifier(_SAME_QUALIFIER.get(name := one[1].lower(), name), one[2]) for one in found]
         rest = clean(_QUALIFIER.sub(lambda one: one[2] if one[1].lower().startswith("sym") else "", text))
-        readings = [rest]
+        texts = [rest]
         if keywords := _KEYWORDS.match(rest):  # In `class loader`, it may be a part of the name.
-            readings = [rest[keywords.end() :], *([rest] if rest.replace(" ", "").isalnum() else [])]
-        targets = [target for reading in readings for target in _targets(reading)]
+            texts = [rest[keywords.end() :], *([rest] if rest.replace(" ", "").isalnum() else [])]
+        targets = [target for one in texts for target in _targets(one)]
         if not rest and any(one.name in ("file", "path") for one in qualifiers):
             targets = [Target("", only_files=True)]
         if found and found[-1].end() == len(text):

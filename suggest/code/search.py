@@ -88,7 +88,7 @@ class CodeSearch:
         facets = [view.segment.facets for view in self._views]
         is_all_code = all(len(one.exactly(everything)) == len(one.starting(NAME)) for one in facets)
         return not self._code.qualifiers and not (
-            is_all_code and reader.is_whole and not reader.manifest.row_schema.synonyms
+            is_all_code and reader.has_every_entry and not reader.manifest.row_schema.synonyms
         )
 
     def _values(self) -> list[Candidate]:

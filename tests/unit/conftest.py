@@ -84,13 +84,13 @@ def version_of(tmp_path_factory):
 def weigh(workspace, tmp_path):
     """From a log, as rows or as a file's content, to the weight of each public text in one list."""
 
-    def weigh(rows, name="log.jsonl", source=None, shelf="", rules=None, **options):
+    def weigh(rows, name="log.jsonl", source=None, locale="", rules=None, **options):
         content = "\n".join(map(json.dumps, rows)) if isinstance(rows, list) else rows
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         log = Source(kind="searches", paths=[str(tmp_path / name)], **source or {})
         weigh.tally, weights = Tally(rules=rules or Rules()), Counter()
         for row in read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally):
-            if row.locale == shelf and not row.scope and row.origin != "duplicate":
+            if row.locale == locale and not row.scope and row.origin != "duplicate":
                 weights[row.text] += float(row.count_)
         return {text: round(weight, 3) for text, weight in weights.items()}
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live.inspection import open_version
 from app.replies import public_reply
 from core.errors import ForetypeError
@@ -157,7 +157,9 @@ def test_private_rows_change_nothing_that_an_outsider_sees(tmp_path, monkeypatch
         name = collection.index(given_rows, *flags, kind=kind)
         with collection.versions() as versions:
             served = open_version(load_settings(), versions, versions.get())
-            replies = [public_reply(served, f"q={q}&language=de".encode(), b"", Visit()) for q in typed]
+            replies = [
+                public_reply(served, f"q={q}&language=de".encode(), b"", RequestContext()) for q in typed
+            ]
             seen.append([reply.body.decode().replace(name, "") for reply in replies])
             versions.engine.request("DELETE", f"/{served.index}")
     assert seen[0] == seen[1]

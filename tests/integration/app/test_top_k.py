@@ -9,7 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live.inspection import open_version
 from core.index.keys import text_keys
 from core.settings import load_settings
@@ -60,7 +60,7 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
         origins = set()
         for text in rng.choices(list(counts), k=40):
             typed, size = fold(text)[: rng.randint(0, 6)].rstrip(), rng.choice([1, 10, 50])
-            found = served.answer(Query(typed, size), Visit())
+            found = served.answer(Query(typed, size), RequestContext())
             if typed == identity(typed) and not any("doubted word" in dict(one.costs) for one in found):
                 completions = [one for one in found if one.match == "prefix"]
                 origins.update(one.origin for one in completions)

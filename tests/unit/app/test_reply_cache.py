@@ -7,7 +7,7 @@ from urllib.parse import quote
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from app.fallback.visit import Visit
+from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from app.replies import public_reply
 from core.rules import Pin, Rules
@@ -58,9 +58,11 @@ def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(versi
         anew = Overlays(without_lists, rules, trends, served.overlays.changes)
         fresh = Collection(backend, "c", "p.c.v", anew)
         for query in asked:
-            visit = Visit()
-            assert public_reply(served, query, b"", visit) == public_reply(fresh, query, b"", Visit())
-            hits += visit.layer == "cache"
-            ready += visit.had_ready_list
+            context = RequestContext()
+            assert public_reply(served, query, b"", context) == public_reply(
+                fresh, query, b"", RequestContext()
+            )
+            hits += context.layer == "cache"
+            ready += context.had_ready_list
     assert hits > 0.3 * 30 * len(asked)
     assert ready > 30

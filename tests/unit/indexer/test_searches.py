@@ -154,8 +154,8 @@ def test_a_locale_needs_its_own_three_users(weigh):
         "rösti", 2, language="de", country="CH"
     )
     rows += [row | {"user": "z"} for row in searched("rösti", 1, language="de", country="DE")]
-    assert weigh(rows, shelf="region=ch") == {"fondue": 3}
-    assert weigh(rows, shelf="language=de") == {"fondue": 3, "rösti": 3}
+    assert weigh(rows, locale="region=ch") == {"fondue": 3}
+    assert weigh(rows, locale="language=de") == {"fondue": 3, "rösti": 3}
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,8 @@ def test_an_earlier_moment_is_freed_without_the_cycle_collector(version_of):
     version = version_of(["lamp"]).put({"text": "zorblax"}, {"text": "secret", "scope": "a"})
     assert version.texts("zorbalx", scopes=["a"]) == ["zorblax"]
     spellers = [
-        weakref.ref(side.lattices.speller) for side in version.overlays.changes.sides((scope_tag("a"),))
+        weakref.ref(one.lattices.speller)
+        for one in version.overlays.changes.visible_segments((scope_tag("a"),))
     ]
     gc.disable()
     try:

@@ -140,7 +140,7 @@ def test_a_blocked_search_gives_no_runs(collection_of, weigh):
     rows = searched("jane doe affair", 3)
     assert "doe affair" in collection_of(searches=rows).texts("do")
     assert collection_of(searches=rows).under(Rules(blocks=("jane doe",))).texts("do") == []
-    assert weigh(rows + after_towns("jane doe"), shelf="runs", rules=Rules(blocks=("jane doe",))) == {}
+    assert weigh(rows + after_towns("jane doe"), locale="runs", rules=Rules(blocks=("jane doe",))) == {}
 
 
 def test_a_deleted_search_is_not_composed_again(collection_of):

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Pending(Exception):  # noqa: N818 (it is no error)
-    """For a caller that cannot block: wait for this, and then ask again with the same visit."""
+    """For a caller that cannot block: wait for this, and then ask again with the same context."""
 
     def __init__(self, future: Future[Any], seconds: float) -> None:
         self._future, self._seconds = future, seconds
@@ -28,8 +28,8 @@ class Pending(Exception):  # noqa: N818 (it is no error)
                 await done.wait()
 
 
-class Visit:
-    """One request's way through the layers. It is kept if the request steps aside and runs again."""
+class RequestContext:
+    """What one request has started and found out. It is kept while the request waits for the engine."""
 
     layer = "cache"  # the deepest that it took to answer
     degraded = False

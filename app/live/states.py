@@ -6,7 +6,7 @@ the state index is deleted or restored from a backup, stays.
 
 from collections.abc import Iterable, Mapping
 
-from app.live.snapshot import Standing
+from app.live.snapshot import KnownRules
 from app.live.troubles import Troubles
 from core.changes import Position
 from core.errors import ForetypeError
@@ -21,12 +21,12 @@ from engine.stores.state import State
 from engine.stores.versions import dropped_id, history_id
 
 
-class Standings:
+class CollectionStates:
     """What one worker knows of each collection, apart from its version."""
 
-    def __init__(self, state: State, remembered: Mapping[str, Standing], troubles: Troubles) -> None:
+    def __init__(self, state: State, remembered: Mapping[str, KnownRules], troubles: Troubles) -> None:
         self._state, self._troubles = state, troubles
-        self.known: dict[str, Standing] = dict(remembered)
+        self.known: dict[str, KnownRules] = dict(remembered)
         self._trends: dict[str, Trends] = {}
         self.heads: dict[str, Position] = {}
         self.experiments: dict[str, Experiment] = {}
@@ -85,7 +85,7 @@ class Standings:
         return float(stored.body["at"]) if stored else 0.0
 
     def _follow_rules(self, name: str) -> None:
-        known = self.known.get(name) or Standing(dropped=self._dropped_at(name))
+        known = self.known.get(name) or KnownRules(dropped=self._dropped_at(name))
         revision = RuleBook(self._state, name).revision()
         if lost := revision.lost(known.rules, known.changed):
             self._troubles.report(
@@ -96,7 +96,7 @@ class Standings:
             )
         else:
             self._troubles.clear("rules", name)
-        self.known[name] = Standing(
+        self.known[name] = KnownRules(
             rules=revision.rules.plus(lost) if lost else revision.rules,
             changed=max(known.changed, revision.changed),
             dropped=known.dropped,

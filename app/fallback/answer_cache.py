@@ -28,8 +28,8 @@ _OPTION_BYTES = 450
 Answers = list[list[Option]]
 
 
-class Shared:
-    """Any trouble with Redis reads as a miss."""
+class RedisCache:
+    """The answers that nodes share. Any trouble with Redis reads as a miss."""
 
     def __init__(self, url: str) -> None:
         with missing_extra("redis"):
@@ -60,9 +60,11 @@ class Shared:
         return answers
 
 
-class Tail:
-    def __init__(self, calls: Calls, shared: Shared | None) -> None:
-        self._calls, self._shared = calls, shared
+class AnswerCache:
+    """Remembers the engine's answers. Concurrent misses on one key share a single call."""
+
+    def __init__(self, calls: Calls, redis: RedisCache | None) -> None:
+        self._calls, self._redis = calls, redis
         # It holds futures, so that all who miss on one key wait for one call.
         self._cache: Cache[Future[Answers]] = Cache()
         self._lock = threading.Lock()
@@ -72,7 +74,7 @@ class Tail:
         with self._lock:
             future = self._cache.get(key)
             if future is None or (future.done() and future.exception()):
-                future = self._calls.submit(partial(self._shared.fetch, key, ask) if self._shared else ask)
+                future = self._calls.submit(partial(self._redis.fetch, key, ask) if self._redis else ask)
                 self._cache.put(key, future, _FUTURE_BYTES)
                 future.add_done_callback(partial(self._weigh, key))
             return future
