@@ -23,7 +23,7 @@ from engine.stores.events import EventStore
 from tests.cluster import Cluster, typing
 from tests.support import BIN, Collection, eventually, serving, spawn
 
-pytestmark = pytest.mark.faults
+pytestmark = [pytest.mark.faults, pytest.mark.timeout(900)]
 
 ADMIN_TOKEN = "an admin token for the faults"
 SLOWEST = 0.25

@@ -129,29 +129,33 @@ ONLY_PICKED = """
            + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) < {min_users}
 """
 
-# Each supported query in the spelling that most people use. Among equals, lower case sorts last and wins.
-TEXTS = Step(
-    "texts",
-    "id, scope, name, text",
+# All but the spelling that most people use. Among equals, lower case sorts last and wins.
+OUTVOTED = Step(
+    "outvoted",
+    "spelling",
     """
     WITH varied AS (SELECT DISTINCT id FROM spellings WHERE id <> spelling),
     used AS (
         SELECT id, spelling, count(DISTINCT who) + sum(CASE WHEN who IS NULL THEN n ELSE 0 END) AS people
         FROM searches JOIN varied USING (id) GROUP BY id, spelling
-    ),
-    outvoted AS (
-        SELECT spelling FROM (
-            SELECT spelling, row_number() OVER (PARTITION BY id ORDER BY people DESC NULLS LAST, text DESC) AS place
-            FROM spellings JOIN varied USING (id) LEFT JOIN used USING (id, spelling)
-        ) ranked WHERE place > 1
     )
+    SELECT spelling FROM (
+        SELECT spelling, row_number() OVER (PARTITION BY id ORDER BY people DESC NULLS LAST, text DESC) AS place
+        FROM spellings JOIN varied USING (id) LEFT JOIN used USING (id, spelling)
+    ) ranked WHERE place > 1
+    """,
+)
+TEXTS = Step(
+    "texts",
+    "id, scope, name, text",
+    """
     SELECT id, scope, name, text FROM spellings JOIN supported USING (id) ANTI JOIN outvoted USING (spelling)
     WHERE ranking = 0
     """,
 )
 
 # From the events to the queries that enough people searched for, in this order.
-COUNTING = (SEARCHES, FRAGMENTS, FINISHED, DAILY, SURE, FINDERS, SUPPORTED, TEXTS)
+COUNTING = (SEARCHES, FRAGMENTS, FINISHED, DAILY, SURE, FINDERS, SUPPORTED, OUTVOTED, TEXTS)
 
 # The small undecayed share keeps long-past queries in the order of their counts, instead of at zero.
 # Each report of no results cancels a silent user too: the same search, as a browser reported it.
