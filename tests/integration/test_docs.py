@@ -47,6 +47,13 @@ def check(command, expected, monkeypatch):
     eventually(holds, 20 if "curl" in command else 0)  # The service follows a change within seconds.
 
 
+def test_the_example_settings_are_valid(tmp_path, monkeypatch):
+    [example] = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text())
+    (tmp_path / "foretype.toml").write_text(example)
+    monkeypatch.chdir(tmp_path)
+    assert Settings().collection("shop").half_life == 14
+
+
 def test_every_setting_is_documented_and_every_link_leads_somewhere():
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/settings.md").read_text()))
     assert {*Settings.model_fields, *CollectionSettings.model_fields} - named == {"collections"}
