@@ -35,6 +35,9 @@ class Version:
     def __init__(self, reader):
         self.reader, self.overlays, self._clock = reader, Overlays(reader), count(1)
 
+    def as_built(self):
+        return Version(self.reader)
+
     def under(self, rules=None, trends=(), now=0):
         old = self.overlays
         self.overlays = Overlays(self.reader, rules or Rules(), trends, old.changes, now, earlier=old)

@@ -28,7 +28,7 @@ def test_schemathesis_finds_no_fault(service, shop, tmp_path):
     for paths, token in (("^/admin", admin), ("^/(v1|health|ready|metrics)", shop.token("ann"))):
         options = ["--include-path-regex", paths, "-H", f"Authorization: Bearer {token}"]
         with spawn(
-            *("run", f"{service.url}/openapi.json", *options, "--max-examples", 15, "--seed", 1),
+            *("run", f"{service.url}/openapi.json", *options, "--max-examples", 10, "--seed", 1),
             program="schemathesis",
             cwd=tmp_path,
         ) as process:

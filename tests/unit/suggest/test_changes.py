@@ -20,10 +20,15 @@ from suggest.search import Search
 from tests.unit.suggest.test_cases import cases_in, check
 
 
+@pytest.fixture(scope="module")
+def nearly_empty(version_of):
+    return version_of(["zzz"])
+
+
 @pytest.mark.parametrize("scope", ["", "team"])
 @pytest.mark.parametrize("case", cases_in("words.jsonl"), ids=lambda case: case["fault"])
-def test_every_kind_of_match_holds_for_a_put(version_of, case, scope):
-    version = version_of(["zzz"])
+def test_every_kind_of_match_holds_for_a_put(nearly_empty, case, scope):
+    version = nearly_empty.as_built()
     for row in case["rows"]:
         text, count = (row, 1) if isinstance(row, str) else row
         version.put({"text": text, "count": count, "scope": scope})
