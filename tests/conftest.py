@@ -28,6 +28,11 @@ def pytest_configure(config):
         os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A gzip or zip holds the time at which it was made, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_settings_of_the_developer(tmp_path_factory):
     """No test may reach the developer's own engine or home."""
