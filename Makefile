@@ -6,7 +6,7 @@ TOOLS := .venv/.tools
 # Without cached bytecode, each of the many commands that the tests run would compile Foretype again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-browser test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
+.PHONY: demo test test-end-to-end test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
 	lint format install requirements bench bench-catalogue bench-code bench-composing bench-experiments \
 	bench-filters bench-logs bench-release bench-scale bench-tenants
 
@@ -14,12 +14,12 @@ demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
 
 # Most tests wait for a server part of the time, so more of them run at once than there are cores.
-AT_ONCE ?= -n 4 --dist worksteal
+END_TO_END := tests/integration/browser tests/integration/test_docs.py tests/integration/engine/test_local.py
 test: $(TOOLS)
-	$(BIN)/pytest $(AT_ONCE) --ignore tests/integration/browser
+	$(BIN)/pytest -n 4 --dist worksteal $(END_TO_END:%=--ignore %)
 
-test-browser: $(TOOLS)
-	$(BIN)/pytest -n 2 --dist worksteal tests/integration/browser
+test-end-to-end: $(TOOLS)
+	$(BIN)/pytest -n 2 --dist worksteal $(END_TO_END)
 
 # The other engines run what talks to an engine.
 ENGINE_TESTS ?= tests/integration --ignore tests/integration/browser --ignore tests/integration/engine/test_local.py

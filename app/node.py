@@ -11,10 +11,10 @@ from app.callers import Callers
 from app.counters import NODE, Counters
 from app.fallback.context import RequestContext
 from app.http import IN_EXPERIMENT, Problem, Reply
-from app.live.catalog import Catalog
 from app.live.collection import Collection
+from app.live.collections import LiveCollections
 from app.parameters import split_bucket
-from app.replies import member_reply, public_reply
+from app.replies import public_reply, token_reply
 from core.cache import BUDGET
 from core.settings import Settings
 from engine.connection import connect
@@ -31,8 +31,8 @@ class Node:
         self.settings, self.callers = settings, Callers(settings)
         self._start({})
         # With `gunicorn --preload` this runs before the fork, which no thread or connection survives.
-        os.register_at_fork(after_in_child=lambda: self._start(self.catalog.collections))
-        self.catalog.settled.wait(FIRST_LOAD_SECONDS)
+        os.register_at_fork(after_in_child=lambda: self._start(self.live.collections))
+        self.live.settled.wait(FIRST_LOAD_SECONDS)
 
     def suggest(
         self,
@@ -43,14 +43,14 @@ class Node:
         context: RequestContext,
     ) -> Reply:
         try:
-            collection = self.catalog.get(name)
-            trial = self.catalog.trials.served.get(name)
+            collection = self.live.get(name)
+            trial = self.live.trials.served.get(name)
             if b"bucket=" in query_string:
                 bucket, query_string = split_bucket(query_string)
                 if trial and bucket is not None and bucket < trial.share:
                     collection = trial.collection
             if authorization and (caller := self.callers.identify(name, authorization)):
-                reply = member_reply(collection, query_string, caller, context)
+                reply = token_reply(collection, query_string, caller, context)
             else:
                 reply = public_reply(collection, query_string, if_none_match, context)
         except Problem as problem:
@@ -62,9 +62,9 @@ class Node:
         self.counters = Counters(self.settings)
         on_error = partial(self.counters.add, NODE, "engine_errors")
         self.backend = Backend(self.settings, connect(self.settings, ENGINE_SECONDS), on_error)
-        self.catalog = Catalog(self.backend, inherited)
-        self.intake = Intake(self.backend, self.catalog, self.counters)
-        for work in (self.catalog.follow, partial(trendwatch.watch, self.backend, self.catalog)):
+        self.live = LiveCollections(self.backend, inherited)
+        self.intake = Intake(self.backend, self.live, self.counters)
+        for work in (self.live.follow, partial(trendwatch.watch, self.backend, self.live)):
             threading.Thread(target=work, daemon=True).start()
         if keys := self.callers.provider_keys:
             threading.Thread(target=keys.follow, daemon=True).start()

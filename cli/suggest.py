@@ -49,7 +49,7 @@ def suggest(
         served = open_version(settings, versions, versions.get(version))
         now = versions.state.now()
         trends = read_trends(versions.state, collection).current(now)
-        served = served.under(served.rules, trends, served.overlays.changes, now)
+        served = served.with_overlays(served.rules, trends, served.overlays.changes, now)
         given = urlencode(
             {"q": text, "size": size, "filter": filters, **narrowing}, doseq=True, errors="replace"
         )

@@ -112,7 +112,7 @@ class Rules(BaseModel, frozen=True):
     def pins_at(self, now: float) -> list[Pin]:
         return [pin for pin in self.pins if pin.holds_at(now)]
 
-    def succeed(self, earlier: "Rules") -> list[str]:
+    def take_over(self, earlier: "Rules") -> list[str]:
         """Take over what was worked out for the earlier rules, and return the blocks that came or went."""
         if earlier is self:
             return []

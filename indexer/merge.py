@@ -46,7 +46,7 @@ def merge(
     _credit_listed_rows(workspace)
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
     distinct = batches(_distinct(in_order, tally), _ROWS_AT_ONCE)
-    workspace.spool_lines("merged", MERGED, workspace.cores.map(partial(with_keys, synonyms), distinct))
+    workspace.spool_lines("merged", MERGED, workspace.pool.map(partial(with_keys, synonyms), distinct))
     if has_catalogue:
         drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.

@@ -1,4 +1,4 @@
-"""Building a version's files with no engine, for tests and benchmarks of matching."""
+"""Building a version's files with no engine, so that matching can be tried and tested without one."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime

@@ -2,28 +2,31 @@
 
 import gc
 import os
+import pickle
 import signal
 import threading
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from multiprocessing import get_context, parent_process
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from core.limits import usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_FEW_BATCHES = 3  # So few are done sooner than a process starts.
+_FEW_BATCHES = 3  # Up to this many take less time than starting a process.
 
 
-class Cores:
-    """A pool of processes. It starts only when there is work enough for it."""
+class ProcessPool:
+    """One process for each core. They start only when there is work enough for them."""
 
-    def __init__(self) -> None:
-        self._processes = usable_cores()
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._processes = folder, usable_cores()
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, function: Callable[[T], R], work: Iterable[T]) -> Iterator[R]:
@@ -35,13 +38,13 @@ class Cores:
             return
         # Not forked, since DuckDB and the build lock have threads.
         self._pool = self._pool or ProcessPoolExecutor(self._processes, get_context("spawn"), _prepare)
-        running: deque[Future[R]] = deque()
+        running: deque[Future[Path]] = deque()
         for batch in chain(first, work):
-            running.append(self._pool.submit(function, batch))
+            running.append(self._pool.submit(_into_file, function, batch, self._folder / uuid.uuid4().hex))
             if len(running) > 2 * self._processes:
-                yield running.popleft().result()
+                yield _from_file(running.popleft().result())
         while running:
-            yield running.popleft().result()
+            yield _from_file(running.popleft().result())
 
     def close(self) -> None:
         if self._pool:
@@ -67,6 +70,18 @@ def in_background(work: Callable[[], R]) -> Future[R]:
     return future
 
 
+def _into_file(function: Callable[[T], R], batch: T, path: Path) -> Path:
+    """If a process died while it sent a large result through the pool's pipe, the pool would wait for ever."""
+    path.write_bytes(pickle.dumps(function(batch)))
+    return path
+
+
+def _from_file(path: Path) -> Any:
+    result = pickle.loads(path.read_bytes())
+    path.unlink()
+    return result
+
+
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the build itself to handle.
     gc.set_threshold(100_000)
@@ -74,7 +89,7 @@ def _prepare() -> None:
 
 
 def _end_with_the_build() -> None:
-    """A build that is killed cannot end its pool."""
+    """Exit when the parent dies, since a killed build cannot shut its pool down."""
     if build := parent_process():
         build.join()
         os._exit(1)

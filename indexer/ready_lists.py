@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from core.index.manifest import READY_LISTS, Manifest
+from core.index.manifest import LISTS_VERSION, READY_LISTS, Manifest
 from core.index.store import Pair, write_store
 from indexer.parallel import batches
 from indexer.workspace import Workspace
@@ -12,30 +12,34 @@ from suggest.reader import Reader
 from suggest.ready_lists import MAX_TYPED_CHARS, list_key, make_list
 
 _MAX_LISTS = 150_000
-_ENTRIES_PER_LIST = 2  # so that a small collection's build stays quick
-_MAX_BYTES = 128 << 20
+_MAX_LISTS_PER_ENTRY = 0.5  # so that a small collection's build stays quick
+_MAX_FILE_BYTES = 128 << 20
 _LISTS_AT_ONCE = 2_000
 
 
 def write_ready_lists(workspace: Workspace, manifest: Manifest) -> list[Path]:
-    """Code has none, since its lists depend on letter case and on much else."""
-    if manifest.has_code or not (likeliest := _likeliest_keystrokes(workspace, manifest)):
+    """They serve only callers with no token, and a list of code has no `Validity`."""
+    if (
+        manifest.needs_token
+        or manifest.has_code
+        or not (likeliest := _likeliest_keystrokes(workspace, manifest))
+    ):
         return []
     lists: list[Pair] = []
     size, make = 0, partial(_make, manifest.model_copy(), workspace.folder)
-    for some in workspace.cores.map(make, batches(likeliest, _LISTS_AT_ONCE)):
+    for some in workspace.pool.map(make, batches(likeliest, _LISTS_AT_ONCE)):
         lists += some
-        if (size := size + sum(len(stored) for _, stored in some)) > _MAX_BYTES:
+        if (size := size + sum(len(stored) for _, stored in some)) > _MAX_FILE_BYTES:
             break
     with write_store(path := workspace.folder / READY_LISTS) as store:
         store.put(READY_LISTS, sorted(lists))
-    manifest.ready_lists = len(lists)
+    manifest.lists_version = LISTS_VERSION
     return [path]
 
 
 def _likeliest_keystrokes(workspace: Workspace, manifest: Manifest) -> list[str]:
     """People type the start of a text, or of one of its words, about as often as that text is popular."""
-    wanted = min(manifest.public.in_table // _ENTRIES_PER_LIST, _MAX_LISTS)
+    wanted = min(int(manifest.public.in_table * _MAX_LISTS_PER_ENTRY), _MAX_LISTS)
     starts = workspace.stream(f"""
         WITH best AS (
             SELECT lower(entry ->> 1)[:{MAX_TYPED_CHARS}] AS text, exp(popularity) AS weight FROM entries

@@ -6,7 +6,7 @@ from core.index.names import RUNS
 from core.safety.junk import is_junk
 from core.text.languages import stop_words
 from indexer.rows import Origin, Row
-from indexer.sources.searches import text_key
+from indexer.sources.searches import text_hash_sql
 from indexer.workspace import Workspace
 
 MAX_RUNS = 500_000  # the heaviest, in each scope
@@ -39,7 +39,7 @@ def cut_into_runs(workspace: Workspace, texts: str) -> None:
                 FROM ends
             )
             SELECT id, scope, is_ending::INT AS ends, array_to_string(words[last - more : last], ' ') AS text,
-                   {text_key("scope", "text")} AS run
+                   {text_hash_sql("scope", "text")} AS run
             FROM spans""",
     )
 

@@ -22,7 +22,7 @@ from engine.scroll import hits, scroll
 from engine.stores.events import EventStore
 from engine.stores.versions import Versions
 from indexer.long_data import LongData
-from indexer.parallel import Cores
+from indexer.parallel import ProcessPool
 
 _FETCH_ROWS = 10_000
 _OBJECTS_PER_COLLECTION = 100_000
@@ -35,7 +35,7 @@ class Workspace:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
         self.long_data = LongData(folder / "long-data")
-        self.cores = Cores()
+        self.pool = ProcessPool(folder)
         self.db = duckdb.connect(
             config={
                 "memory_limit": f"{settings.memory_limit}B",
@@ -117,7 +117,10 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
     try:
         yield workspace
     except BrokenExecutor as error:
-        raise ForetypeError("A process of the build was killed, most likely for lack of memory.") from error
+        raise ForetypeError(
+            "A process of the build was killed, most likely for lack of memory. "
+            "It runs one for each core: allow it more memory, or fewer cores with `taskset`."
+        ) from error
     except duckdb.OutOfMemoryException as error:
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
     except (duckdb.IOException, lmdb.Error, sqlite3.OperationalError) as error:
@@ -129,7 +132,7 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
     finally:
         gc.set_threshold(*thresholds)
         workspace.db.interrupt()  # After Ctrl-C, closing would wait for the query's other threads.
-        workspace.cores.close()
+        workspace.pool.close()
         workspace.db.close()
         workspace.long_data.close()
         claim.remove()

@@ -20,7 +20,7 @@ def blocked_entries(
 ) -> Bitmap:
     """Only the entries that are new, or hold the words of a block that came or went, are judged again."""
     old_rules, old_changes, old_blocked = earlier or (Rules(), changes, NOTHING)
-    blocked, changed_blocks = BitMap(old_blocked), rules.succeed(old_rules)
+    blocked, changed_blocks = BitMap(old_blocked), rules.take_over(old_rules)
     unjudged: dict[Segment, Bitmap] = dict.fromkeys(
         (*reader.segments, changes.public, changes.private), NOTHING
     )

@@ -44,7 +44,8 @@ class Overlays:
         self.blocked: Bitmap = blocked_entries(reader, rules, changes, known)
         self.hidden = self.blocked | changes.replaced
         # The only entry that held some search's words may have gone since the build.
-        self.may_lack_stock = manifest.has_catalogue and bool(self.hidden) and reader.has_every_entry
+        needs_stock = manifest.has_catalogue and (manifest.has_searches or manifest.has_messages)
+        self.may_lack_stock = needs_stock and bool(self.hidden) and manifest.public.is_complete
         self._views = Memo(partial(_views, reader, changes, self.hidden), size_of)
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
@@ -92,11 +93,11 @@ class Overlays:
             self._trend_entries[place] = self._trend_entry(self.trends[place], _ANYONE)
         return self._trend_entries[place]
 
-    def alters_lists_for(self, typed: str) -> bool:
+    def may_alter_list(self, typed: str) -> bool:
         """Whether a pin, a trend or a lack of stock may have a say in the list for that folded text."""
         return typed in self.pinned or self.trending.has_match(typed) or self.may_lack_stock
 
-    def is_alike_in_public(self, other: "Overlays") -> bool:
+    def gives_same_public_replies(self, other: "Overlays") -> bool:
         """Whether they differ only for callers with a token."""
         return (
             self.rules is other.rules

@@ -1,7 +1,7 @@
 """The whole ranking policy, as data. Its part on single words is `Spelling`, in typo/costs.py.
 
 A score is `popularity - costs`, both natural logarithms: a cost of 4.6 makes an entry rank as if it were
-100 times rarer.
+100 times rarer. After a change here, raise LISTS_VERSION in core/index/manifest.py.
 """
 
 from dataclasses import dataclass
@@ -14,9 +14,8 @@ from typo.costs import SPELLING, Spelling
 class Code:
     """The part of the profile that is about the names in code."""
 
-    exact_name: float = (
-        50.0  # a gain. It comes again for the same style, and again for its own class or module.
-    )
+    # A gain. It comes again for the same style, and again for its own class or module.
+    exact_name: float = 50.0
     other_style: float = 0.5  # for other letter case or punctuation, and again if the first letter differs
     abbreviation: float = 1.0  # for any match that does not spell the name's start
     any_order: float = 2.5
@@ -67,9 +66,8 @@ class Profile:
     shortest_ending: int = 2  # A shorter one is completed by itself only if the list would be empty.
     most_added_words: int = 2  # after an ending that is not the whole typed text
     partial_places: int = 2  # what they leave to partial matches
-    clear_slip: float = (
-        7.5  # the most that a typo may cost to be mended in them: one edit, past the first letter
-    )
+    # The most that a typo may cost to be mended in them: one edit, past the first letter.
+    clear_slip: float = 7.5
     shortest_mended_word: int = 4
     shortest_clear_word: int = 8  # A shorter one is mended only if it then makes a run with a neighbour.
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from core.index.keys import ID, facet_key
-from core.index.manifest import READY_LISTS, Manifest
+from core.index.manifest import LISTS_VERSION, READY_LISTS, Manifest
 from core.index.segment import Segment, open_segment
 from core.index.store import Store
 from core.safety.screen import Screen
@@ -28,7 +28,8 @@ class Reader:
             open_segment(folder / "private", manifest.private) if manifest.private.entries else None
         )
         self.segments = [segment for segment in (self.public, self.private) if segment]
-        self.ready_lists = Store(folder / READY_LISTS).section(READY_LISTS) if manifest.ready_lists else None
+        has_lists = manifest.lists_version == LISTS_VERSION
+        self.ready_lists = Store(folder / READY_LISTS).section(READY_LISTS) if has_lists else None
         self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
         self._public_part = VisibleSegment(self.public, Lattices(self.speller, self.public.words))
         self._private_by_scopes = visible_by_scopes(self.private, manifest.top_word) if self.private else None

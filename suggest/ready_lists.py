@@ -10,7 +10,7 @@ from suggest.start import start_search
 from suggest.validity import Validity
 
 MAX_TYPED_CHARS = 40
-_MAX_BYTES = 8_000
+_MAX_LIST_BYTES = 8_000
 
 
 class ReadyList(Struct, array_like=True, gc=False):
@@ -31,7 +31,9 @@ def make_list(overlays: Overlays, typed: str) -> bytes | None:
         return None
     suggestions = msgspec.json.encode(list(map(reply.public, found)))
     return (
-        msgspec.msgpack.encode(ReadyList(suggestions, validity)) if len(suggestions) <= _MAX_BYTES else None
+        msgspec.msgpack.encode(ReadyList(suggestions, validity))
+        if len(suggestions) <= _MAX_LIST_BYTES
+        else None
     )
 
 
@@ -44,5 +46,5 @@ def find_list(overlays: Overlays, typed: str) -> ReadyList | None:
 
 
 def list_key(typed: str) -> bytes:
-    """Letter case alters no list of an ASCII text. The mark is there because a key cannot be empty."""
+    """An ASCII text has the same list in any letter case. The `|` is there because LMDB refuses an empty key."""
     return b"|" + typed.encode().lower() if typed.isascii() else b"|" + typed.encode()

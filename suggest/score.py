@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 from operator import attrgetter, itemgetter
+from typing import Literal
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -13,6 +14,9 @@ from core.text.words import Span
 from suggest.profile import PROFILE
 
 Costs = tuple[tuple[str, float], ...]  # each with the name of its liberty
+Slot = Literal[
+    "pinned", "history", "best completion", "by score", "equals the typed text", "composed", "qualifier"
+]
 
 NO_COMPLETION = ("no completion", PROFILE.no_completion)
 _SCORE = attrgetter("score")
@@ -32,7 +36,7 @@ class Candidate(Struct, gc=False):
     terms: Sequence[Term] = ()
     spans: Sequence[Span] = ()
     origin: str = "table"
-    slot: str = "by score"
+    slot: Slot = "by score"
     highlights: list[Span] | None = None  # in its text, if they are not those of `read_as`
 
     def costing(self, name: str, cost: float) -> None:

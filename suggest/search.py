@@ -1,9 +1,7 @@
 """One keystroke against one version. Dearer candidates are sought only while the list is short or a word is doubted."""
 
-from array import array
 from collections.abc import Mapping, Sequence
 from functools import partial
-from math import inf
 
 from core.index.entries import Entry
 from core.index.keys import text_key
@@ -21,7 +19,7 @@ from suggest.query import Query, Typed
 from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
 from suggest.score import NO_COMPLETION, Candidate, Pool, scored
 from suggest.stock import is_stocked, searched
-from suggest.validity import ANY_PUT, Validity
+from suggest.validity import Validity, validity_of
 from suggest.views import View
 
 _SPARES = 6
@@ -48,14 +46,17 @@ class Search:
         self._forms, self._guesses = Pool(), Pool()
         # Each with the view and the subquery that it is asked for. A fuzzy one has no subquery.
         self.questions: dict[Question, tuple[View, Subquery | None]] = {}
+        self._doubted: list[str] = []
+        self._find()
 
+    def _find(self) -> None:
         for view in self._views:
             candidates.add_completions(self._matches, view, self._typed, self._size)
         is_known_text = False
         if len(self._matches) < self._size:
             is_known_text = self._is_known_text(self._matches)
             self._match_words()
-        elif overlays.changes and self._matches.floor(self._size) < self._reader.manifest.public.floor:
+        elif self._overlays.changes and self._matches.floor(self._size) < self._reader.manifest.public.floor:
             # An entry that was put may rank below those that only the engine holds.
             self._ask_beyond_the_table(Subquery(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
@@ -64,7 +65,7 @@ class Search:
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
         if not self._doubted and self._matches and self._matches.first.match == "words":
-            self._mend()
+            self._correct_scattered_match()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
         found = slots.fill(self.pool(answers), self._overlays, self._query, self._typed, history)
@@ -76,25 +77,15 @@ class Search:
                 self._take_answer(question, options)
             self._doubted = self._doubted_words()
         pool = self._with_guesses() if self._forms or self._guesses else self._matches
-        if self._overlays.may_lack_stock:
+        if self._overlays.may_lack_stock and (self._reader.has_every_entry or not self._query.scopes):
             self._drop_unstocked(pool)
         return pool
 
     def validity(self, shown: Sequence[Candidate]) -> Validity | None:
         """None if the finished list depends on more than its own entries and the puts that could enter it."""
-        typed = self._typed
-        if self._doubted or self.questions or not shown or self._overlays.alters_lists_for(typed.folded):
+        if self._doubted or self.questions:
             return None
-        matches, is_full = {one.match for one in shown}, len(shown) == self._size
-        if not matches <= {"prefix", "inner"} or (self._reader.manifest.composes and not is_full):
-            return None
-        if "inner" in matches or not is_full:
-            floor = ANY_PUT
-        elif shown[0].slot != "best completion" or self._query.locales or typed.folded != typed.accented:
-            floor = -inf  # Popularity alone does not decide.
-        else:
-            floor = min([one.score for one in shown])
-        return Validity(typed.folded, array("I", [one.entry.rank for one in shown]).tobytes(), floor)
+        return validity_of(shown, self._overlays, self._query, self._typed)
 
     def _drop_unstocked(self, pool: Pool) -> None:
         for key, candidate in list(pool.items()):
@@ -105,8 +96,9 @@ class Search:
 
     def _match_words(self) -> None:
         subquery = Subquery(self._typed.terms, self._typed.folded)
-        for view in self._views if subquery.terms else ():
-            candidates.add_matches(self._matches, view, subquery, self._size)
+        if subquery.terms:
+            for view in self._views:
+                candidates.add_matches(self._matches, view, subquery, self._size)
         self._ask_beyond_the_table(subquery)
 
     def _doubted_words(self) -> list[str]:
@@ -126,10 +118,10 @@ class Search:
             return False
         public, terms = [view for view in self._global_views if not view.scopes], self._typed.terms
         return any(
-            not (view.holding(terms) <= view.blocked or guesses.suspects(view, terms)) for view in public
+            not (view.holding(terms) <= view.hidden or guesses.suspects(view, terms)) for view in public
         )
 
-    def _mend(self) -> None:
+    def _correct_scattered_match(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
         public = self._global_views[0]
         for word, subquery in guesses.mended_completions(public, self._typed, public.speller.neighbours):
@@ -143,7 +135,7 @@ class Search:
             mended = [subquery for _, subquery in guesses.mended_completions(view, typed, choices_for)]
             self._add_subqueries(found, view, mended, only_completions=True)
         if len(found) < self._size and not self._is_known_text(found):
-            self._guess_widely()
+            self._try_all_rewrites()
         elif len(self._matches) < self._size and not self._is_known_text(found):
             self._add_rewrites("forms")
         if not self._reader.has_every_entry:
@@ -152,18 +144,23 @@ class Search:
         if not self._matches and len(typed.folded) >= _SHORTEST_FUZZY:
             self._ask_fuzzily()
 
-    def _guess_widely(self) -> None:
+    def _try_all_rewrites(self) -> None:
         typed, found = self._typed, self._guesses
-        for view in self._global_views if not self._doubted else ():
-            for subquery in guesses.in_other_layout(view, typed):
-                self._add_subqueries(found, view, [subquery])
-                self._ask_beyond_the_table(subquery)
+        if not self._doubted:
+            self._try_other_layout()
         # First change only the words that look wrong. If that explains nothing, any word may be, or be left out.
         self._add_rewrites("suspects")
         if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
             self._add_rewrites("any word")
-            for view in self._global_views if not self._forms else ():
-                add_partial_matches(found, view, self._global_views, typed, self._size)
+            if not self._forms:
+                for view in self._global_views:
+                    add_partial_matches(found, view, self._global_views, typed, self._size)
+
+    def _try_other_layout(self) -> None:
+        for view in self._global_views:
+            for subquery in guesses.in_other_layout(view, self._typed):
+                self._add_subqueries(self._guesses, view, [subquery])
+                self._ask_beyond_the_table(subquery)
 
     def _add_rewrites(self, reach: Reach) -> None:
         for view in self._global_views:
@@ -197,17 +194,23 @@ class Search:
             is_strong = rivals and rivals[0].score >= pool.best()[0].loose_score - PROFILE.rival_margin
             rivals = rivals[: int(self._size * PROFILE.rival_share)] if is_strong and self._doubted else []
             forms = forms[: max(self._size - len(pool), 0)]
-            for match in pool.values() if rivals else ():
-                if any(word.startswith(tuple(self._doubted)) for word in words_of(fold(match.entry.text))):
-                    match.costing("doubted word", PROFILE.doubted_word)
-                    if match.is_completion:
-                        match.costing(*NO_COMPLETION)
+            if rivals:
+                self._demote_doubted(pool)
         for candidate in forms + rivals:
             pool.add(candidate)
         return pool
 
+    def _demote_doubted(self, matches: Pool) -> None:
+        for match in matches.values():
+            if any(word.startswith(tuple(self._doubted)) for word in words_of(fold(match.entry.text))):
+                match.costing("doubted word", PROFILE.doubted_word)
+                if match.is_completion:
+                    match.costing(*NO_COMPLETION)
+
     def _ask_beyond_the_table(self, subquery: Subquery) -> None:
-        for view in () if self._reader.has_every_entry else self._views:
+        if self._reader.has_every_entry:
+            return
+        for view in self._views:
             if not view.segment.part.is_complete and subquery.is_spelled_out:
                 rules, changes = self._overlays.rules, self._overlays.changes
                 is_thinned = self._query.filters or changes or rules.blocks or rules.exact
@@ -263,8 +266,11 @@ class Search:
 
 def _completed(start: str, folded: str, taken: Sequence[str]) -> str:
     """The first word of a text that starts so, other than those that are taken."""
-    for piece in folded.split():  # Finding the words of a whole text is slow.
-        for word in words_of(piece) if start in piece else ():
+    pieces = [
+        piece for piece in folded.split() if start in piece
+    ]  # Finding the words of a whole text is slow.
+    for piece in pieces:
+        for word in words_of(piece):
             if word.startswith(start) and word not in taken:
                 return word
     return start

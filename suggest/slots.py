@@ -11,7 +11,7 @@ from suggest.candidates import INNER, starts_with
 from suggest.overlays import Overlays, bare_entry
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
-from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+from suggest.score import NO_COMPLETION, Candidate, Pool, Slot, scored
 
 
 def fill(
@@ -72,7 +72,7 @@ def _leading(
     """The pins, and then the caller's history. Under a filter, each needs an entry that meets it."""
     found = {identity(one.entry.text): one.entry for one in reversed(pool.best())}
 
-    def leading(texts: Iterable[str], match: str) -> Iterator[Candidate]:
+    def leading(texts: Iterable[str], match: Slot) -> Iterator[Candidate]:
         for text in texts:
             entry = found.get(identity(text)) or overlays.find(text, query)
             if entry or not query.filters:

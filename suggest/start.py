@@ -4,7 +4,6 @@ from suggest.code.search import CodeSearch
 from suggest.messages import MessageSearch, has_operators
 from suggest.overlays import Overlays
 from suggest.query import Query
-from suggest.score import Candidate
 from suggest.search import Search
 
 
@@ -13,8 +12,3 @@ def start_search(overlays: Overlays, query: Query) -> Search | CodeSearch | Mess
     if manifest.has_messages and has_operators(query.text):
         return MessageSearch(overlays, query)
     return CodeSearch(overlays, query) if manifest.has_code else Search(overlays, query)
-
-
-def suggest(overlays: Overlays, query: Query) -> list[Candidate]:
-    """The list that the version's files give, without the engine."""
-    return start_search(overlays, query).finish()

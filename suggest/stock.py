@@ -13,7 +13,9 @@ from typo.lattice import possible_holders
 def is_stocked(views: Sequence[View], text: str) -> bool:
     """Whether a listed entry that the query may see holds each of the words, in some form."""
     _, terms = terms_of(f"{text} ")
-    for view in views if 0 < len(terms) <= PROFILE.max_words else ():
+    if not 0 < len(terms) <= PROFILE.max_words:
+        return False
+    for view in views:
         if not view.locale:
             holders = possible_holders(
                 view.lattices.joined(terms, view.lattices.columns(terms)), view.accepted

@@ -39,7 +39,7 @@ class View(Struct, gc=False):
     segment: Segment
     lattices: Lattices
     accepted: Bitmap | None  # by locale, scope and filters; None stands for all entries
-    blocked: Bitmap
+    hidden: Bitmap  # blocked, deleted or replaced
     scopes: tuple[str, ...] = ()  # if its entries are private
     locale: str = ""
     scale: float = 0.0  # added to a popularity, so that a locale's are on the scale of the global ones
@@ -47,11 +47,11 @@ class View(Struct, gc=False):
 
     def completions(self, folded: str) -> Iterator[int]:
         """The entries with a text or alias that starts so, best first."""
-        key, accepted, blocked = text_key(self.locale, folded), self.accepted, self.blocked
+        key, accepted, hidden = text_key(self.locale, folded), self.accepted, self.hidden
         first = self.segment.texts.first(key)
         ranks: Iterator[int] = iter(first) if accepted is None else filter(accepted.__contains__, first)
-        if blocked:
-            ranks = filterfalse(blocked.__contains__, ranks)
+        if hidden:
+            ranks = filterfalse(hidden.__contains__, ranks)
         return chain(ranks, self._completions_after(key, first[-1])) if len(first) == TOP_K else ranks
 
     def _completions_after(self, key: str, rank: int) -> Iterator[int]:
@@ -67,7 +67,7 @@ class View(Struct, gc=False):
 
     def allowed(self, entries: Bitmap) -> Bitmap:
         entries = entries if self.accepted is None else entries & self.accepted
-        return entries - self.blocked if self.blocked else entries
+        return entries - self.hidden if self.hidden else entries
 
     @property
     def speller(self) -> Speller:
@@ -100,7 +100,7 @@ def views_of(
     parts: Sequence[VisibleSegment],
     locales: Iterable[str],
     filters: Filters,
-    blocked: Bitmap,
+    hidden: Bitmap,
 ) -> list[View]:
     """The most specific locale first. The last view of each segment is its global list."""
     known = [locale for locale in locales if locale in manifest.locale_totals]
@@ -116,7 +116,7 @@ def views_of(
             ):
                 with_any = _with_any(segment, values)
                 accepted = with_any if accepted is None else accepted & with_any
-            views.append(View(segment, part.lattices, accepted, blocked, part.scopes, locale, scale, costs))
+            views.append(View(segment, part.lattices, accepted, hidden, part.scopes, locale, scale, costs))
     return views
 
 

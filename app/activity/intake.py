@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from app.backend import Backend
 from app.counters import NODE, Counters
 from app.http import Problem
-from app.live.catalog import Catalog
+from app.live.collections import LiveCollections
 from core.events import Event, Sighting
 from core.tokens import Caller
 from engine.refusals import EngineError
@@ -17,8 +17,8 @@ from engine.refusals import EngineError
 class Intake:
     """One worker's door for events, with its rate limit."""
 
-    def __init__(self, backend: Backend, catalog: Catalog, counters: Counters) -> None:
-        self._backend, self._catalog, self._counters = backend, catalog, counters
+    def __init__(self, backend: Backend, live: LiveCollections, counters: Counters) -> None:
+        self._backend, self._live, self._counters = backend, live, counters
         self._minute, self._sent = 0, Counter[tuple[str, str, str]]()
 
     def store(self, name: str, events: Sequence[Event], caller: Caller | None, address: str) -> None:
@@ -36,7 +36,7 @@ class Intake:
                 self._counters.add(name, sighting.event.type)
 
     def forget(self, name: str, caller: Caller, query: str | None) -> None:
-        self._catalog.get(name)
+        self._live.get(name)
         with self._writing(name, caller.user, 1, "deletions"):
             self._backend.events.forget([caller.user], name, query)
         self._backend.histories.drop(name, caller.user)
@@ -44,9 +44,9 @@ class Intake:
     def _is_private(self, name: str, caller: Caller | None) -> bool:
         """A collection that is declared here takes events before its first build, which may need them."""
         declared = self._backend.settings.collections.get(name)
-        if declared and name not in self._catalog.collections and declared.learns_alone:
+        if declared and name not in self._live.collections and declared.learns_alone:
             return False
-        collection = self._catalog.get(name)
+        collection = self._live.get(name)
         if not caller:
             collection.require_public()
         return collection.overlays.private_searches

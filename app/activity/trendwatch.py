@@ -10,8 +10,8 @@ from math import exp
 from typing import NoReturn
 
 from app.backend import Backend
-from app.live.catalog import Catalog
 from app.live.collection import Collection
+from app.live.collections import LiveCollections
 from core.safety.junk import is_junk
 from core.trends import MAX_TRENDS, Trends, spikes
 from engine.refusals import EngineError
@@ -28,16 +28,16 @@ LASTING_SECONDS = 300.0
 log = logging.getLogger("foretype")
 
 
-def watch(backend: Backend, catalog: Catalog) -> NoReturn:
+def watch(backend: Backend, live: LiveCollections) -> NoReturn:
     state, events = State(backend.engine, timeout=10), EventStore(backend.engine, timeout=30)
     retention = Retention(state)
     while True:
-        # Another worker leads, or the engine is away, which the catalog reports.
+        # Another worker leads, or the engine is away, which the collections' own thread reports.
         with _logged("watch for trends"), suppress(LockedError, EngineError):
             retention.declare()
             time.sleep(ROUND_SECONDS)  # Nodes that start together all declare before any deletes.
             if events.exists():
-                _lead(events, catalog, state, retention)
+                _lead(events, live, state, retention)
         time.sleep(1)
 
 
@@ -51,11 +51,11 @@ def _logged(task: str) -> Iterator[None]:
         )
 
 
-def _lead(events: EventStore, catalog: Catalog, state: State, retention: Retention) -> NoReturn:
+def _lead(events: EventStore, live: LiveCollections, state: State, retention: Retention) -> NoReturn:
     with Lock(state, "trends", lease=LEASE_SECONDS) as lock:
         while True:
             started = time.monotonic()
-            for collection in catalog.collections.values():
+            for collection in live.collections.values():
                 with _logged(f"find the trends of {collection.name}"):
                     found = _find_trends(events, collection)
                     if found.trends or collection.trends:

@@ -33,7 +33,6 @@ class RequestContext:
 
     layer = "cache"  # the deepest that it took to answer
     degraded = False
-    had_ready_list = False
     validity: Validity | None = None  # of its list
     _futures: dict[Hashable, Future[Any]] | None = None
 

@@ -49,17 +49,19 @@ class Collection:
         self.trends: tuple[Trend, ...] = ()  # as the engine has them, shown or not
         self._pins: list[Pin] | None = None
 
-    def under(self, rules: Rules, trends: tuple[Trend, ...], changes: Changes, now: float) -> "Collection":
+    def with_overlays(
+        self, rules: Rules, trends: tuple[Trend, ...], changes: Changes, now: float
+    ) -> "Collection":
+        """The same version with these rules, trends and changes. It keeps the reply cache unless a block was lifted."""
         old, pins = self.overlays, rules.pins_at(now)
         if rules is old.rules and changes is old.changes and trends == self.trends and pins == self._pins:
             return self
         overlays = Overlays(self.reader, rules, trends, changes, now, earlier=old)
         later = Collection(self._backend, self.name, self.index, overlays)
         later.trends, later._pins = trends, pins
-        # A lifted block may bring an entry back into any list, and new changes number their entries anew.
-        if old.hidden <= overlays.hidden and changes.public is old.changes.public:
+        if old.hidden <= overlays.hidden:  # A lifted block may bring an entry back into any list.
             later.replies = self.replies
-            later.generation = self.generation + (not overlays.is_alike_in_public(old))
+            later.generation = self.generation + (not overlays.gives_same_public_replies(old))
         return later
 
     def require_public(self) -> None:

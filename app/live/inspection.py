@@ -45,7 +45,7 @@ def open_version(
     state, journal = versions.state, Journal(versions.state, versions.collection)
     head = journal.head(since := version.manifest.position)
     changes = served.overlays.changes.plus(journal.waiting(since, head), head)
-    return served.under(RuleBook(state, versions.collection).read(), (), changes, state.now())
+    return served.with_overlays(RuleBook(state, versions.collection).read(), (), changes, state.now())
 
 
 def suggested_texts(served: Collection, typed: str) -> list[str]:

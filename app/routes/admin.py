@@ -48,7 +48,7 @@ def _book(collection: str) -> RuleBook:
 @described(shapes.Names, **ADMIN_ROUTE)
 def collections() -> dict[str, list[str]]:
     """All the collections, also those that have no live version yet."""
-    names = set(node().catalog.collections)
+    names = set(node().live.collections)
     with suppress(EngineError):
         names.update(collection_names(node().backend.engine))
     return {"collections": sorted(names)}
@@ -58,7 +58,7 @@ def collections() -> dict[str, list[str]]:
 @described(shapes.Overview, **ADMIN_ROUTE)
 def overview(collection: str) -> dict[str, Any]:
     """A collection's versions, blocks, pins and trends."""
-    versions, served = versions_of(collection), node().catalog.collections.get(collection)
+    versions, served = versions_of(collection), node().live.collections.get(collection)
     history, rules = versions.history(), _book(collection).read()
     blocks, trends = _blocks(rules), read_trends(versions.state, collection)
     current = [one for one in trends.current(versions.state.now()) if not rules.blocks_text(one.text)]
@@ -103,7 +103,7 @@ def _blocks(rules: Rules) -> list[tuple[str, bool]]:
 @described(shapes.Explained, query=shapes.ExplainQuery, **ADMIN_ROUTE)
 def explain(collection: str) -> dict[str, Any]:
     """Suggestions, each with its origin and the parts of its score."""
-    served, scopes = node().catalog.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
+    served, scopes = node().live.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
     query, _ = query_of(request.query_string, served.facets, tuple(sorted(set(map(scope_tag, scopes)))))
     body = replies.body(
         served, query, served.answer(query, context := RequestContext()), context, explain=True
@@ -136,7 +136,7 @@ def diff(collection: str) -> dict[str, Any]:
 @described(shapes.Stats, **ADMIN_ROUTE)
 def stats(collection: str) -> dict[str, Any]:
     """This node's replies since it started, and all nodes' events in the last day."""
-    totals = node().counters.totals(node().catalog.get(collection).name)
+    totals = node().counters.totals(node().live.get(collection).name)
     return {
         "latency": [
             {"seconds": None if bound == inf else bound, "replies": int(totals[bound])} for bound in BUCKETS
@@ -179,7 +179,7 @@ def unblock(collection: str) -> tuple[str, int, dict[str, str]]:
     """Lift a block. The header Foretype-Needs-Build says that its entries return only with the next build."""
     given = body_as(_BLOCK)
     _book(collection).unblock([given.text], exact=given.exact if "exact" in given.model_fields_set else None)
-    served = node().catalog.collections.get(collection)
+    served = node().live.collections.get(collection)
     needs_build = served and served.overlays.was_left_out(given.text)
     return "", 204, {"Foretype-Needs-Build": "true"} if needs_build else {}
 

@@ -59,8 +59,8 @@ def arguments_as(shape: type[Model]) -> Model:
 def versions_of(collection: str) -> Versions:
     """One that has no live version, or cannot be loaded, can still be promoted and rolled back."""
     versions = Versions(node().backend.engine, collection)
-    if collection not in node().catalog.names() and not (NAME.fullmatch(collection) and versions.all()):
-        node().catalog.get(collection)
+    if collection not in node().live.names() and not (NAME.fullmatch(collection) and versions.all()):
+        node().live.get(collection)
     return versions
 
 

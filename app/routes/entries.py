@@ -59,7 +59,7 @@ def _delete(collection: str, ids: Sequence[str | int]) -> tuple[str, int]:
 
 
 def _writer(collection: str) -> Writer:
-    served = node().catalog.get(collection)
+    served = node().live.get(collection)
     return Writer(Journal(State(node().backend.engine), collection), served.overlays)
 
 

@@ -36,8 +36,8 @@ def alive() -> dict[str, str]:
 @described(shapes.Status, errors=(503,))
 def ready() -> dict[str, str]:
     """Whether the node has loaded its collections. It stays ready while the engine is away."""
-    if not node().catalog.ready:
-        raise Problem(503, f"This node has not loaded its collections yet. {node().catalog.remedy()}")
+    if not node().live.ready:
+        raise Problem(503, f"This node has not loaded its collections yet. {node().live.remedy()}")
     return {"status": "ready"}
 
 
@@ -61,7 +61,7 @@ class _Metrics(Collector):
         degraded = CounterMetricFamily("foretype_degraded", "Replies that may be incomplete.", labels=by)
         events = CounterMetricFamily("foretype_events", "Searches and clicks stored.", labels=[*by, "type"])
         age = GaugeMetricFamily("foretype_version_age_seconds", "Age of the version being served.", labels=by)
-        for name, collection in node().catalog.collections.items():
+        for name, collection in node().live.collections.items():
             totals = node().counters.totals(name)
             below = accumulate(totals[bound] for bound in BUCKETS)
             latency.add_metric(
@@ -86,13 +86,13 @@ class _Metrics(Collector):
 
 
 def _troubles() -> Metric:
-    catalog = node().catalog
+    live = node().live
     metric = GaugeMetricFamily(
         "foretype_trouble", "1 while the node is out of step with the engine.", labels=["collection", "kind"]
     )
-    possible = [("", kind) for kind in NODE_TROUBLES] + list(product(catalog.names(), COLLECTION_TROUBLES))
+    possible = [("", kind) for kind in NODE_TROUBLES] + list(product(live.names(), COLLECTION_TROUBLES))
     for name, kind in possible:
-        metric.add_metric([name, kind], bool(catalog.troubles.message(kind, name)))
+        metric.add_metric([name, kind], bool(live.troubles.message(kind, name)))
     return metric
 
 
@@ -100,7 +100,7 @@ def _builds() -> Metric:
     metric = GaugeMetricFamily(
         "foretype_last_build", "1 for how the latest scheduled build ended.", labels=["collection", "ending"]
     )
-    if not node().catalog.troubles.message("engine"):
+    if not node().live.troubles.message("engine"):
         with suppress(EngineError):
             for name, ending in read_endings(State(node().backend.engine, _ENGINE_SECONDS)).items():
                 for one in ENDINGS:

@@ -29,7 +29,7 @@ _START = TypeAdapter(shapes.NewExperiment)
 @described(shapes.Insights, query=shapes.Period, **ADMIN_ROUTE)
 def insights(collection: str) -> dict[str, Any]:
     """How suggestions were used in the last days. A text appears only past the threshold of people and the filters."""
-    served, store = node().catalog.get(collection), node().backend.events
+    served, store = node().live.get(collection), node().backend.events
     days = arguments_as(shapes.Period).days
     step = _HOUR if days <= 2 else _DAY
     last = int(store.now()) // step * step

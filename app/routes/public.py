@@ -63,7 +63,7 @@ def history(collection: str) -> tuple[str, int]:
 @described({_DESCRIPTION: str}, errors=(401, 404, 503))
 def description(collection: str) -> Response:
     """The document that adds a collection to a browser's address bar."""
-    served = node().catalog.get(collection)
+    served = node().live.get(collection)
     served.require_public()
     search_url = served.reader.manifest.options.search_url
     is_behind_tls = request.headers.get("X-Forwarded-Proto", "").startswith("https")
@@ -79,5 +79,5 @@ def description(collection: str) -> Response:
 def collections() -> dict[str, list[str]]:
     """The collections that answer without a token. It needs the admin token, or a private address."""
     require_insider()
-    served = node().catalog.collections
+    served = node().live.collections
     return {"collections": sorted(name for name in served if not served[name].reader.manifest.needs_token)}

@@ -123,9 +123,8 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
             return b""
         following: bytes = parser.remaining()
         parser.reset()
-        if (
-            now != self._armed_at or not self._keepalive_handle
-        ):  # A new timer costs as much as a cached reply.
+        # A new timer costs as much as a cached reply.
+        if now != self._armed_at or not self._keepalive_handle:
             self._armed_at = now
             self._arm_keepalive_timer()
         return following

@@ -16,6 +16,8 @@ from core.settings import LiveOptions
 from core.text.folding import FOLD_VERSION
 
 FORMAT = 2
+# Raise it when ranking or a reply's form changes. Nodes then ignore the ready lists of older builds.
+LISTS_VERSION = 1
 READY_LISTS = "lists"
 FILES = ("table", "private", READY_LISTS)  # what a node downloads: the two segments, and the ready lists
 
@@ -92,7 +94,7 @@ class Manifest(BaseModel):
     locale_totals: dict[str, float] = {}  # the same for each language and region
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
     every_word: bool = False  # whether the vocabulary is within its cap
-    ready_lists: int = 0  # how many keystrokes have one
+    lists_version: int = 0  # of its ready lists, if it has any
     checks: list[Check] = []
     files: dict[str, StoredFile] = {}
 

@@ -12,7 +12,7 @@ from core.limits import MAX_QUERY_CHARS
 from core.sources import Source
 from core.text.folding import identity
 from indexer.rows import Tally
-from indexer.sources.searches import SearchLog, text_key
+from indexer.sources.searches import SearchLog, text_hash_sql
 from indexer.workspace import Workspace
 
 LENGTHS = range(1, 11)
@@ -47,7 +47,7 @@ def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
     for query, count in workspace.stream(f"""
         SELECT query, coalesce(sum(n) FILTER (who IS NULL), 0)
                       + count(DISTINCT (who, day)) FILTER (who IS NOT NULL)
-        FROM events JOIN (SELECT DISTINCT query FROM queries) ON spelling = {text_key("''", "query")}
+        FROM events JOIN (SELECT DISTINCT query FROM queries) ON spelling = {text_hash_sql("''", "query")}
         GROUP BY query ORDER BY query
     """):
         if count and (name := identity(query)):

@@ -12,10 +12,10 @@ from indexer.workspace import Workspace, literal
 
 
 class Aggregator(Protocol):
-    """Runs SQL. `take` copies a table or view of the workspace to it, and `give` copies one back."""
+    """Runs SQL. `copy_in` copies a table or view of the workspace to it, and `copy_out` copies one back."""
 
-    def take(self, name: str) -> None: ...
-    def give(self, name: str) -> None: ...
+    def copy_in(self, name: str) -> None: ...
+    def copy_out(self, name: str) -> None: ...
     def table(self, name: str, sql: str) -> None: ...
     def view(self, name: str, sql: str) -> None: ...
     def stream(self, sql: str) -> Iterator[Any]: ...
@@ -25,10 +25,10 @@ class _DuckDB:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def take(self, name: str) -> None:
+    def copy_in(self, name: str) -> None:
         """It works in the workspace itself."""
 
-    def give(self, name: str) -> None:
+    def copy_out(self, name: str) -> None:
         """Likewise."""
 
     def table(self, name: str, sql: str) -> None:
@@ -48,13 +48,13 @@ class _Spark:
         self._session, self._workspace, self._shared = session, workspace, shared
         self._store, self._folder = fsspec.url_to_fs(shared)
 
-    def take(self, name: str) -> None:
+    def copy_in(self, name: str) -> None:
         local = self._workspace.folder / f"{name}.parquet"
         self._workspace.db.execute(f"COPY (FROM {name}) TO {literal(str(local))}")
         self._store.put_file(str(local), f"{self._folder}/{local.name}")
         self._session.read.parquet(f"{self._shared}/{local.name}").createOrReplaceTempView(name)
 
-    def give(self, name: str) -> None:
+    def copy_out(self, name: str) -> None:
         local = self._workspace.folder / self._workspace.name(name)
         self._session.table(name).write.parquet(f"{self._shared}/{local.name}")
         self._store.get(f"{self._folder}/{local.name}", str(local), recursive=True)

@@ -21,7 +21,7 @@ from indexer.rows import Origin, Row, Tally
 from indexer.runs import HEAVIEST, cut_into_runs, run_rows
 from indexer.workspace import Workspace
 
-_MOSTLY = 0.5
+_MIN_SHARE_FOUND = 0.5
 _LEADERS = "FROM weights JOIN texts USING (id) WHERE ranking = 0 ORDER BY weight DESC, name"
 
 
@@ -47,28 +47,30 @@ class Publisher:
             weighing = pool.submit(self._weigh_runs, half_life)
             yield from self._queries(dropped)
             weighing.result()
-        self._sql.give("heaviest_runs")
+        self._sql.copy_out("heaviest_runs")
         yield from run_rows(self._workspace, self._language, "counted")
 
     def _mark_suspects(self) -> None:
-        self._sql.give("outvoted")
-        self._sql.give("texts")
+        self._sql.copy_out("outvoted")
+        self._sql.copy_out("texts")
         # Runs come from rare queries too, so then the filters read them all.
         wanted = "" if self._settings.composes else "SEMI JOIN texts USING (id)"
         spelled = f"SELECT id, scope, text FROM spellings ANTI JOIN outvoted USING (spelling) {wanted}"
         self._workspace.table("spelled", spelled)
         mark_suspects(self._workspace, self._screen, "spelled")
-        self._sql.take("suspects")
+        self._sql.copy_in("suspects")
 
     def _dropped(self) -> set[int]:
         """The ids of the queries that passed the threshold, and are not to be published."""
         dropped = {query_id for query_id, share in self._finished_shares.items() if not share}
         self._tally.dropped += Counter({"half-typed": len(dropped)})
         for query_id, scope, text, weight, found, locale in self._sql.stream(
-            steps.DOUBTFUL.format(mostly=_MOSTLY)
+            steps.TO_SCREEN.format(mostly=_MIN_SHARE_FOUND)
         ):
             objection = (
-                Objection("mostly finds no results") if found < _MOSTLY else self._objection(text, locale)
+                Objection("mostly finds no results")
+                if found < _MIN_SHARE_FOUND
+                else self._objection(text, locale)
             )
             if objection and query_id not in dropped:
                 self._tally.add_objection(objection, Row(text, float(f"{weight:.9g}"), scope=scope))
@@ -83,7 +85,9 @@ class Publisher:
         return self._screen.objection(text, (locale or "").partition("=")[2])
 
     def _queries(self, dropped: set[int]) -> Iterator[Row]:
-        for scope, in_scope in groupby(self._sql.stream(steps.RESULTS.format(mostly=_MOSTLY)), itemgetter(0)):
+        for scope, in_scope in groupby(
+            self._sql.stream(steps.RESULTS.format(mostly=_MIN_SHARE_FOUND)), itemgetter(0)
+        ):
             duplicates, leader = Duplicates(self._language), None
             for _, query_id, locale, name, text, weight in in_scope:
                 if query_id in dropped:
@@ -121,7 +125,7 @@ class Publisher:
             workspace, f"SELECT id, scope, text FROM spelled ANTI JOIN unfit USING (id) {if_published}"
         )
         workspace.view("query_runs", "SELECT id, run, ends FROM runs")
-        self._sql.take("query_runs")
+        self._sql.copy_in("query_runs")
 
     def _weigh_runs(self, half_life: str) -> None:
         steps.RUN_WEIGHTS.run(self._sql, half_life=half_life, min_users=self._settings.min_users)

@@ -6,6 +6,15 @@ It starts from four tables, in which texts, users and locales are 64-bit hashes:
     spellings  each distinct query: spelling, id, scope, text, name. Spellings of one name share an id
     locales    the rankings that each locale counts for, by number
     rankings   each ranking's number and label. The global one is 0, and each language and region has its own
+
+The columns of `part` that do not explain themselves:
+
+    who        the user. It is 0 for one with no id, and NULL in an aggregated row
+    n          how many people an aggregated row stands for
+    moment     the time in seconds, and `day` in days
+    turn       a number that orders one user's searches
+    found      whether the search had results, if the log says
+    picked     whether it was picked from a list of suggestions
 """
 
 from typing import NamedTuple
@@ -95,8 +104,8 @@ DAILY = Step(
 )
 
 # Counting distinct users is dear, so it is done only where the daily counts leave the answer open.
-SURE = Step(
-    "sure",
+PASSED_IN_ONE_DAY = Step(
+    "passed_in_one_day",
     "ranking, id",
     "SELECT ranking, id FROM daily GROUP BY ranking, id HAVING max(known) >= {min_users}",
 )
@@ -107,7 +116,7 @@ FINDERS = Step(
     """
     SELECT ranking, id, who, age, min(picked) AS only_picked,
            sum(CASE WHEN who IS NULL AND coalesce(found, true) THEN n ELSE 0 END) AS anonymous
-    FROM finished ANTI JOIN sure USING (ranking, id) WHERE who IS NULL OR who <> 0
+    FROM finished ANTI JOIN passed_in_one_day USING (ranking, id) WHERE who IS NULL OR who <> 0
     GROUP BY ranking, id, who, age HAVING coalesce(max(found), true) OR who IS NULL
     """,
 )
@@ -116,7 +125,7 @@ SUPPORTED = Step(
     "supported",
     "ranking, id",
     """
-    SELECT ranking, id FROM sure
+    SELECT ranking, id FROM passed_in_one_day
     UNION ALL
     SELECT ranking, id FROM finders GROUP BY ranking, id HAVING count(DISTINCT who) + sum(anonymous) >= {min_users}
     """,
@@ -155,7 +164,7 @@ TEXTS = Step(
 )
 
 # From the events to the queries that enough people searched for, in this order.
-COUNTING = (SEARCHES, FRAGMENTS, FINISHED, DAILY, SURE, FINDERS, SUPPORTED, OUTVOTED, TEXTS)
+COUNTING = (SEARCHES, FRAGMENTS, FINISHED, DAILY, PASSED_IN_ONE_DAY, FINDERS, SUPPORTED, OUTVOTED, TEXTS)
 
 # The small undecayed share keeps long-past queries in the order of their counts, instead of at zero.
 # Each report of no results cancels a silent user too: the same search, as a browser reported it.
@@ -164,15 +173,15 @@ WEIGHTS = Step(
     "ranking, id, weight, found",
     """
     SELECT ranking, id, sum(weight * (power(0.5, age / {half_life}) + 1e-6)) AS weight,
-           sum((finders - twice) * power(0.5, age / 7.0))
-           / sum((people - twice) * power(0.5, age / 7.0) + 1e-300) AS found
-    FROM (SELECT *, least(silent, people - finders) AS twice FROM daily) days
+           sum((finders - duplicates) * power(0.5, age / 7.0))
+           / sum((people - duplicates) * power(0.5, age / 7.0) + 1e-300) AS found
+    FROM (SELECT *, least(silent, people - finders) AS duplicates FROM daily) days
     JOIN supported USING (ranking, id) GROUP BY ranking, id
     """,
 )
 
 # The queries that may have to be dropped, each with the language that it is most searched in.
-DOUBTFUL = """
+TO_SCREEN = """
     SELECT id, scope, text, weight, found, language FROM weights JOIN texts USING (id) LEFT JOIN (
         SELECT id, max_by(label, weight) AS language FROM weights JOIN rankings USING (ranking)
         WHERE label LIKE 'language=%' AND label NOT LIKE '%,%' GROUP BY id

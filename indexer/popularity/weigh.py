@@ -11,7 +11,7 @@ from indexer.popularity.aggregators import Aggregator, aggregator
 from indexer.popularity.period import day_name, period_of
 from indexer.popularity.publishing import Publisher
 from indexer.rows import Row, Tally
-from indexer.sources.searches import key_sql, text_key
+from indexer.sources.searches import key_sql, text_hash_sql
 from indexer.workspace import Workspace
 
 _PLAIN = "[a-z0-9]+( [a-z0-9]+)*"  # such a query is its own identity
@@ -26,7 +26,7 @@ def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> I
         _name_queries(workspace, private)
         with aggregator(workspace) as sql:
             for name in steps.INPUTS:
-                sql.take(name)
+                sql.copy_in(name)
             _count_votes(sql, settings, tally)
             days = half_life.as_sql(_half_life(sql, settings, tally))
             steps.WEIGHTS.run(sql, half_life=days)
@@ -45,7 +45,8 @@ def _name_queries(workspace: Workspace, private: bool) -> None:
     workspace.spool("renamed", dict.fromkeys(("query", "text", "name"), "VARCHAR"), renamed)
     workspace.table(
         "spellings",
-        f"""SELECT {text_key("scope", "query")} AS spelling, {text_key("scope", "coalesce(name, query)")} AS id, scope,
+        f"""SELECT {text_hash_sql("scope", "query")} AS spelling,
+                   {text_hash_sql("scope", "coalesce(name, query)")} AS id, scope,
                    coalesce(text, query) AS text, coalesce(name, query) AS name
             FROM {queries} LEFT JOIN renamed USING (query)""",
     )

@@ -73,7 +73,7 @@ def key_sql(columns: str) -> str:
     return f"((hash({columns}) >> 1)::BIGINT | 1)"
 
 
-def text_key(scope: str, query: str) -> str:
+def text_hash_sql(scope: str, query: str) -> str:
     """Salted, since anyone who could make a text collide with a popular one would take its weight."""
     return key_sql(f"concat('{_SALT}', {scope}, chr(0), {query})")
 
@@ -121,7 +121,7 @@ def _insert(sheet: Sheet, roles: dict[Role, str], source: Source, tally: Tally) 
                + (hash(query) % 1024)::BIGINT AS turn
         FROM (
             SELECT {query} AS query, {moment} AS seconds, sheet.rowid AS sheet_row, {scope} <> '' AS private,
-                   {text_key(scope, query)} AS spelling, {"NULL" if source.aggregated else who} AS who,
+                   {text_hash_sql(scope, query)} AS spelling, {"NULL" if source.aggregated else who} AS who,
                    {"counts.n" if counts else 1} AS n, {key_sql(locale)} AS locale, {clicked} AS clicks,
                    try_cast(replace({cell["results"]}, ',', '.') AS DOUBLE) <> 0 AS found,
                    {_picked(sheet) if sheet.source == OWN_EVENTS else "false"} AS picked,

@@ -20,7 +20,7 @@ from indexer.workspace import open_workspace
 from suggest import reply
 from suggest.overlays import Overlays
 from suggest.query import Query
-from suggest.start import suggest
+from suggest.start import start_search
 
 
 @pytest.fixture
@@ -58,7 +58,8 @@ class Version:
         return self
 
     def candidates(self, typed, size=10, scopes=(), **more):
-        return suggest(self.overlays, Query(typed, size, scopes=tuple(map(scope_tag, scopes)), **more))
+        query = Query(typed, size, scopes=tuple(map(scope_tag, scopes)), **more)
+        return start_search(self.overlays, query).finish()
 
     def texts(self, typed, size=10, **more):
         return [one.entry.text for one in self.candidates(typed, size, **more)]

@@ -1,3 +1,4 @@
+import json
 import random
 from copy import copy
 from math import log
@@ -13,10 +14,12 @@ from app.replies import public_reply
 from core.rules import Pin, Rules
 from core.settings import load_settings
 from core.trends import Trend
+from indexer.rows import Row
 from suggest.overlays import Overlays
+from suggest.ready_lists import find_list
 
 
-@settings(max_examples=4, phases=[Phase.generate])
+@settings(max_examples=2, phases=[Phase.generate])
 @given(st.integers())
 def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(version_of, seed):
     rng = random.Random(seed)
@@ -30,39 +33,49 @@ def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(versi
         return round(20_000 ** rng.random())
 
     rows = {text(): count() for _ in range(1_500)}
-    version, backend = version_of(rows.items()), SimpleNamespace(settings=load_settings(), histories=None)
+    version = version_of(
+        Row(one, n, locale=locale, facets=(f"kind:{n % 2}",))
+        for one, n in rows.items()
+        for locale in ("", "language=de")[: 1 + (n % 3 == 0)]
+    )
+    backend = SimpleNamespace(settings=load_settings(), histories=None)
     served = Collection(backend, "c", "p.c.v", version.overlays)
-    asked = [
-        f"q={quote(typed)}{size}".encode()
-        for length in range(7)
-        for typed in (text()[:length] for _ in range(15))
-        for size in ("", "&size=3")
-    ]
-    asked += [b"q=A", b"q=Ab", "q=É".encode()]
+    typed = {"A", "Ab", "É", *(text()[:length] for length in range(7) for _ in range(15))}
+    options = ("", "&size=3", "&size=3&language=de", "&size=3&kind=1")
+    asked = [f"q={quote(one)}{more}".encode() for one in sorted(typed) for more in options]
     without_lists = copy(version.reader)
     without_lists.ready_lists = None
-    rules, trends, hits, ready = Rules(), (), 0, 0
-    for step in range(30):
-        version.put(
-            {"text": text(), "count": count()}, deleting=[rng.choice(sorted(rows, key=rows.get)[-200:])]
-        )
-        if step % 4 == 1:
-            rules = Rules(
-                blocks=(f"{text()} {text()}",),
-                exact=(text(),),
-                pins=(Pin(prefix="ab", text=text()),) * (step > 20),
+    rules, trends, puts, hits = Rules(), (), [], []
+    for step in range(24):
+        if step > 2:  # The first steps have no changes.
+            gone = rng.choice(puts if step % 3 == 0 and puts else sorted(rows, key=rows.get)[-200:])
+            puts.append(text())
+            version.put(
+                {"text": puts[-1], "count": count(), "scope": "hr" * (step % 5 == 0)}, deleting=[gone]
             )
+        if step % 4 == 1:
+            kept = rules.blocks * (step != 13)
+            pins = (Pin(prefix="ab", text=text()),) * (step == 17)
+            rules = Rules(blocks=(*kept, f"{text()} {text()}"), exact=(*rules.exact, text()), pins=pins)
         if step % 4 == 3:
-            trends = tuple(Trend(text=one, share=log(0.2)) for one in {text(), text()})
-        served = served.under(rules, trends, version.overlays.changes, 0)
-        anew = Overlays(without_lists, rules, trends, served.overlays.changes)
-        fresh = Collection(backend, "c", "p.c.v", anew)
+            trends = tuple(Trend(text=one, share=log(0.2)) for one in sorted({text(), text()}))
+        served = served.with_overlays(rules, trends, version.overlays.changes, 0)
+        fresh = Collection(
+            backend, "c", "p.c.v", Overlays(without_lists, rules, trends, version.overlays.changes)
+        )
         for query in asked:
             context = RequestContext()
-            assert public_reply(served, query, b"", context) == public_reply(
-                fresh, query, b"", RequestContext()
-            )
-            hits += context.layer == "cache"
-            ready += context.had_ready_list
-    assert hits > 0.3 * 30 * len(asked)
-    assert ready > 30
+            expected = public_reply(fresh, query, b"", RequestContext())
+            assert public_reply(served, query, b"", context) == expected
+            hits.append(context.layer == "cache")
+    assert sum(hits) > 0.2 * len(hits)  # Nearly every step changes something, so most hits outlived a change.
+
+
+def test_a_common_keystroke_needs_no_search_unless_its_list_is_of_another_release(version_of, monkeypatch):
+    version = version_of([(f"lamp {n}", 100 - n) for n in range(40)])
+    listed = json.loads(find_list(version.overlays, "La").suggestions)
+    assert [one["text"] for one in listed] == [f"lamp {n}" for n in range(10)]
+    assert find_list(version.under(Rules(exact=("lamp 30",))).overlays, "la")
+    assert not find_list(version.under(Rules(exact=("lamp 3",))).overlays, "la")
+    monkeypatch.setattr("suggest.reader.LISTS_VERSION", 2)
+    assert not find_list(version_of([f"lamp {n}" for n in range(40)]).overlays, "la")

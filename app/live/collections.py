@@ -36,7 +36,7 @@ RETRY_SECONDS = 5.0
 log = logging.getLogger("foretype")
 
 
-class Catalog:
+class LiveCollections:
     """Maps each collection's name to the version that answers for it."""
 
     def __init__(self, backend: Backend, inherited: dict[str, Collection]) -> None:
@@ -193,7 +193,9 @@ class Catalog:
         served = served or Collection(
             self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
         )
-        return served.under(rules, self._states.trends(name), follower.changes, self._engine.estimated_now())
+        return served.with_overlays(
+            rules, self._states.trends(name), follower.changes, self._engine.estimated_now()
+        )
 
     def _index(self, name: str, version: str) -> str:
         return f"{self._engine.prefix}.{name}.{version}"
@@ -244,7 +246,7 @@ class Catalog:
         if rules is None:
             rules = state.rules if (state := self._states.known.get(name)) else collection.rules
         trends, changes = self._states.trends(name), self._followers[name].changes
-        return collection.under(rules, trends, changes, self._engine.estimated_now())
+        return collection.with_overlays(rules, trends, changes, self._engine.estimated_now())
 
     def _drop(self, name: str) -> None:
         self.collections = {other: one for other, one in self.collections.items() if other != name}
