@@ -11,10 +11,10 @@ from suggest.overlays import Overlays
 from suggest.reader import Reader
 from suggest.ready_lists import MAX_TYPED_CHARS, list_key, make_list
 
-_MAX_LISTS = 150_000
+_MAX_LISTS = 80_000
 _MAX_LISTS_PER_ENTRY = 0.5  # so that a small collection's build stays quick
 _MAX_FILE_BYTES = 128 << 20
-_LISTS_AT_ONCE = 2_000
+_LISTS_AT_ONCE = 4_000
 
 
 def write_ready_lists(workspace: Workspace, manifest: Manifest) -> list[Path]:
@@ -43,7 +43,7 @@ def _likeliest_keystrokes(workspace: Workspace, manifest: Manifest) -> list[str]
     starts = workspace.stream(f"""
         WITH best AS (
             SELECT lower(entry ->> 1)[:{MAX_TYPED_CHARS}] AS text, exp(popularity) AS weight FROM entries
-            WHERE rank < {min(manifest.public.in_table, 2 * _MAX_LISTS)} AND locale = ''
+            WHERE rank < {min(manifest.public.in_table, 3 * _MAX_LISTS)} AND locale = ''
         ),
         words AS (
             SELECT unnest(split(text, ' ')) || ' ' AS text, weight / len(split(text, ' ')) AS weight FROM best
@@ -57,4 +57,6 @@ def _likeliest_keystrokes(workspace: Workspace, manifest: Manifest) -> list[str]
 
 def _make(manifest: Manifest, folder: Path, keystrokes: list[str]) -> list[Pair]:
     overlays = Overlays(Reader(manifest, folder))
-    return [(list_key(typed), stored) for typed in keystrokes if (stored := make_list(overlays, typed))]
+    return [
+        (list_key(typed), stored) for typed in sorted(keystrokes) if (stored := make_list(overlays, typed))
+    ]

@@ -1,8 +1,6 @@
 """From the table `entries` to a version's files. This needs no engine."""
 
 from collections.abc import Iterator
-from itertools import chain, groupby
-from operator import itemgetter
 from pathlib import Path
 
 from core.index.manifest import Manifest, Part
@@ -70,17 +68,23 @@ def _write_entries(workspace: Workspace, store: StoreWriter, ranks: range) -> No
         write_postings(store, name, _posting_lists(workspace, column, ranks))
 
 
-def _posting_lists(workspace: Workspace, column: str, ranks: range) -> Iterator[tuple[bytes, Iterator[int]]]:
+def _posting_lists(workspace: Workspace, column: str, ranks: range) -> Iterator[tuple[bytes, list[int]]]:
     workspace.db.execute("CREATE OR REPLACE TABLE postings (key VARCHAR, ranks UINTEGER[])")
     for start in ranks[::_ENTRIES_AT_ONCE]:
         workspace.db.execute(f"""
-            INSERT INTO postings SELECT key, list(rank) FROM (
+            INSERT INTO postings SELECT key, list_distinct(list(rank)) FROM (
                 SELECT unnest({column}) AS key, rank FROM entries
                 WHERE rank >= {start} AND rank < {min(start + _ENTRIES_AT_ONCE, ranks.stop)}
             ) GROUP BY key
         """)
-    for key, parts in groupby(
-        workspace.stream("SELECT encode(key), ranks FROM postings ORDER BY key"), itemgetter(0)
-    ):
-        yield key, chain.from_iterable([part for _, part in parts])
+    last_key, numbers = None, []
+    for key, some in workspace.stream("SELECT encode(key), ranks FROM postings ORDER BY key"):
+        if key == last_key:
+            numbers += some
+            continue
+        if last_key is not None:
+            yield last_key, numbers
+        last_key, numbers = key, some
+    if last_key is not None:
+        yield last_key, numbers
     workspace.db.execute("DROP TABLE postings")

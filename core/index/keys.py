@@ -7,6 +7,7 @@ capital letter for its kind, which no folded text holds.
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 import regex
 from rapidfuzz.distance import Prefix
@@ -26,6 +27,7 @@ TWICE = "T"  # the start that two of the entry's words share
 SCOPE, LOCALE, ID = "SCOPE", "LOCALE", "ID"  # the reserved facets. A declared one is in lower case.
 COUNTED = "ORIGIN:counted"  # the value of one more, for the entries that come from what people wrote
 
+_START = attrgetter("start")
 # Punctuation that people leave out or type as a space. Between digits it is a part of the number.
 _PUNCTUATION = regex.compile(r"(?V1)(?<!\d)[\p{P}--[#@*&]]+|[\p{P}--[#@*&]]+(?!\d)")
 
@@ -60,6 +62,8 @@ def spellings(name: str) -> list[str]:
 
 
 def text_keys(locale: str, text: str, aliases: Sequence[str] = ()) -> list[str]:
+    if not aliases and is_plain(text):
+        return [text_key(locale, f"{text} ")] if text else []
     forms = [form for name in (text, *aliases) for form in spellings(name)]
     if not text.isascii():  # The unfolded form lets a typed accent prefer the entries that have it.
         forms.append(identity(text))
@@ -74,12 +78,13 @@ def inner_keys(locale: str, text: Folded, words: list[Word]) -> list[str]:
 
 
 def word_keys(words: list[Word]) -> list[str]:
-    own = sorted((word for word in words if not word.is_form), key=lambda word: word.start)
+    own = sorted([word for word in words if not word.is_form], key=_START)
     keys = [f"{FORM if word.is_form else WORD}{word.text} " for word in words]
-    keys += (f"{PAIR}{word.text} {following.text} " for word, following in _pairs(own))
-    alike = pairwise(sorted(f"{word.text} " for word in own))
-    keys += (f"{TWICE}{a[: Prefix.similarity(a, b)].rstrip()} " for a, b in alike if a[0] == b[0])
-    return list(dict.fromkeys(map(_cut, keys)))
+    keys += [f"{PAIR}{word.text} {following.text} " for word, following in _pairs(own)]
+    alike = pairwise(sorted([f"{word.text} " for word in own]))
+    keys += [f"{TWICE}{a[: Prefix.similarity(a, b)].rstrip()} " for a, b in alike if a[0] == b[0]]
+    is_short = max(map(len, keys), default=0) * 4 <= MAX_KEY_BYTES
+    return list(dict.fromkeys(keys if is_short else map(_cut, keys)))
 
 
 def keys_in_a_row(words: Sequence[str], *, is_open: bool) -> list[str]:

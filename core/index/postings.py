@@ -154,8 +154,8 @@ def _scan(section: Section, prefix: bytes) -> list[Pair]:
     return found
 
 
-def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, Iterable[int]]]) -> None:
-    """The lists must come in key order."""
+def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, list[int]]]) -> None:
+    """The lists must come in key order, and none may repeat a number."""
     with store.appending(name) as add_first, store.appending(f"{name}.bitmaps") as add_bitmap:
 
         def add(key: bytes, numbers: BitMap) -> None:
@@ -166,14 +166,17 @@ def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, I
                 add_first(key, array("I", islice(numbers, TOP_K)).tobytes())
                 add_bitmap(key, numbers.serialize())
 
-        def write(prefix: bytes, below: Iterator[tuple[bytes, Iterable[int]]]) -> BitMap:
+        def write(prefix: bytes, below: Iterator[tuple[bytes, list[int]]]) -> BitMap:
             """Write all the lists whose keys start with the prefix, and return their union."""
-            head, union = list(islice(below, SCAN_LIMIT + 1)), BitMap()
+            head = list(islice(below, SCAN_LIMIT + 1))
             if len(head) <= SCAN_LIMIT:
                 for key, numbers in head:
-                    add(key, bitmap := BitMap(numbers, optimize=False))
-                    union |= bitmap
-                return union
+                    if len(numbers) < TOP_K:  # nearly all, and far quicker without a bitmap
+                        add_first(key, array("I", sorted(numbers)).tobytes())
+                    else:
+                        add(key, BitMap(numbers, optimize=False))
+                return BitMap(array("I", chain.from_iterable([some for _, some in head])), optimize=False)
+            union = BitMap()
             depth = len(prefix) + 1
             for longer, group in groupby(chain(head, below), key=lambda pair: pair[0][:depth]):
                 union |= write(longer, group)
