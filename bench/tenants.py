@@ -23,7 +23,7 @@ HEADER = "text\tcount\tscope"
 
 
 def declare(folder: Path, rows: list[dict[str, str]], names: list[str]) -> None:
-    """Each has public and private rows, and so two files."""
+    """Each has public and private rows, and so as many files as a collection can have."""
     table = [(row["title"], 1, "staff" * (place % 10 == 0)) for place, row in enumerate(rows)]
     source = f'{{ kind = "terms", paths = ["{tasks.write_table(folder / "terms.tsv", HEADER, table)}"] }}'
     (folder / "foretype.toml").write_text(
@@ -33,7 +33,7 @@ def declare(folder: Path, rows: list[dict[str, str]], names: list[str]) -> None:
 
 def measure(names: list[str], typed: list[str], trace: Path) -> None:
     rng = random.Random(1)
-    trace.write_text("".join(f"{rng.choice(names)}/suggest?q={quote(text)}\n" for text in typed * 20))
+    trace.write_text("".join(f"{rng.choice(names)}/suggest?q={quote(text)}\n" for text in typed))
     with foretype_service() as service:
         report(f"{len(names)} collections", replay(service.url, "/v1/", trace, warm_seconds=30))
         workers = psutil.Process(service.pid).children()

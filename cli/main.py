@@ -23,6 +23,8 @@ from cli import (
 )
 from core.errors import ForetypeError
 
+_CLEAN_UP_SECONDS = 30
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="foretype")
@@ -51,9 +53,14 @@ for command in (
     foretype.add_command(command)
 
 
+def _clean_up(*_: object) -> None:
+    """A scheduler's SIGTERM cleans up as Ctrl-C does. If that hangs, the alarm ends the process."""
+    signal.alarm(_CLEAN_UP_SECONDS)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
-    # A scheduler's SIGTERM then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _clean_up)
     try:
         foretype()
     except (ForetypeError, OSError) as error:

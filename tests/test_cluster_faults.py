@@ -32,7 +32,7 @@ WORDS = sorted({"".join(RNG.choices("abcdefghijklmnop", k=6)) for _ in range(30_
 RNG.shuffle(WORDS)
 # Typed letter by letter, with the popular words most often. The rare ones are not in the table.
 PREFIXES = [WORDS[int(len(WORDS) ** RNG.random()) - 1][:n] for _ in range(20_000) for n in range(1, 7)]
-PHASES = ["Reading", "posting lists", "Loading", "Merging", "Storing", "Replicating", "Checking"]
+PHASES = ["Reading", "Loading", "posting lists", "Waiting", "Storing", "Replicating", "Checking"]
 
 
 def rows(edition):
