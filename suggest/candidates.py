@@ -163,9 +163,10 @@ def add_any_order(
     cost = total(costs)
 
     def judge(entry: Entry, popularity: float) -> Candidate | None:
-        text = entry.searchable()
-        if not (spans := locator.anywhere(entry.words(text), text.folded)):
-            return None
+        if not (spans := locator.standing_apart(entry.text)):
+            text = entry.searchable()
+            if not (spans := locator.anywhere(entry.words(text), text.folded)):
+                return None
         candidate = Candidate(entry, match, popularity, costs, popularity - cost, subquery.text, terms, spans)
         # The fewer other words an entry has, the likelier someone who wants it types just these.
         if (words := entry.text.count(" ") + 1) > len(terms):

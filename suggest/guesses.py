@@ -36,10 +36,10 @@ def rewritten(view: View, typed: Typed, reach: Reach, found: Bitmap) -> list[Sub
     columns = _columns(view, terms, reach)
     # The beam starts from the entries that hold every term, so that it meets no dead end.
     within = possible_holders(columns, view.accepted) if len(columns) > 1 else view.accepted
-    if within is None or not within <= found:
-        subqueries += (
-            subquery_of(typed, one) for one in best_rewrites(columns, within, view.segment.popularity)
-        )
+    if within is None or (within := within - found):
+        for rewrite in best_rewrites(columns, within, view.segment.popularity):
+            if not (rewrite.holders and rewrite.holders <= found):
+                subqueries.append(subquery_of(typed, rewrite))
     return subqueries
 
 

@@ -64,7 +64,7 @@ class Search:
             self._guess()
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
-        if not self._doubted and self._matches and self._matches.first.match == "words":
+        if not self._doubted and 0 < len(self._matches) < self._size and self._matches.first.match == "words":
             self._correct_scattered_match()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
@@ -122,7 +122,7 @@ class Search:
         )
 
     def _correct_scattered_match(self) -> None:
-        """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
+        """No entry holds the words as typed. That a few hold them apart may be chance, and one of the words a slip."""
         public = self._global_views[0]
         for word, subquery in guesses.mended_completions(public, self._typed, public.speller.neighbours):
             self._doubted.append(word)

@@ -116,6 +116,8 @@ class Speller:
         typed = term.text
         cost = SPELLING.form + (0 if self.vocabulary.is_real(typed) else SPELLING.unknown_inflection)
         for word in self.vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
+            if term.is_open and word.startswith(typed):  # The term itself finds it.
+                continue
             ending = SPELLING.ending * (OSA.distance(typed, word) - 1)
             yield Choice(
                 term.replaced(word), cost + ending + self.is_doubted(word) * SPELLING.doubted_word, "form"

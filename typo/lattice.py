@@ -1,13 +1,14 @@
 """Each typed term's choices, with the entries that hold each choice."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from operator import attrgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 from pyroaring import BitMap
 
-from core.cache import Cache
+from core.cache import Cache, Memo
 from core.index.keys import term_keys
 from core.index.postings import NOTHING, Bitmap, PostingLists, bytes_of
 from core.text.terms import Term
@@ -37,6 +38,7 @@ class Lattices:
     def __init__(self, speller: Speller, words: PostingLists) -> None:
         self.speller, self._words = speller, words
         self._columns: Cache[Column] = Cache()
+        self._starts_a_word = Memo(partial(_starts_a_word, words))
 
     def columns(self, terms: Sequence[Term], corrected: Collection[int] = ()) -> list[Column]:
         """Each term with its other forms. Those at the places `corrected` also have their corrections."""
@@ -73,20 +75,13 @@ class Lattices:
         return self._remembered(key, choices, self._plain(term).choices)
 
     def _joins(self, terms: Sequence[Term], corrects: bool) -> list[tuple[Choice, Bitmap]]:
-        """Most pairs of words start no word, and then the later terms need no looking at."""
-        if len(terms) == 1 and len(terms[0].words) == 1:
-            return []
-        key = ("joined", *terms[:2], corrects)
-        if (pair := self._columns.get(key)) is None:
-            moved = self.speller.moved_spaces(*terms[:2]) if corrects and len(terms) > 1 else []
-            pair = self._remembered(key, [*self.speller.joins(terms[:2]), *moved])
-        if len(terms) <= 2 or not self._starts_a_word(terms[0].text + terms[1].text):
-            return pair.choices
-        return pair.choices + self._with_holders(one for one in self.speller.joins(terms) if one.width > 2)
-
-    def _starts_a_word(self, start: str) -> bool:
-        either = (Term((start,), start, "", is_open=True, is_form=is_form) for is_form in (False, True))
-        return any(self._words.has_any(term_keys(term)[0]) for term in either)
+        first, choices = terms[0], []
+        # Most pairs of words start no word, and two letters of the second are enough to tell.
+        if len(first.words) > 1 or (len(terms) > 1 and self._starts_a_word[first.text + terms[1].words[0][:2]]):
+            choices += self.speller.joins(terms)
+        if corrects and len(terms) > 1:
+            choices += self.speller.moved_spaces(first, terms[1])
+        return self._with_holders(choices) if choices else []
 
     def _remembered(
         self, key: tuple[object, ...], choices: Iterable[Choice], known: Sequence[tuple[Choice, Bitmap]] = ()
@@ -100,6 +95,11 @@ class Lattices:
     def _with_holders(self, choices: Iterable[Choice]) -> list[tuple[Choice, Bitmap]]:
         with_holders = ((one, self._words.under_all(term_keys(one.term))) for one in choices if one.term)
         return [(choice, holders) for choice, holders in with_holders if holders]
+
+
+def _starts_a_word(words: PostingLists, start: str) -> bool:
+    either = (Term((start,), start, "", is_open=True, is_form=is_form) for is_form in (False, True))
+    return any(words.has_any(term_keys(term)[0]) for term in either)
 
 
 def possible_holders(columns: Sequence[Column], within: Bitmap | None) -> Bitmap | None:

@@ -15,7 +15,7 @@ workers share one copy. The sections are:
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from struct import Struct
 
 from rapidfuzz import process
@@ -33,6 +33,8 @@ MAIN = b"main"
 INDEXED_LETTERS = 7
 SHORTEST_START = 3
 MAX_BUCKET = 200  # the most popular words under one index key; it bounds a look-up
+# How many of those may have lost two letters to it. Only a popular word is worth two edits.
+MAX_FAR_WORDS = 24
 MAX_RIVALS = 10_000  # how many of the most popular words can cast doubt on others
 
 _REAL = 2e-6  # a frequency in a language
@@ -92,7 +94,8 @@ class Vocabulary:
 
     def near_words(self, typed: str) -> list[tuple[str, int]]:
         """Other words within a few edits, with the number of edits."""
-        return _within(typed, _candidates(self._near_words.get, typed, 2), _max_edits(typed))
+        edits = _max_edits(typed)
+        return _within(typed, _candidates(self._near_words.get, typed, min(edits, EDITS["words"])), edits)
 
     def neighbours(self, typed: str) -> list[str]:
         """The words within one edit."""
@@ -143,12 +146,19 @@ def spelling_sections(words: Mapping[str, float]) -> Iterator[tuple[str, list[Pa
         for start in starts_of(word):
             starts.setdefault(start, popularity)
     for name, popularities in (("words", words), ("starts", starts)):
-        near = symspell_index(popularities, EDITS[name])
-        index = {key.encode(): " ".join(texts[:MAX_BUCKET]).encode() for key, texts in near}
-        doubted = _doubted(popularities, index.get, EDITS[name], words)
+        near = {key: texts[:MAX_BUCKET] for key, texts in symspell_index(popularities, EDITS[name])}
+        doubted = _doubted(popularities, near, EDITS[name], words)
         records = ((text.encode(), RECORD.pack(p, text in doubted)) for text, p in popularities.items())
         yield f"{name}.popularity", sorted(records)
-        yield f"{name}.near", sorted(index.items())
+        yield f"{name}.near", sorted((key.encode(), _bucket(key, texts)) for key, texts in near.items())
+
+
+def _bucket(key: str, texts: list[str]) -> bytes:
+    if len(texts) > MAX_FAR_WORDS:
+        far = [text for text in texts if len(text[:INDEXED_LETTERS]) > len(key) + 1]
+        left_out = set(far[MAX_FAR_WORDS:])
+        texts = [text for text in texts if text not in left_out]
+    return " ".join(texts).encode()
 
 
 def own_stems(word: str, main_language: str) -> set[str]:
@@ -177,14 +187,15 @@ def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list
     return ((key, near) for key, near in symspell.deletes.items() if key)
 
 
-def _doubted(texts: Mapping[str, float], index: Lookup, edits: int, rivals: Mapping[str, float]) -> set[str]:
+def _doubted(texts: Mapping[str, float], index: Mapping[str, list[str]], edits: int, rivals: Mapping[str, float]) -> set[str]:
     rarest = min(texts.values(), default=0.0)
     doubted: set[str] = set()
     for rival, popularity in islice(rivals.items(), MAX_RIVALS):
         limit = popularity - SPELLING.doubt_ratio
         if limit < rarest:
             break
-        rare = {text for text in _candidates(index, rival, edits) - doubted if texts[text] <= limit}
+        near = {text for key in near_keys(rival, edits) for text in index.get(key.decode(), ())}
+        rare = {text for text in near - doubted if texts[text] <= limit}
         for text, _ in _within(rival, rare, edits):
             affordable = min(popularity - texts[text] + SPELLING.doubt_margin, word_budget(len(text)))
             if len(text) >= SHORTEST_START and slip_cost(text, rival) <= affordable:
@@ -197,7 +208,8 @@ def near_keys(text: str, edits: int) -> set[bytes]:
     """SymSpell's idea: words that are near each other share a key once letters are deleted."""
     head = text[:INDEXED_LETTERS]
     lengths = range(max(len(head) - edits, 1), len(head) + 1)
-    return {"".join(kept).encode() for length in lengths for kept in combinations(head, length)}
+    kept = chain.from_iterable([combinations(head, length) for length in lengths])
+    return set(map(str.encode, map("".join, kept)))
 
 
 def _candidates(index: Lookup, typed: str, edits: int) -> set[str]:

@@ -103,6 +103,8 @@ def term_keys(term: Term) -> list[str]:
 
 def twice_keys(terms: Sequence[Term]) -> list[str]:
     """In `new n`, the second word is no match for `new` itself. So the entry needs two words that start with `n`."""
+    if len({term.text[0] for term in terms}) == len(terms):
+        return []
     words = [term for term in terms if len(term.words) == 1 and not term.is_form]
     spaced = "".join([f" {term.words[0]} " for term in words])
     starts = [term.words[0] + ("" if term.is_open else " ") for term in words]

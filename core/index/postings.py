@@ -158,23 +158,20 @@ def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, l
     """The lists must come in key order, and none may repeat a number."""
     with store.appending(name) as add_first, store.appending(f"{name}.bitmaps") as add_bitmap:
 
-        def add(key: bytes, numbers: BitMap) -> None:
+        def add(key: bytes, numbers: Collection[int]) -> None:
             if len(numbers) < TOP_K:
-                add_first(key, numbers.to_array().tobytes())
+                add_first(key, array("I", sorted(numbers)).tobytes())
             else:
-                numbers.run_optimize()
-                add_first(key, array("I", islice(numbers, TOP_K)).tobytes())
-                add_bitmap(key, numbers.serialize())
+                bitmap = BitMap(numbers)
+                add_first(key, array("I", islice(bitmap, TOP_K)).tobytes())
+                add_bitmap(key, bitmap.serialize())
 
         def write(prefix: bytes, below: Iterator[tuple[bytes, list[int]]]) -> BitMap:
             """Write all the lists whose keys start with the prefix, and return their union."""
             head = list(islice(below, SCAN_LIMIT + 1))
             if len(head) <= SCAN_LIMIT:
                 for key, numbers in head:
-                    if len(numbers) < TOP_K:  # nearly all, and far quicker without a bitmap
-                        add_first(key, array("I", sorted(numbers)).tobytes())
-                    else:
-                        add(key, BitMap(numbers, optimize=False))
+                    add(key, numbers)
                 return BitMap(array("I", chain.from_iterable([some for _, some in head])), optimize=False)
             union = BitMap()
             depth = len(prefix) + 1

@@ -1,9 +1,11 @@
 """Where typed terms lie in an entry, and which of its letters to highlight."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from math import ceil
 from operator import attrgetter
+from string import punctuation
 
 import regex
 
@@ -12,6 +14,7 @@ from core.text.terms import Term
 from core.text.words import Span, Word
 
 _GAP = regex.compile(r"[^\p{L}\p{M}\p{N}\n]*").match  # A line break separates a text from its aliases.
+_LOWER_CASE_WORDS = bytes.maketrans(punctuation.encode(), b" " * len(punctuation)).lower()
 _GAP_OF = attrgetter("gap")
 _MAX_TRIES = 8  # places of a term's first word; it bounds the work for a text that repeats itself
 
@@ -22,20 +25,28 @@ class Locator:
     """Finds one list of terms in the words of many entries."""
 
     def __init__(self, terms: Sequence[Term]) -> None:
-        self._needles: list[list[Needle]] = [
-            [
-                (word, term.is_open and n == len(term.words), term.is_form)
-                for n, word in enumerate(term.words, 1)
-            ]
+        self._terms = terms
+        self._spaced = [
+            ((f" {term.text}" if term.is_open else f" {term.text} ").encode(), len(term.text))
             for term in terms
+            if len(term.words) == 1 and not term.is_form
         ]
-        self._all = [needle for needles in self._needles for needle in needles]
-        # An unfinished word chooses last, since it could take the place of a finished one.
-        self._order = sorted(range(len(terms)), key=lambda n: (terms[n].is_open, -len(terms[n].text)))
+
+    def standing_apart(self, text: str) -> list[Span] | None:
+        """A short cut for `anywhere`, for the commonest case: single words, in an ASCII text that spells them."""
+        if not text.isascii() or len(self._spaced) < len(self._terms):
+            return None
+        find, starts, spans = f" {text} ".encode().translate(_LOWER_CASE_WORDS).find, [-1], []
+        for spaced, length in self._spaced:
+            if (start := find(spaced)) in starts:
+                return None
+            starts.append(start)
+            spans.append((start, start + length))
+        return spans
 
     def in_a_row(self, words: list[Word], folded: str) -> list[Span] | None:
         """The span of each term, if they follow each other as typed."""
-        if not (run := next(_runs(self._all, words, folded), None)):
+        if not (run := next(_runs(list(chain(*self._needles)), words, folded), None)):
             return None
         found = iter(run)
         return [
@@ -50,11 +61,31 @@ class Locator:
         taken = 0  # a bit for each letter
         for n in self._order:
             needles = self._needles[n]
-            if not (run := _free_run(needles, words, folded, taken)):
+            for run in _runs(needles, words, folded):
+                letters = (1 << run[-1].end) - (1 << run[0].start)
+                if not taken & letters:
+                    taken |= letters
+                    spans[n] = run[0].start, _end(run[-1], needles[-1], folded)
+                    break
+            else:
                 return None
-            taken |= _letters(*run)
-            spans[n] = run[0].start, _end(run[1], needles[-1], folded)
         return spans
+
+    @cached_property
+    def _needles(self) -> list[list[Needle]]:
+        return [
+            [
+                (word, term.is_open and n == len(term.words), term.is_form)
+                for n, word in enumerate(term.words, 1)
+            ]
+            for term in self._terms
+        ]
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """An unfinished word chooses last, since it could take the place of a finished one."""
+        terms = self._terms
+        return sorted(range(len(terms)), key=lambda n: (terms[n].is_open, -len(terms[n].text)))
 
 
 def highlights(text: Folded, terms: Sequence[Term], spans: Sequence[Span]) -> list[Span]:
@@ -74,32 +105,15 @@ def highlights(text: Folded, terms: Sequence[Term], spans: Sequence[Span]) -> li
     return merged if text.original.isascii() else [text.span(start, end) for start, end in merged]
 
 
-def _free_run(needles: list[Needle], words: list[Word], folded: str, taken: int) -> tuple[Word, Word] | None:
-    """The first and the last word of the first match that has no letter taken."""
-    if len(needles) > 1:
-        ends = ((run[0], run[-1]) for run in _runs(needles, words, folded))
-        return next((one for one in ends if not taken & _letters(*one)), None)
-    text, is_open, is_form = needles[0]
-    for word in words:
-        fits = word.text.startswith(text) if is_open else word.text == text
-        if fits and word.is_form == is_form and not (taken and taken & _letters(word, word)):
-            return word, word
-    return None
-
-
-def _letters(first: Word, last: Word) -> int:
-    return (1 << last.end) - (1 << first.start)
-
-
 def _runs(needles: list[Needle], words: list[Word], folded: str) -> Iterator[list[Word]]:
-    firsts = _fitting(needles[0], words)[:_MAX_TRIES]
+    firsts = _fitting(needles[0], words)
     if len(needles) == 1 or not firsts:
         yield from ([first] for first in firsts)
         return
     by_start: dict[int, list[Word]] = {}
     for word in words:
         by_start.setdefault(word.start, []).append(word)
-    for first in firsts:
+    for first in firsts[:_MAX_TRIES]:
         run = [first]
         for needle in needles[1:]:
             gap = _GAP(folded, end := run[-1].end)
