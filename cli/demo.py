@@ -8,7 +8,7 @@ import click
 
 from cli import index
 from cli.serve import bind_option
-from core.limits import usable_cores
+from core.cores import usable_cores
 from core.settings import CollectionSettings, Settings, load_settings
 from core.sources import Source
 from engine.local.node import LocalNode

@@ -54,6 +54,7 @@ def block(texts: tuple[str, ...], exact: bool, file: Path | None, listing: bool,
 def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: str) -> None:
     """Lift blocks. What a build has left out since comes back with the next one."""
     from app.live.inspection import open_version
+    from suggest.blocked import was_left_out
 
     settings, given = load_settings(), [*texts, *(read_list(file) if file else [])]
     with _book(collection) as book:
@@ -64,8 +65,8 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
     click.echo(f"Blocks lifted: {lifted:,}.")
     with versions_of(settings, collection) as versions:
         if (live := versions.live()) and live.manifest.blocked_rows and live.manifest.is_current:
-            overlays = open_version(settings, versions, live, bare=True).overlays
-            if absent := [text for text in given if overlays.was_left_out(text)]:
+            reader = open_version(settings, versions, live, bare=True).overlays.reader
+            if absent := [text for text in given if was_left_out(reader, text)]:
                 click.echo(
                     f"The live version was built without {listed(absent)}. Build again to bring it back."
                 )

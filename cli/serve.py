@@ -1,6 +1,6 @@
 import click
 
-from core.limits import usable_cores
+from core.cores import usable_cores
 from core.settings import load_settings
 from engine.connection import connect
 

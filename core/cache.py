@@ -3,7 +3,7 @@
 Each has two generations. When the young ones together hold half the budget, they become the old ones,
 and a hit in an old one is moved back. That forgets what is least recently used, as an LRU list would,
 but a hit is one dictionary look-up and needs no lock. Freeing a whole generation would hold up
-keystrokes for 30 ms, so a cache frees two of its forgotten values for each one that it gains.
+keystrokes for 30 ms, so two forgotten values are freed for each one that a cache gains.
 """
 
 from collections.abc import Callable, Hashable
@@ -24,15 +24,21 @@ class Budget:
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self._young_bytes = 0
+        self._forgotten: list[dict[Any, Any]] = []
         self.caches: WeakValueDictionary[int, Cache[Any] | Memo[Any, Any]] = WeakValueDictionary()
 
     def charge(self, size: int) -> None:
         self._young_bytes += size
         if 2 * self._young_bytes > self.max_bytes:
             self._young_bytes = size
-            for reference in self.caches.valuerefs():  # a copy, since another thread may add a cache
-                if (cache := reference()) is not None:
-                    cache.age()
+            caches = [reference() for reference in self.caches.valuerefs()]  # Another thread may add one.
+            self._forgotten = [old for cache in caches if cache is not None and (old := cache.age())]
+        if forgotten := self._forgotten:
+            try:
+                forgotten[-1].popitem()
+                forgotten[-1].popitem()
+            except LookupError:
+                del forgotten[-1:]
 
 
 BUDGET = Budget(DEFAULT_BUDGET)
@@ -44,7 +50,6 @@ class Cache(Generic[T]):
     def __init__(self) -> None:
         self._young: dict[Key, tuple[T, int]] = {}
         self._old: dict[Key, tuple[T, int]] = {}
-        self._forgotten: dict[Key, tuple[T, int]] = {}
         BUDGET.caches[id(self)] = self
 
     def get(self, key: Key) -> T | None:
@@ -58,11 +63,11 @@ class Cache(Generic[T]):
     def put(self, key: Key, value: T, size: int) -> None:
         BUDGET.charge(len(key) + size + _OVERHEAD_BYTES)
         self._young[key] = value, size
-        if self._forgotten:
-            _free_two(self._forgotten)
 
-    def age(self) -> None:
-        self._forgotten, self._old, self._young = self._old, self._young, {}
+    def age(self) -> dict[Key, tuple[T, int]]:
+        """Return what it forgets."""
+        forgotten, self._old, self._young = self._old, self._young, {}
+        return forgotten
 
 
 class Memo(dict[K, T]):
@@ -71,7 +76,6 @@ class Memo(dict[K, T]):
     def __init__(self, function: Callable[[K], T], size_of: Callable[[T], int] = lambda _: 0) -> None:
         self._function, self._size_of = function, size_of
         self._old: dict[K, T] = {}
-        self._forgotten: dict[K, T] = {}
         BUDGET.caches[id(self)] = self
 
     def __missing__(self, key: K) -> T:
@@ -79,18 +83,10 @@ class Memo(dict[K, T]):
         value = old[key] if key in old else self._function(key)
         BUDGET.charge(self._size_of(value) + _OVERHEAD_BYTES)
         self[key] = value
-        if self._forgotten:
-            _free_two(self._forgotten)
         return value
 
-    def age(self) -> None:
-        self._forgotten, self._old = self._old, self.copy()
+    def age(self) -> dict[K, T]:
+        """Return what it forgets."""
+        forgotten, self._old = self._old, self.copy()
         self.clear()
-
-
-def _free_two(forgotten: dict[Any, Any]) -> None:
-    try:
-        forgotten.popitem()
-        forgotten.popitem()
-    except KeyError:
-        forgotten.clear()  # Only this frees its table.
+        return forgotten

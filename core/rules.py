@@ -112,8 +112,8 @@ class Rules(BaseModel, frozen=True):
     def pins_at(self, now: float) -> list[Pin]:
         return [pin for pin in self.pins if pin.holds_at(now)]
 
-    def take_over(self, earlier: "Rules") -> list[str]:
-        """Take over what was worked out for the earlier rules, and return the blocks that came or went."""
+    def changed_since(self, earlier: "Rules") -> list[str]:
+        """The blocks that came or went. What was worked out for the others is kept, since that takes seconds."""
         if earlier is self:
             return []
         (added, lifted), (added_exact, lifted_exact) = (

@@ -27,7 +27,7 @@ SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these lo
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
 
 _ROWS_AT_ONCE = 5_000
-_LIFTS = ("lift", "duplicate")
+_BOOSTS = ("boost", "duplicate")
 _EXACT = decimal.Context(prec=1_000)
 
 
@@ -42,7 +42,7 @@ def merge(
     """Return the number of entries and runs."""
     workspace.spool("given", GIVEN, _given(rows, workspace))
     tally.refuse_if_too_bad()
-    _drop_lone_lifts(workspace, tally)
+    _drop_lone_boosts(workspace, tally)
     _credit_listed_rows(workspace)
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
     distinct = batches(_distinct(in_order, tally), _ROWS_AT_ONCE)
@@ -81,19 +81,19 @@ def _given(rows: Iterable[Row], workspace: Workspace) -> Iterator[tuple[Any, ...
         yield identity(text), variant, row_id, scope, locale, origin, text, str(count), data, aliases, facets
 
 
-def _drop_lone_lifts(workspace: Workspace, tally: Tally) -> None:
-    if not workspace.row(f"SELECT bool_or(origin IN {_LIFTS}) FROM given")[0]:
+def _drop_lone_boosts(workspace: Workspace, tally: Tally) -> None:
+    if not workspace.row(f"SELECT bool_or(origin IN {_BOOSTS}) FROM given")[0]:
         return
-    made = f"SELECT 1 FROM given other WHERE other.origin NOT IN {_LIFTS} AND other.locale <> '{RUNS}' AND "
+    made = f"SELECT 1 FROM given other WHERE other.origin NOT IN {_BOOSTS} AND other.locale <> '{RUNS}' AND "
     made += "other.name = given.name AND other.scope = given.scope"
-    lone = f"given WHERE origin IN {_LIFTS} AND NOT EXISTS ({made})"
-    if number := workspace.row(f"SELECT count(*) FROM {lone} AND locale = '' AND origin = 'lift'")[0]:
+    lone = f"given WHERE origin IN {_BOOSTS} AND NOT EXISTS ({made})"
+    if number := workspace.row(f"SELECT count(*) FROM {lone} AND locale = '' AND origin = 'boost'")[0]:
         tally.dropped[NO_SUCH_ENTRY] += number
     workspace.db.execute(f"DELETE FROM {lone}")
 
 
 def _credit_listed_rows(workspace: Workspace) -> None:
-    """A search lifts every listed row with its text, whatever its id. In a locale, it takes on that row's data."""
+    """A search boosts every listed row with its text, whatever its id. In a locale, it takes on that row's data."""
     if not workspace.row("SELECT bool_or(origin <> 'listed') AND bool_or(origin = 'listed') FROM given")[0]:
         return
     workspace.db.execute(f"""

@@ -14,7 +14,7 @@ from multiprocessing import get_context, parent_process
 from pathlib import Path
 from typing import Any, TypeVar
 
-from core.limits import usable_cores
+from core.cores import usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -29,9 +29,9 @@ _SEARCHES_PER_TOP_TERM = 100
 def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
     rows = with_unread_puts(_noting_scopes(_listed(workspace, settings, tally), tally), tally.unread_puts)
     if settings.has_company_data:
-        lifting_only = settings.model_copy(update={"compose": False})
+        boosting_only = settings.model_copy(update={"compose": False})
         yield from _reweighted(
-            rows, _noting_scopes(_searched(workspace, lifting_only, tally, scoped=False), tally)
+            rows, _noting_scopes(_searched(workspace, boosting_only, tally, scoped=False), tally)
         )
         return
     heaviest: dict[str, Count] = {}
@@ -42,9 +42,9 @@ def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) 
     has_private_rows = any(heaviest)
     searched = _noting_scopes(_searched(workspace, settings, tally, scoped=has_private_rows), tally)
     if has_private_rows and not settings.public_searches:
-        # People search for the titles of private rows, so a search may lift a public entry but not make one.
+        # People search for the titles of private rows, so a search may boost a public entry but not make one.
         searched = (
-            row if row.scope else row._replace(origin="lift")
+            row if row.scope else row._replace(origin="boost")
             for row in searched
             if row.scope or row.locale != RUNS
         )
@@ -111,7 +111,7 @@ def _searched(
 def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
     """The most searched row gains as much as the heaviest row weighs, and the others in proportion.
 
-    Public searches lift a row in any scope. Private ones lift only the rows of their own.
+    Public searches boost a row in any scope. Private ones boost only the rows of their own.
     """
     demand: dict[tuple[str, str], float] = defaultdict(float)
     for row in searched:

@@ -24,9 +24,9 @@ Count = int | float | Decimal
 
 
 # A `listed` row is the team's own: a term, or code. A `counted` one comes from what people wrote in its scope.
-# A `lift` adds weight to an entry that another row makes, and makes none itself.
-# A `duplicate` is a lift too: a search whose weight also went to a more popular form of it.
-Origin = Literal["listed", "counted", "lift", "duplicate"]
+# A `boost` adds weight to an entry that another row makes, and makes none itself.
+# A `duplicate` is a boost too: a search whose weight also went to a more popular form of it.
+Origin = Literal["listed", "counted", "boost", "duplicate"]
 
 
 class Row(NamedTuple):

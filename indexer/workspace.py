@@ -3,12 +3,14 @@
 import gc
 import itertools
 import sqlite3
+import time
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import duckdb
 import lmdb
@@ -34,6 +36,7 @@ class Workspace:
     def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
+        self._cursors: WeakSet[duckdb.DuckDBPyConnection] = WeakSet()
         self.long_data = LongData(folder / "long-data")
         self.pool = ProcessPool(folder)
         self.db = duckdb.connect(
@@ -66,16 +69,16 @@ class Workspace:
 
     def table(self, name: str, sql: str) -> None:
         """It has a connection of its own, so another thread may call it."""
-        with self.db.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(f"CREATE OR REPLACE TABLE {name} AS {sql}")
 
     def view(self, name: str, sql: str) -> None:
-        with self.db.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(f"CREATE OR REPLACE VIEW {name} AS {sql}")
 
     def stream(self, sql: str, parameters: Iterable[Any] = ()) -> Iterator[Any]:
         """The rows of a query, a batch at a time, on a connection of their own."""
-        with self.db.cursor() as cursor:
+        with self._cursor() as cursor:
             cursor.execute(sql, list(parameters))
             while batch := cursor.fetchmany(_FETCH_ROWS):
                 yield from batch
@@ -94,6 +97,22 @@ class Workspace:
 
     def row(self, sql: str, parameters: Iterable[Any] = ()) -> Any:
         return self.db.execute(sql, list(parameters)).fetchone()
+
+    def close(self) -> None:
+        """After Ctrl-C or an error, a query may still be running in any thread."""
+        self.pool.close()
+        self.long_data.close()
+        while True:
+            for connection in (self.db, *self._cursors):
+                with suppress(duckdb.ConnectionException):  # It is closed already.
+                    connection.interrupt()
+            with suppress(duckdb.ResourceInUseException):
+                return self.db.close()
+            time.sleep(0.01)
+
+    def _cursor(self) -> duckdb.DuckDBPyConnection:
+        self._cursors.add(cursor := self.db.cursor())
+        return cursor
 
 
 def json_line(columns: Iterable[str], row: tuple[Any, ...]) -> bytes:
@@ -131,8 +150,5 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         raise
     finally:
         gc.set_threshold(*thresholds)
-        workspace.db.interrupt()  # After Ctrl-C, closing would wait for the query's other threads.
-        workspace.pool.close()
-        workspace.db.close()
-        workspace.long_data.close()
+        workspace.close()
         claim.remove()

@@ -20,7 +20,7 @@ def blocked_entries(
 ) -> Bitmap:
     """Only the entries that are new, or hold the words of a block that came or went, are judged again."""
     old_rules, old_changes, old_blocked = earlier or (Rules(), changes, NOTHING)
-    blocked, changed_blocks = BitMap(old_blocked), rules.take_over(old_rules)
+    blocked, changed_blocks = BitMap(old_blocked), rules.changed_since(old_rules)
     unjudged: dict[Segment, Bitmap] = dict.fromkeys(
         (*reader.segments, changes.public, changes.private), NOTHING
     )
@@ -28,15 +28,21 @@ def blocked_entries(
         unjudged[changes.public] = changes.public_numbers - old_changes.public_numbers
         unjudged[changes.private] = changes.private_numbers - old_changes.private_numbers
     for segment, new in unjudged.items():
-        for rank in new | holders_of(
-            segment, changed_blocks if changes or segment in reader.segments else ()
-        ):
+        affected = _may_stop(segment, changed_blocks) if changes or segment in reader.segments else NOTHING
+        for rank in new | affected:
             entry = segment.entry(rank)
             (blocked.add if rules.blocks_entry(entry.text, entry.aliases) else blocked.discard)(rank)
     return blocked
 
 
-def holders_of(segment: Segment, blocks: Sequence[str]) -> Bitmap:
+def was_left_out(reader: Reader, block: str) -> bool:
+    """Whether the version's build left out rows for blocks, and the version has nothing that this one stops."""
+    stops = Rules(blocks=(block,), exact=(block,)).blocks_entry
+    entries = (segment.entry(rank) for segment in reader.segments for rank in _may_stop(segment, [block]))
+    return bool(reader.manifest.blocked_rows) and not any(stops(one.text, one.aliases) for one in entries)
+
+
+def _may_stop(segment: Segment, blocks: Sequence[str]) -> Bitmap:
     """The entries that those blocks may stop."""
     holders = [_holders(segment, fold(unescaped(block))) for block in blocks]
     if pieces := {longest_piece(block) for block in blocks if is_pattern(block)}:

@@ -14,7 +14,7 @@ from core.index.shortlist import Shortlist
 from core.rules import Pin, Rules, pins_by_typed
 from core.text.folding import fold, identity
 from core.trends import Trend
-from suggest.blocked import blocked_entries, holders_of
+from suggest.blocked import blocked_entries
 from suggest.changes import Changes
 from suggest.query import Filters, Query
 from suggest.reader import Reader
@@ -76,14 +76,6 @@ class Overlays:
         """A public entry with that text that is blocked, or was deleted or replaced."""
         segments = (self.reader.public, self.changes.public) if self.hidden else ()
         return next((one for segment in segments for one in _named(segment, text, self.hidden.__and__)), None)
-
-    def was_left_out(self, block: str) -> bool:
-        """Whether the version's build left out rows for blocks, and the version has nothing that this one stops."""
-        stops = Rules(blocks=(block,), exact=(block,)).blocks_entry
-        entries = (
-            segment.entry(rank) for segment in self.reader.segments for rank in holders_of(segment, [block])
-        )
-        return bool(self.reader.manifest.blocked_rows) and not any(stops(e.text, e.aliases) for e in entries)
 
     def trend_entry(self, place: int, query: Query) -> Entry | None:
         """What stands for a trend in a list, if anything does."""

@@ -64,7 +64,7 @@ class Search:
             self._guess()
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
-        if not self._doubted and 0 < len(self._matches) < self._size and self._matches.first.match == "words":
+        if not self._doubted and self._matches and self._matches.first.match == "words":
             self._correct_scattered_match()
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
@@ -121,8 +121,13 @@ class Search:
             not (view.holding(terms) <= view.hidden or guesses.suspects(view, terms)) for view in public
         )
 
+    def _are_only_hidden(self) -> bool:
+        """If blocked or deleted entries hold several typed words together, none of those is a slip."""
+        public, terms = self._global_views[0], self._typed.terms
+        return len(terms) > 1 and public.holding(terms).intersect(public.hidden)
+
     def _correct_scattered_match(self) -> None:
-        """No entry holds the words as typed. That a few hold them apart may be chance, and one of the words a slip."""
+        """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
         public = self._global_views[0]
         for word, subquery in guesses.mended_completions(public, self._typed, public.speller.neighbours):
             self._doubted.append(word)
@@ -151,7 +156,8 @@ class Search:
         # First change only the words that look wrong. If that explains nothing, any word may be, or be left out.
         self._add_rewrites("suspects")
         if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
-            self._add_rewrites("any word")
+            if not self._are_only_hidden():
+                self._add_rewrites("any word")
             if not self._forms:
                 for view in self._global_views:
                     add_partial_matches(found, view, self._global_views, typed, self._size)
@@ -266,10 +272,8 @@ class Search:
 
 def _completed(start: str, folded: str, taken: Sequence[str]) -> str:
     """The first word of a text that starts so, other than those that are taken."""
-    pieces = [
-        piece for piece in folded.split() if start in piece
-    ]  # Finding the words of a whole text is slow.
-    for piece in pieces:
+    # Finding the words of a whole text is slow.
+    for piece in [piece for piece in folded.split() if start in piece]:
         for word in words_of(piece):
             if word.startswith(start) and word not in taken:
                 return word

@@ -122,10 +122,10 @@ class Speller:
             yield Choice(
                 term.replaced(word), cost + ending + self.is_doubted(word) * SPELLING.doubted_word, "form"
             )
+        if not typed.isascii():
+            return
         # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.
-        for start in sorted(
-            {stem.split()[-1] for stem in stems(typed, ("en", "de"))} if typed.isascii() else ()
-        ):
+        for start in sorted({stem.split()[-1] for stem in stems(typed, ("en", "de"))}):
             if SHORTEST_START < len(start) < len(typed):
                 yield Choice(term.replaced(start, is_open=True, is_form=True), cost, "form")
 

@@ -75,9 +75,12 @@ class Lattices:
         return self._remembered(key, choices, self._plain(term).choices)
 
     def _joins(self, terms: Sequence[Term], corrects: bool) -> list[tuple[Choice, Bitmap]]:
-        first, choices = terms[0], []
+        first = terms[0]
+        choices: list[Choice] = []
         # Most pairs of words start no word, and two letters of the second are enough to tell.
-        if len(first.words) > 1 or (len(terms) > 1 and self._starts_a_word[first.text + terms[1].words[0][:2]]):
+        if len(first.words) > 1 or (
+            len(terms) > 1 and self._starts_a_word[first.text + terms[1].words[0][:2]]
+        ):
             choices += self.speller.joins(terms)
         if corrects and len(terms) > 1:
             choices += self.speller.moved_spaces(first, terms[1])

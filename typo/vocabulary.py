@@ -187,7 +187,9 @@ def symspell_index(words: Iterable[str], edits: int) -> Iterator[tuple[str, list
     return ((key, near) for key, near in symspell.deletes.items() if key)
 
 
-def _doubted(texts: Mapping[str, float], index: Mapping[str, list[str]], edits: int, rivals: Mapping[str, float]) -> set[str]:
+def _doubted(
+    texts: Mapping[str, float], index: Mapping[str, list[str]], edits: int, rivals: Mapping[str, float]
+) -> set[str]:
     rarest = min(texts.values(), default=0.0)
     doubted: set[str] = set()
     for rival, popularity in islice(rivals.items(), MAX_RIVALS):

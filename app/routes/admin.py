@@ -26,6 +26,7 @@ from engine.refusals import EngineError
 from engine.stores.activity import by_hour, read_trends
 from engine.stores.rules import RuleBook
 from engine.stores.versions import collection_names
+from suggest.blocked import was_left_out
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin/collections")
 
@@ -180,7 +181,7 @@ def unblock(collection: str) -> tuple[str, int, dict[str, str]]:
     given = body_as(_BLOCK)
     _book(collection).unblock([given.text], exact=given.exact if "exact" in given.model_fields_set else None)
     served = node().live.collections.get(collection)
-    needs_build = served and served.overlays.was_left_out(given.text)
+    needs_build = served and was_left_out(served.reader, given.text)
     return "", 204, {"Foretype-Needs-Build": "true"} if needs_build else {}
 
 

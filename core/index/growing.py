@@ -12,11 +12,10 @@ from itertools import islice, takewhile
 import msgspec
 from pyroaring import BitMap
 
-from core.cache import Cache
 from core.index.entries import DERIVED, LARGEST, Entry
 from core.index.keys import SCOPE, facet_key, facet_keys, text_keys, word_keys
 from core.index.manifest import Part
-from core.index.postings import NOTHING, TOP_K, Bitmap, PostingLists, bytes_of
+from core.index.postings import NOTHING, TOP_K, Bitmap, PostingLists
 from core.index.segment import Segment
 from core.index.store import Lookups, Pair
 from core.index.symbols import Symbol
@@ -48,7 +47,6 @@ class GrowingPostings(PostingLists):
     def __init__(self) -> None:
         self._nodes: dict[str, Bitmap | str] = {}
         self._pending: dict[str, list[int]] = defaultdict(list)
-        self._found: Cache[Bitmap] = Cache()
 
     def add(self, key: str, number: int) -> None:
         """It is sure to be found only after `commit`."""
@@ -63,17 +61,9 @@ class GrowingPostings(PostingLists):
     def commit(self) -> None:
         while self._pending:
             start, numbers = self._pending.popitem()
-            self._nodes[start] = BitMap(numbers, optimize=False) | self._starting(start)
-        self._found = Cache()  # a new one, since a reader may be about to fill the old one
+            self._nodes[start] = BitMap(numbers, optimize=False) | self.starting(start)
 
     def starting(self, start: str) -> Bitmap:
-        found = self._found
-        if (numbers := found.get(start)) is None:
-            numbers = self._starting(start)
-            found.put(start, numbers, bytes_of(numbers))
-        return numbers
-
-    def _starting(self, start: str) -> Bitmap:
         if (node := self._nodes.get(start)) is None:
             for depth in range(len(start) + 1):
                 if isinstance(node := self._nodes.get(start[:depth], ""), str):
@@ -99,8 +89,9 @@ class GrowingPostings(PostingLists):
             return
         each = [record + _END for record in records.split(_END)[:-1]]
         below: dict[str, str] = defaultdict(str)
-        for record in () if start.endswith(_END) else each:
-            below[record[_DIGITS + 1 :][: len(start) + 1]] += record
+        if not start.endswith(_END):
+            for record in each:
+                below[record[_DIGITS + 1 :][: len(start) + 1]] += record
         for longer, some in below.items():  # These go first, so that a reader finds each key at every moment.
             self._set_leaf(longer, some)
         self._nodes[start] = BitMap([int(record[:_DIGITS], 16) for record in each], optimize=False)

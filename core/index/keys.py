@@ -54,7 +54,7 @@ def facet_keys(locale: str, facets: Iterable[str], row_id: str) -> list[str]:
 
 def spellings(name: str) -> list[str]:
     """The folded text, and the same without its punctuation."""
-    if is_plain(name):
+    if name and is_plain(name):
         return [name]
     folded = fold(name)
     bare = (" ".join(_PUNCTUATION.sub(gap, folded).split()) for gap in (" ", ""))
@@ -62,12 +62,12 @@ def spellings(name: str) -> list[str]:
 
 
 def text_keys(locale: str, text: str, aliases: Sequence[str] = ()) -> list[str]:
-    if not aliases and is_plain(text):
-        return [text_key(locale, f"{text} ")] if text else []
-    forms = [form for name in (text, *aliases) for form in spellings(name)]
+    forms = spellings(text)
+    for alias in aliases:
+        forms += spellings(alias)
     if not text.isascii():  # The unfolded form lets a typed accent prefer the entries that have it.
         forms.append(identity(text))
-    return list(dict.fromkeys(text_key(locale, f"{form} ") for form in forms))
+    return list({text_key(locale, f"{form} "): None for form in forms})
 
 
 def inner_keys(locale: str, text: Folded, words: list[Word]) -> list[str]:
@@ -83,8 +83,7 @@ def word_keys(words: list[Word]) -> list[str]:
     keys += [f"{PAIR}{word.text} {following.text} " for word, following in _pairs(own)]
     alike = pairwise(sorted([f"{word.text} " for word in own]))
     keys += [f"{TWICE}{a[: Prefix.similarity(a, b)].rstrip()} " for a, b in alike if a[0] == b[0]]
-    is_short = max(map(len, keys), default=0) * 4 <= MAX_KEY_BYTES
-    return list(dict.fromkeys(keys if is_short else map(_cut, keys)))
+    return list(dict.fromkeys(map(_cut, keys)))
 
 
 def keys_in_a_row(words: Sequence[str], *, is_open: bool) -> list[str]:

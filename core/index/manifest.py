@@ -17,7 +17,7 @@ from core.text.folding import FOLD_VERSION
 
 FORMAT = 2
 # Raise it when ranking or a reply's form changes. Nodes then ignore the ready lists of older builds.
-LISTS_VERSION = 1
+LISTS_VERSION = 2
 READY_LISTS = "lists"
 FILES = ("table", "private", READY_LISTS)  # what a node downloads: the two segments, and the ready lists
 

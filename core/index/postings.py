@@ -158,7 +158,7 @@ def write_postings(store: StoreWriter, name: str, lists: Iterable[tuple[bytes, l
     """The lists must come in key order, and none may repeat a number."""
     with store.appending(name) as add_first, store.appending(f"{name}.bitmaps") as add_bitmap:
 
-        def add(key: bytes, numbers: Collection[int]) -> None:
+        def add(key: bytes, numbers: list[int] | BitMap) -> None:
             if len(numbers) < TOP_K:
                 add_first(key, array("I", sorted(numbers)).tobytes())
             else:

@@ -12,7 +12,6 @@ import lmdb
 _MAX_SECTIONS = 24
 _FIRST_MAP_BYTES = 64 << 20  # It doubles as needed, since address space may be limited too.
 _BYTES_PER_COMMIT = 16 << 20  # an open transaction holds its pages in memory
-_PAIRS_AT_ONCE = 50_000
 _PAIR_BYTES = 150  # what Python takes for a pair, besides its value
 
 Pair = tuple[bytes, bytes]
@@ -46,9 +45,6 @@ class StoreWriter:
         self._environment = environment
 
     def put(self, section: str, pairs: Iterable[Pair]) -> None:
-        if isinstance(pairs, list) and len(pairs) <= _PAIRS_AT_ONCE:
-            self._write(section, self._environment.open_db(section.encode()), pairs)
-            return
         with self.appending(section) as append:
             for key, value in pairs:
                 append(key, value)

@@ -117,7 +117,8 @@ def _is_phone(number: str) -> bool:
         return True
     number = _APART_TRUNK_PREFIX.sub("", number)
     digits, groups = _digits(number), _DIGITS.findall(number)
-    for phone, usual in _national_readings(number) if len(digits) > 8 else ():
+    readings = _national_readings(number) if len(digits) > 8 else ()
+    for phone, usual in readings:
         usual_groups, is_valid = _DIGITS.findall(usual), phonenumbers.is_valid_number(phone)
         if len(groups) == 2 and number[0] not in "0(":
             # Parts are often numbered so. `90915-10003` is one, and `90915 10003` is an Indian phone.

@@ -55,7 +55,9 @@ def read_export(archive: Archive, scope: str, tally: Tally) -> Iterator[Message]
     for file in files:
         if file.suffix == ".json" and file.parent not in conversations and file.name[0] != ".":
             conversation = conversations.get(file.parent.parent, {}).get(file.parent.name)
-            for record in _records(archive, file) if conversation or _DAY.fullmatch(file.stem) else ():
+            if not (conversation or _DAY.fullmatch(file.stem)):
+                continue
+            for record in _records(archive, file):
                 tally.read += 1
                 if not conversation:
                     tally.skipped["in a conversation that no list names, so it may be private"] += 1

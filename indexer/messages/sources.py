@@ -53,7 +53,9 @@ def _from_archive(archive: archives.Archive, scope: str, tally: Tally) -> Iterat
     """None if it is no export."""
     if slack.is_export(archive):
         return slack.read_export(archive, scope, tally)
-    for name in sorted(archive.sizes) if not Path(archive.source).is_dir() else ():
+    if Path(archive.source).is_dir():
+        return None
+    for name in sorted(archive.sizes):
         with archive.open(name) as file:
             if mattermost.is_export(file.read(_FIRST_BYTES)):
                 return _from_member(archive, name, scope, tally)

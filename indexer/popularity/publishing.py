@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 
@@ -12,6 +12,7 @@ from core.settings import CollectionSettings
 from core.text.folding import fold, identity
 from core.text.languages import Languages
 from core.text.variants import squashed
+from indexer.parallel import in_background
 from indexer.popularity import steps
 from indexer.popularity.aggregators import Aggregator
 from indexer.popularity.duplicates import Duplicates, Leader
@@ -43,10 +44,10 @@ class Publisher:
             yield from self._queries(dropped)
             return
         self._choose_sources_of_runs(dropped)
-        with ThreadPoolExecutor(1) as pool:  # This is all SQL, and the queries keep only one core busy.
-            weighing = pool.submit(self._weigh_runs, half_life)
-            yield from self._queries(dropped)
-            weighing.result()
+        # This is all SQL, and the queries keep only one core busy.
+        weighing = in_background(partial(self._weigh_runs, half_life))
+        yield from self._queries(dropped)
+        weighing.result()
         self._sql.copy_out("heaviest_runs")
         yield from run_rows(self._workspace, self._language, "counted")
 
@@ -94,7 +95,7 @@ class Publisher:
                     continue
                 # Rounded, since the last digits of a parallel sum differ from run to run.
                 count = float(f"{weight * self._finished_shares.get(query_id, 1.0):.9g}")
-                origin: Origin = "lift" if query_id in self._only_picked else "counted"
+                origin: Origin = "boost" if query_id in self._only_picked else "counted"
                 if not locale:  # The global list decides for the others.
                     leader = duplicates.leader_of(name, Leader(text, count), may_lead=origin == "counted")
                     self._tally.duplicates += bool(leader)
@@ -155,4 +156,4 @@ def _only_picked(sql: Aggregator, settings: CollectionSettings) -> set[int]:
 def _for_leader(row: Row, leader: Leader) -> Row:
     """Someone who types `u b` must still find `ubahn`, so another spacing becomes an alias."""
     is_respaced = squashed(identity(row.text)) == squashed(identity(leader.text))
-    return row._replace(text=leader.text, aliases=(row.text,) * is_respaced, origin="lift")
+    return row._replace(text=leader.text, aliases=(row.text,) * is_respaced, origin="boost")

@@ -52,8 +52,9 @@ class CodeSearch:
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
         overlays, query = self._overlays, self._query
-        for candidate in self._general.pool(answers).values() if self._general else ():
-            self._pool.setdefault(candidate.entry.key, candidate)
+        if self._general:
+            for candidate in self._general.pool(answers).values():
+                self._pool.setdefault(candidate.entry.key, candidate)
         found = slots.fill(self._pool, overlays, query, Typed(query.text.rstrip()), history)
         names = Counter(one.entry.text for one in found)
         for candidate in found:
@@ -79,8 +80,9 @@ class CodeSearch:
         ]
         for finder in finders:
             finder.add_completions()
-        for finder in finders if not self._pool else ():
-            finder.add_looser_matches()
+        if not self._pool:
+            for finder in finders:
+                finder.add_looser_matches()
 
     def _needs_general_search(self) -> bool:
         """For entries that are no code, for those that only the engine holds, and for synonyms."""
@@ -140,13 +142,14 @@ def _mended(view: View, target: Target) -> Iterator[tuple[Target, float]]:
     words = [part.text for part in parts_of(target.name)]
     for word, cost in _corrections(view, "".join(words), is_open=True):
         yield target._replace(name=word.capitalize() if target.name[0].isupper() else word), cost
-    for at in range(len(words)) if 1 < len(words) <= PROFILE.max_words else ():
-        for word, cost in _corrections(view, words[at], is_open=at == len(words) - 1):
-            yield target._replace(name=" ".join([*words[:at], word, *words[at + 1 :]])), cost
+    if 1 < len(words) <= PROFILE.max_words:
+        for at in range(len(words)):
+            for word, cost in _corrections(view, words[at], is_open=at == len(words) - 1):
+                yield target._replace(name=" ".join([*words[:at], word, *words[at + 1 :]])), cost
     for at, name in enumerate(target.surroundings):
-        for word, cost in (
-            () if view.segment.facets.has_any(WITHIN + name) else _corrections(view, name, is_open=False)
-        ):
+        if view.segment.facets.has_any(WITHIN + name):
+            continue
+        for word, cost in _corrections(view, name, is_open=False):
             yield (
                 target._replace(
                     surroundings=(*target.surroundings[:at], word, *target.surroundings[at + 1 :])

@@ -71,8 +71,10 @@ class SymbolFinder:
         return holders
 
     def _add(self, holders: Bitmap | None, judge: _Judge, least_cost: float) -> None:
+        if not holders:
+            return
         pool, floor = self._pool, self._pool.floor(self._size)
-        for rank in islice(holders & self._within, _COSTS.max_symbols_read) if holders else ():
+        for rank in islice(holders & self._within, _COSTS.max_symbols_read):
             if rank not in self._judged:
                 entry = self._view.segment.entry(rank)
                 if entry.popularity - least_cost - self._typo <= floor:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from app.replies import public_reply
+from core.index.manifest import LISTS_VERSION
 from core.rules import Pin, Rules
 from core.settings import load_settings
 from core.trends import Trend
@@ -77,5 +78,5 @@ def test_a_common_keystroke_needs_no_search_unless_its_list_is_of_another_releas
     assert [one["text"] for one in listed] == [f"lamp {n}" for n in range(10)]
     assert find_list(version.under(Rules(exact=("lamp 30",))).overlays, "la")
     assert not find_list(version.under(Rules(exact=("lamp 3",))).overlays, "la")
-    monkeypatch.setattr("suggest.reader.LISTS_VERSION", 2)
+    monkeypatch.setattr("suggest.reader.LISTS_VERSION", LISTS_VERSION + 1)
     assert not find_list(version_of([f"lamp {n}" for n in range(40)]).overlays, "la")
