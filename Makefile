@@ -14,7 +14,7 @@ demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
 
 # Most tests wait for a server part of the time, so more of them run at once than there are cores.
-END_TO_END := tests/integration/browser tests/integration/test_docs.py tests/integration/engine/test_local.py
+END_TO_END := $(addprefix tests/integration/,browser engine/test_local.py app/test_api.py test_deploy.py test_docs.py)
 test: $(TOOLS)
 	$(BIN)/pytest -n 4 --dist worksteal $(END_TO_END:%=--ignore %)
 

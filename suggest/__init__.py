@@ -7,6 +7,7 @@ guesses     rewrites of the terms: forms, typos, and some left out
 score       popularity, less the cost of each liberty taken
 slots       pins, history and the best exact completion first, and then the rest by score
 composed    the typed text with a popular ending, to fill the list up
+fallback    the questions for the engine, and the candidates in its answers
 search      those steps in order, around the questions for the engine
 code        the same for the names in code
 messages    the operators of message search, around a search

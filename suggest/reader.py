@@ -11,8 +11,8 @@ from core.index.store import Store
 from core.safety.screen import Screen
 from core.text.folding import fold
 from suggest.views import VisibleSegment, visible_by_scopes
-from typo.choices import Speller
 from typo.lattice import Lattices
+from typo.speller import Speller
 from typo.vocabulary import Vocabulary
 
 

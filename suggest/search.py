@@ -3,28 +3,22 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from core.index.entries import Entry
-from core.index.keys import text_key
 from core.index.shortlist import Shortlist
 from core.text.folding import fold
 from core.text.words import words_of
-from suggest import candidates, guesses, slots
-from suggest.candidates import INNER, Subquery
+from suggest import candidates, fallback, guesses, slots
+from suggest.candidates import Subquery
 from suggest.composed import with_composed
 from suggest.guesses import Reach
 from suggest.overlays import Overlays
 from suggest.partial import add_partial_matches
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
-from suggest.questions import FIELDS, Option, Question, fuzzy_questions, likeliest_start
-from suggest.score import NO_COMPLETION, Candidate, Pool, scored
+from suggest.questions import Option, Question
+from suggest.score import NO_COMPLETION, Candidate, Pool
 from suggest.stock import is_stocked, searched
 from suggest.validity import Validity, validity_of
 from suggest.views import View
-
-_SPARES = 6
-_SIZE_IF_THINNED = 200  # The engine knows nothing of blocks, changes and filters.
-_SHORTEST_FUZZY = 4
 
 Answers = Mapping[Question, Sequence[Option]]
 
@@ -44,8 +38,7 @@ class Search:
         )
         self._matches = Pool()  # the entries that hold the typed words themselves
         self._forms, self._guesses = Pool(), Pool()
-        # Each with the view and the subquery that it is asked for. A fuzzy one has no subquery.
-        self.questions: dict[Question, tuple[View, Subquery | None]] = {}
+        self.questions: dict[Question, fallback.Purpose] = {}
         self._doubted: list[str] = []
         self._find()
 
@@ -146,8 +139,10 @@ class Search:
         if not self._reader.has_every_entry:
             for subquery in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
                 self._ask_beyond_the_table(subquery)
-        if not self._matches and len(typed.folded) >= _SHORTEST_FUZZY:
-            self._ask_fuzzily()
+        if not self._matches:
+            self.questions.update(
+                fallback.fuzzy_questions(self._reader, self._global_views, typed, bool(found))
+            )
 
     def _try_all_rewrites(self) -> None:
         typed, found = self._typed, self._guesses
@@ -214,60 +209,18 @@ class Search:
                     match.costing(*NO_COMPLETION)
 
     def _ask_beyond_the_table(self, subquery: Subquery) -> None:
-        if self._reader.has_every_entry:
-            return
-        for view in self._views:
-            if not view.segment.part.is_complete and subquery.is_spelled_out:
-                rules, changes = self._overlays.rules, self._overlays.changes
-                is_thinned = self._query.filters or changes or rules.blocks or rules.exact
-                size = _SIZE_IF_THINNED if is_thinned else self._size + _SPARES
-                for field in FIELDS:
-                    question = Question(field, text_key(view.locale, subquery.text), size, scopes=view.scopes)
-                    self.questions.setdefault(question, (view, subquery))
-
-    def _ask_fuzzily(self) -> None:
-        """For the words that no vocabulary here knows."""
-        typed, manifest = self._typed, self._reader.manifest
-        unknown = next((term for term in typed.terms if self._reader.speller.looks_wrong(term)), None)
-        sound = typed.folded.find(unknown.text) if unknown else 0
-        for view in self._global_views:
-            lacks_words = (
-                not manifest.private.is_complete if view.scopes else unknown and not manifest.every_word
-            )
-            if lacks_words and not (self._guesses and view.segment.part.is_complete):
-                self.questions |= dict.fromkeys(
-                    fuzzy_questions(typed.folded, sound, view.scopes), (view, None)
-                )
+        if not self._reader.has_every_entry:
+            asked = fallback.exact_questions(self._overlays, self._query, subquery)
+            self.questions |= {key: purpose for key, purpose in asked if key not in self.questions}
 
     def _take_answer(self, question: Question, options: Sequence[Option]) -> None:
         view, subquery = self.questions[question]
-        inner = (INNER,) if question.field == "inner" else ()
-        for entry, key in options:
-            if not self._may_show(entry):
-                continue
-            popularity = entry.popularity + view.scale
-            if subquery and (question.key.endswith(subquery.text) or subquery.text in f"{fold(entry.text)} "):
-                costs = (
-                    *view.costs,
-                    *(subquery.costs_inside if inner else subquery.costs if subquery.match else ()),
-                    *inner,
-                )
-                pool = self._guesses if subquery.match else self._matches
-                pool.add(
-                    scored(
-                        entry, subquery.match or question.field, popularity, costs, subquery.text, "engine"
-                    )
-                )
-            elif not subquery and (meant := likeliest_start(self._typed.folded, key)):
-                costs = (*view.costs, NO_COMPLETION, ("typo", meant[1]), *inner)
-                self._guesses.add(scored(entry, "typo", popularity, costs, meant[0], "engine fuzzy"))
-
-    def _may_show(self, entry: Entry) -> bool:
-        meets_filters = all(not set(values).isdisjoint(entry.facets) for values in self._query.filters)
-        is_current = entry.id not in self._overlays.changes
-        return (
-            meets_filters and is_current and not self._overlays.rules.blocks_entry(entry.text, entry.aliases)
-        )
+        pool = self._matches if subquery and not subquery.match else self._guesses
+        for option in options:
+            if fallback.may_show(option.entry, self._overlays, self._query) and (
+                candidate := fallback.candidate_of(option, question, view, subquery, self._typed)
+            ):
+                pool.add(candidate)
 
 
 def _completed(start: str, folded: str, taken: Sequence[str]) -> str:

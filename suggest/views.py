@@ -16,9 +16,9 @@ from core.text.terms import Term
 from suggest.profile import PROFILE
 from suggest.query import Filters
 from suggest.score import Costs
-from typo.choices import Speller
 from typo.lattice import Lattices
 from typo.private import PrivateVocabulary
+from typo.speller import Speller
 
 _VISIBLE_SEGMENT_BYTES = 6_000
 _VIEW_BYTES = 300

@@ -6,7 +6,9 @@ from core.index.growing import GrowingStore
 from core.index.store import Sections
 from core.text.stems import stemming_languages, stems
 from core.text.terms import Term
-from typo.choices import Choice, Speller
+from typo.choices import Choice
+from typo.forms import forms_in
+from typo.speller import Speller
 from typo.vocabulary import EDITS, RECORD, Vocabulary, near_keys, starts_of
 
 
@@ -46,7 +48,7 @@ class ExtendedSpeller(Speller):
         return self._known.is_start(start) or super().is_start(start)
 
     def forms(self, term: Term) -> list[Choice]:
-        return [*self._known.remembered_forms(term), *self._forms_in_vocabulary(term)]
+        return [*self._known.remembered_forms(term), *forms_in(self.vocabulary, term, self.is_start)]
 
     def _looks_wrong(self, term: Term) -> bool:
         return self._known.looks_wrong(term) and super()._looks_wrong(term)

@@ -12,8 +12,10 @@ from core.cache import Cache, Memo
 from core.index.keys import term_keys
 from core.index.postings import NOTHING, Bitmap, PostingLists, bytes_of
 from core.text.terms import Term
-from typo.choices import Choice, Speller
+from typo.choices import Choice
 from typo.costs import SPELLING
+from typo.forms import joins
+from typo.speller import Speller
 
 _CHOICE_BYTES = 500
 _SIZE = attrgetter("size")
@@ -81,7 +83,7 @@ class Lattices:
         if len(first.words) > 1 or (
             len(terms) > 1 and self._starts_a_word[first.text + terms[1].words[0][:2]]
         ):
-            choices += self.speller.joins(terms)
+            choices += joins(terms)
         if corrects and len(terms) > 1:
             choices += self.speller.moved_spaces(first, terms[1])
         return self._with_holders(choices) if choices else []

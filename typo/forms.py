@@ -1,0 +1,86 @@
+"""The other forms of typed terms, which are no mistakes: joined, split, inflected or in other letters."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from rapidfuzz.distance import OSA
+
+from core.text.respellings import respellings, sound_of
+from core.text.stems import stems
+from core.text.terms import Term
+from core.text.words import is_unspaced
+from typo.choices import Choice
+from typo.costs import SPELLING
+from typo.vocabulary import SHORTEST_START, Vocabulary
+
+_SHORTEST_OPEN_FORM = 3
+_SHORTEST_JOINED_NUMBER = 5
+
+
+def joins(terms: Sequence[Term]) -> Iterator[Choice]:
+    """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`."""
+    joined = ""
+    for width, term in enumerate(terms[: SPELLING.max_joined_terms], 1):
+        joined += "".join(term.words)
+        if not (joined.isalpha() or joined.isdigit()) or is_unspaced(term.words[0]):
+            return
+        # One letter after a space may start any word, and `1 2` is not twelve.
+        is_unsure = width > 1 and term.is_open and len(term.text) == 1 and terms[width - 2].gap == " "
+        if len(joined) >= _SHORTEST_JOINED_NUMBER if joined.isdigit() else width > 1 and not is_unsure:
+            for is_form in (False, True):
+                whole = term.replaced(joined, is_open=term.is_open, is_form=is_form)
+                yield Choice(whole, SPELLING.form * (1 + is_form), "form", width=width)
+
+
+def respelled(term: Term) -> Iterator[Choice]:
+    """The forms that need no vocabulary: the term among the entries' other forms, and in other letters."""
+    typed = "".join(term.words)
+    if term.has_number or len(typed) > SPELLING.max_word_chars:
+        return
+    is_open = term.is_open and (len(typed) >= _SHORTEST_OPEN_FORM or not typed.isascii())
+    yield Choice(term.replaced(typed, is_open=is_open, is_form=True), SPELLING.form, "form")
+    if not term.is_one_word:
+        return
+    for word in respellings(term.spelling or typed):
+        yield Choice(term.replaced(word, is_open=is_open), SPELLING.form, "form")
+    if typed.isascii() and len(typed) >= _SHORTEST_OPEN_FORM and (sound := sound_of(typed)) != typed:
+        yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
+
+
+def forms_in(vocabulary: Vocabulary, term: Term, is_start: Callable[[str], bool]) -> Iterator[Choice]:
+    """Its inflections and halves. `is_start` says whether any known word starts so."""
+    typed = term.words[0]
+    if not term.is_one_word or len(typed) > SPELLING.max_word_chars:
+        return
+    is_unfinished, is_real = term.is_open and is_start(typed), vocabulary.is_real(typed)
+    if not is_unfinished or is_real or vocabulary.popularity(typed) is not None:
+        yield from _inflections(vocabulary, term)
+    yield from _halves(vocabulary, term, is_open=term.is_open and not (is_unfinished or is_real))
+
+
+def _inflections(vocabulary: Vocabulary, term: Term) -> Iterator[Choice]:
+    typed = term.text
+    cost = SPELLING.form + (0 if vocabulary.is_real(typed) else SPELLING.unknown_inflection)
+    for word in vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
+        if term.is_open and word.startswith(typed):  # The term itself finds it.
+            continue
+        ending = SPELLING.ending * (OSA.distance(typed, word) - 1)
+        yield Choice(
+            term.replaced(word), cost + ending + vocabulary.is_doubted(word) * SPELLING.doubted_word, "form"
+        )
+    if not typed.isascii():
+        return
+    # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.
+    for start in sorted({stem.split()[-1] for stem in stems(typed, ("en", "de"))}):
+        if SHORTEST_START < len(start) < len(typed):
+            yield Choice(term.replaced(start, is_open=True, is_form=True), cost, "form")
+
+
+def _halves(vocabulary: Vocabulary, term: Term, *, is_open: bool) -> Iterator[Choice]:
+    """The word as two. If it is a real word, or may yet become a known one, its second half must be whole."""
+    word = term.text
+    for at in range(1, len(word)):
+        if vocabulary.popularity(word[:at]) is not None:
+            # Nearly any word can be cut into a short one and the rest.
+            is_chancy = min(at, len(word) - at) < SHORTEST_START
+            cost = SPELLING.form + is_chancy * SPELLING.space
+            yield Choice(term.replaced(word[:at], word[at:], is_open=is_open), cost, "form")
