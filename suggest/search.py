@@ -54,7 +54,7 @@ class Search:
             self._ask_beyond_the_table(Subquery(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
         if (self._doubted or not self._matches) and self._typed.terms and not self._is_only_filtered_out():
-            self._guess()
+            self._guess(is_known_text)
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
         if not self._doubted and self._matches and self._matches.first.match == "words":
@@ -126,16 +126,17 @@ class Search:
             self._doubted.append(word)
             self._add_subqueries(self._guesses, public, [subquery])
 
-    def _guess(self) -> None:
+    def _guess(self, is_known_text: bool) -> None:
         typed, found = self._typed, self._guesses
         for view in self._global_views:  # Most slips need only the prefix table to mend.
             choices_for = partial(view.speller.corrections_if_suspect, is_lone=len(typed.terms) == 1)
             mended = [subquery for _, subquery in guesses.mended_completions(view, typed, choices_for)]
             self._add_subqueries(found, view, mended, only_completions=True)
-        if len(found) < self._size and not self._is_known_text(found):
-            self._try_all_rewrites()
-        elif len(self._matches) < self._size and not self._is_known_text(found):
-            self._add_rewrites("forms")
+        if not (is_known_text or self._is_known_text(found)):
+            if len(found) < self._size:
+                self._try_all_rewrites()
+            elif len(self._matches) < self._size:
+                self._add_rewrites("forms")
         if not self._reader.has_every_entry:
             for subquery in guesses.rewritten_blindly(self._views[0], typed, self._reader.manifest.top_word):
                 self._ask_beyond_the_table(subquery)

@@ -120,3 +120,10 @@ def test_a_word_that_only_a_filter_hides_is_not_corrected(version_of):
     version.put({"text": "feather"})
     assert version.texts("feather", filters=(("aisle:b",),)) == []
     assert version.texts("waether", filters=(("aisle:b",),)) == ["weather books"]
+
+
+def test_words_that_only_a_blocked_entry_holds_together_are_not_called_a_typo(version_of):
+    version = version_of(["acme lamp", "acne cream", "acne lamp", "desk lamp"]).under(Rules(blocks=("acme",)))
+    assert version.reply("acme lamp")["correction"] is None
+    assert set(version.texts("acme lamp")) == {"acne lamp", "desk lamp"}
+    assert version.reply("acme cream")["correction"] == "acne cream"
