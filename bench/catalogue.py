@@ -11,10 +11,8 @@ from statistics import median
 from urllib.parse import quote
 
 from bench import meilisearch, ranking, tasks
-from bench.harness import SUGGEST, foretype, foretype_service, replay, report, scratch_engine
+from bench.harness import ROUNDS, SUGGEST, foretype, foretype_service, middle, replay, report, scratch_engine
 from bench.workload import read_misspellings
-
-ROUNDS = 3
 
 
 def beside_meilisearch(data: Path, folder: Path, wrong: tasks.Misspellings) -> None:
@@ -50,7 +48,7 @@ def _race(peer_url: str, peer_path: str, keystrokes: Path) -> None:
         with foretype_service() as service:
             ours.append(replay(service.url, "/v1/catalogue/suggest?q=", keystrokes))
         theirs.append(replay(peer_url, peer_path, keystrokes, warm_seconds=3))
-    our_median, their_median = sorted(ours)[ROUNDS // 2], sorted(theirs)[ROUNDS // 2]
+    our_median, their_median = middle(ours), middle(theirs)
     report("keystrokes: Foretype", our_median, f" {our_median.per_second / their_median.per_second:.1f}x")
     report("keystrokes: Meilisearch", their_median)
 

@@ -13,11 +13,10 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from bench.harness import SUGGEST, Service, foretype, foretype_service, replay, report
+from bench.harness import ROUNDS, SUGGEST, Service, foretype, foretype_service, middle, replay, report
 
 WAITING = 50_000
 PER_SECOND, BATCH = 100, 10
-ROUNDS = 3
 BLOCKS = 100_000 - 10
 
 _PATH = "/v1/changing/suggest?q="
@@ -72,9 +71,9 @@ def changes(folder: Path) -> None:
             with _streaming(stream, service, delays):
                 busy.append(replay(service.url, _PATH, keystrokes))
             memory = service.private_mb()
-    report("with no changes", without := sorted(quiet)[ROUNDS // 2])
+    report("with no changes", without := middle(quiet))
     rate = median(one.per_second for one in busy) / without.per_second
-    report(f"{WAITING:,} waiting, {PER_SECOND} more a second", sorted(busy)[ROUNDS // 2], f" {rate:.0%}")
+    report(f"{WAITING:,} waiting, {PER_SECOND} more a second", middle(busy), f" {rate:.0%}")
     report(
         "  from a put to every worker",
         f"p50 {median(delays):.1f} s, p99 {quantiles(delays, n=100, method='inclusive')[-1]:.1f} s, of {len(delays)}",

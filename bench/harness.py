@@ -21,6 +21,7 @@ from prometheus_client.parser import text_string_to_metric_families
 BIN = Path(sys.executable).parent
 HERE = Path(__file__).parent
 CONNECTIONS = 16
+ROUNDS = 3  # Single runs differ by a third, so rivals take turns and the median counts.
 SUGGEST = "/v1/default/suggest?q="
 
 
@@ -34,6 +35,11 @@ class Load(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.per_second:8,.0f}/s  p50 {self.p50_ms:5.1f} ms  p99 {self.p99_ms:5.1f} ms  {self.failed} failed"
+
+
+def middle(loads: Sequence[Load]) -> Load:
+    """The run with the median rate."""
+    return sorted(loads)[len(loads) // 2]
 
 
 class Service(NamedTuple):

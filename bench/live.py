@@ -8,11 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median
 from urllib.parse import quote
 from urllib.request import Request, urlopen
 
-from bench.harness import CONNECTIONS, SUGGEST, Service, foretype, foretype_service, replay, report
+from bench.harness import (
+    CONNECTIONS,
+    ROUNDS,
+    SUGGEST,
+    Load,
+    Service,
+    foretype,
+    foretype_service,
+    middle,
+    replay,
+    report,
+)
 
 PRIVATE_ROWS = 100_000
 TRENDS, BLOCKS, PEOPLE = 1_000, 10_000, 10
@@ -31,51 +41,52 @@ def tokens(folder: Path) -> None:
             file.write(f"{text} memo\t{count}\tC{n % 500:010}\n")
         file.flush()
         foretype("index", "terms", file.name, "-c", "scoped")
-    options: dict[int, list[str]] = {0: []}
-    for scopes in (5, 100, 500):
-        granted = (f"--scope=C{n:010}" for n in range(scopes))
-        token = foretype("token", "-c", "scoped", "--user", "u", *granted)
-        options[scopes] = ["-H", f"Authorization: Bearer {token}"]
-    with foretype_service() as service:
-        loads = {
-            scopes: replay(service.url, "/v1/scoped/suggest?q=", folder / "keystrokes.txt", options=header)
-            for scopes, header in options.items()
-        }
-        for scopes, load in loads.items():
-            label = f"a token with {scopes} scopes" if scopes else "no token"
-            report(label, load, f" {load.per_second / loads[0].per_second:.0%}")
-        report("  degraded replies", f"{service.metric('foretype_degraded_total'):.0f}")
+    loads: dict[int, list[Load]] = {0: [], 100: [], 500: []}
+    degraded = 0.0
+    for scopes in list(loads) * ROUNDS:
+        token = foretype(
+            "token", "-c", "scoped", "--user", "u", *(f"--scope=C{n:010}" for n in range(scopes))
+        )
+        header = ["-H", f"Authorization: Bearer {token}"] if scopes else []
+        with foretype_service() as service:
+            loads[scopes].append(
+                replay(service.url, "/v1/scoped/suggest?q=", folder / "keystrokes.txt", options=header)
+            )
+            degraded += service.metric("foretype_degraded_total")
+    for scopes, some in loads.items():
+        label = f"a token with {scopes} scopes" if scopes else "no token"
+        report(label, middle(some), f" {middle(some).per_second / middle(loads[0]).per_second:.0%}")
+    report("  degraded replies", f"{degraded:.0f}")
 
 
 def overlays(folder: Path) -> None:
+    """The copy with trends and blocks has an index prefix of its own, so that the baseline knows nothing of them."""
     phrases = [line.split("\t")[0] for line in (folder / "phrases.tsv").read_text().splitlines()[1:]]
     rng = random.Random(1)
     blocks = rng.sample([text for text in phrases if text.count(" ") > 1], BLOCKS)
     rising = rng.sample(phrases, 2 * TRENDS)  # The filters drop a few.
-
-    def throughput() -> float:
-        def once() -> float:
-            with foretype_service() as fresh:
-                return replay(fresh.url, SUGGEST, folder / "keystrokes.txt").per_second
-
-        return median(once() for _ in range(3))
-
-    bare = throughput()
+    overlaid = {"FORETYPE_INDEX_PREFIX": "overlaid"}
+    foretype("index", "terms", folder / "phrases.tsv", **overlaid)
     with tempfile.NamedTemporaryFile("w") as file:
         file.write("\n".join(blocks))
         file.flush()
-        foretype("block", "--file", file.name)
-    with foretype_service(**_AS_PROXY) as service:
+        foretype("block", "--file", file.name, **overlaid)
+    with foretype_service(**_AS_PROXY, **overlaid) as service:
         for person in range(PEOPLE):
             for start in range(0, len(rising), 100):
                 _post(service, "default", rising[start : start + 100], person)
         while _live_trends(service) < TRENDS:
             time.sleep(0.5)
-    busy = throughput()
-    report(
-        f"{TRENDS:,} trends and {BLOCKS:,} blocks",
-        f"{busy:8,.0f}/s  {busy / bare:.0%} of {bare:,.0f}/s with none",
-    )
+    bare: list[Load] = []
+    busy: list[Load] = []
+    for loads, variables in [(bare, {}), (busy, overlaid)] * ROUNDS:
+        with foretype_service(**variables) as service:
+            loads.append(replay(service.url, SUGGEST, folder / "keystrokes.txt"))
+            if variables and _live_trends(service) < TRENDS:
+                raise RuntimeError("The trends ended before the benchmark did.")
+    share = middle(busy).per_second / middle(bare).per_second
+    report("no trends or blocks", middle(bare))
+    report(f"{TRENDS:,} trends and {BLOCKS:,} blocks", middle(busy), f" {share:.0%}")
 
 
 def events(folder: Path) -> None:

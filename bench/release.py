@@ -9,11 +9,10 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from bench.harness import BIN, SUGGEST, Load, foretype_service, replay, report, scratch_engine, timed
+from bench.harness import BIN, ROUNDS, SUGGEST, Load, foretype_service, replay, report, scratch_engine, timed
 from bench.workload import workload
 
 RELEASE = "407c219"
-ROUNDS = 3
 
 
 def installed_release() -> Path:

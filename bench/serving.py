@@ -22,7 +22,7 @@ from bench.harness import (
 from bench.workload import workload
 
 PARTS = {
-    "changes": changes.changes,  # before `overlays`, which would slow its baseline
+    "changes": changes.changes,
     "meilisearch": peers.beside_meilisearch,
     "peers": peers.peers,
     "tokens": live.tokens,
