@@ -3,19 +3,20 @@
 Each has two generations. When the young ones together hold half the budget, they become the old ones,
 and a hit in an old one is moved back. That forgets what is least recently used, as an LRU list would,
 but a hit is one dictionary look-up and needs no lock. Freeing a whole generation would hold up
-keystrokes for 30 ms, so two forgotten values are freed for each one that a cache gains.
+keystrokes for 30 ms, so a few forgotten values are freed for each one that a cache gains.
 """
 
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
 Key = bytes | str | tuple[object, ...]
 
-DEFAULT_BUDGET = 88 << 20
+DEFAULT_BUDGET = 80 << 20
 _OVERHEAD_BYTES = 300
+_FREED_AT_ONCE = 64
 
 
 class Budget:
@@ -24,21 +25,30 @@ class Budget:
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
         self._young_bytes = 0
-        self._forgotten: list[dict[Any, Any]] = []
         self.caches: WeakValueDictionary[int, Cache[Any] | Memo[Any, Any]] = WeakValueDictionary()
+        # Those with forgotten values. The references are weak, so that a retired version is freed at once.
+        self._to_free: list[ref[Cache[Any] | Memo[Any, Any]]] = []
 
     def charge(self, size: int) -> None:
         self._young_bytes += size
         if 2 * self._young_bytes > self.max_bytes:
             self._young_bytes = size
-            caches = [reference() for reference in self.caches.valuerefs()]  # Another thread may add one.
-            self._forgotten = [old for cache in caches if cache is not None and (old := cache.age())]
-        if forgotten := self._forgotten:
+            self._to_free = list(self.caches.valuerefs())  # a copy, since another thread may add a cache
+            for reference in self._to_free.copy():
+                if (cache := reference()) is not None:
+                    cache.age()
+        if self._to_free:
+            self._free_some()
+
+    def _free_some(self) -> None:
+        for reference in self._to_free[-1:]:
+            forgotten = {} if (cache := reference()) is None else cache.forgotten
             try:
-                forgotten[-1].popitem()
-                forgotten[-1].popitem()
-            except LookupError:
-                del forgotten[-1:]
+                for _ in range(_FREED_AT_ONCE):
+                    forgotten.popitem()
+            except KeyError:
+                forgotten.clear()  # Only this frees its table.
+                del self._to_free[-1:]
 
 
 BUDGET = Budget(DEFAULT_BUDGET)
@@ -50,6 +60,7 @@ class Cache(Generic[T]):
     def __init__(self) -> None:
         self._young: dict[Key, tuple[T, int]] = {}
         self._old: dict[Key, tuple[T, int]] = {}
+        self.forgotten: dict[Key, tuple[T, int]] = {}
         BUDGET.caches[id(self)] = self
 
     def get(self, key: Key) -> T | None:
@@ -64,10 +75,8 @@ class Cache(Generic[T]):
         BUDGET.charge(len(key) + size + _OVERHEAD_BYTES)
         self._young[key] = value, size
 
-    def age(self) -> dict[Key, tuple[T, int]]:
-        """Return what it forgets."""
-        forgotten, self._old, self._young = self._old, self._young, {}
-        return forgotten
+    def age(self) -> None:
+        self.forgotten, self._old, self._young = self._old, self._young, {}
 
 
 class Memo(dict[K, T]):
@@ -76,6 +85,7 @@ class Memo(dict[K, T]):
     def __init__(self, function: Callable[[K], T], size_of: Callable[[T], int] = lambda _: 0) -> None:
         self._function, self._size_of = function, size_of
         self._old: dict[K, T] = {}
+        self.forgotten: dict[K, T] = {}
         BUDGET.caches[id(self)] = self
 
     def __missing__(self, key: K) -> T:
@@ -85,8 +95,6 @@ class Memo(dict[K, T]):
         self[key] = value
         return value
 
-    def age(self) -> dict[K, T]:
-        """Return what it forgets."""
-        forgotten, self._old = self._old, self.copy()
+    def age(self) -> None:
+        self.forgotten, self._old = self._old, self.copy()
         self.clear()
-        return forgotten

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 
 from core.cache import BUDGET, Cache, Memo
@@ -25,3 +27,15 @@ def test_a_memo_works_out_again_only_what_went_unused():
         assert memo["hot"] is memo[key] is None
     assert memo[0] is memo[99] is None
     assert asked == ["hot", *range(100), 0]
+
+
+def test_what_a_cache_forgot_goes_with_the_cache(monkeypatch):
+    monkeypatch.setattr(BUDGET, "max_bytes", 1 << 30)
+    retired, values = Cache(), [{n} for n in range(200)]
+    for n, value in enumerate(values):
+        retired.put(str(n), value, 0)
+    for _ in range(2):
+        BUDGET.charge(BUDGET.max_bytes)
+    references = list(map(weakref.ref, values))
+    del retired, values, value
+    assert not any(reference() for reference in references)
