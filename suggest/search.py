@@ -54,7 +54,7 @@ class Search:
             self._ask_beyond_the_table(Subquery(self._typed.terms, self._typed.folded))
         self._doubted = self._doubted_words()
         if (self._doubted or not self._matches) and self._typed.terms and not self._is_only_filtered_out():
-            self._guess(is_known_text)
+            self._guess()
         elif len(self._matches) < self._size and not is_known_text and self._typed.terms:
             self._add_rewrites("forms")
         if not self._doubted and self._matches and self._matches.first.match == "words":
@@ -114,11 +114,6 @@ class Search:
             not (view.holding(terms) <= view.hidden or guesses.suspects(view, terms)) for view in public
         )
 
-    def _are_only_hidden(self) -> bool:
-        """If blocked or deleted entries hold several typed words together, none of those is a slip."""
-        public, terms = self._global_views[0], self._typed.terms
-        return len(terms) > 1 and public.holding(terms).intersect(public.hidden)
-
     def _correct_scattered_match(self) -> None:
         """No entry holds the words as typed. That some hold them apart may be chance, and one of the words a slip."""
         public = self._global_views[0]
@@ -126,13 +121,13 @@ class Search:
             self._doubted.append(word)
             self._add_subqueries(self._guesses, public, [subquery])
 
-    def _guess(self, is_known_text: bool) -> None:
+    def _guess(self) -> None:
         typed, found = self._typed, self._guesses
         for view in self._global_views:  # Most slips need only the prefix table to mend.
             choices_for = partial(view.speller.corrections_if_suspect, is_lone=len(typed.terms) == 1)
             mended = [subquery for _, subquery in guesses.mended_completions(view, typed, choices_for)]
             self._add_subqueries(found, view, mended, only_completions=True)
-        if not (is_known_text or self._is_known_text(found)):
+        if not self._is_known_text(found):
             if len(found) < self._size:
                 self._try_all_rewrites()
             elif len(self._matches) < self._size:
@@ -152,8 +147,7 @@ class Search:
         # First change only the words that look wrong. If that explains nothing, any word may be, or be left out.
         self._add_rewrites("suspects")
         if not (self._matches or found) and (len(typed.terms) > 1 or not self._forms):
-            if not self._are_only_hidden():
-                self._add_rewrites("any word")
+            self._add_rewrites("any word")
             if not self._forms:
                 for view in self._global_views:
                     add_partial_matches(found, view, self._global_views, typed, self._size)

@@ -122,8 +122,6 @@ def test_a_word_that_only_a_filter_hides_is_not_corrected(version_of):
     assert version.texts("waether", filters=(("aisle:b",),)) == ["weather books"]
 
 
-def test_words_that_only_a_blocked_entry_holds_together_are_not_called_a_typo(version_of):
-    version = version_of(["acme lamp", "acne cream", "acne lamp", "desk lamp"]).under(Rules(blocks=("acme",)))
-    assert version.reply("acme lamp")["correction"] is None
-    assert set(version.texts("acme lamp")) == {"acne lamp", "desk lamp"}
-    assert version.reply("acme cream")["correction"] == "acne cream"
+def test_a_rare_misspelled_entry_does_not_hide_the_correction(version_of):
+    version = version_of([("recieve the mail", 1), ("please receive the mail", 10_000)])
+    assert version.texts("recieve the m") == ["recieve the mail", "please receive the mail"]
