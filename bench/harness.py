@@ -81,7 +81,7 @@ def timed(command: Sequence[str | Path], **variables: str) -> float:
 
 @contextmanager
 def scratch_engine() -> Iterator[str]:
-    """A local node under a home of its own, so that no benchmark can touch the user's engine or data."""
+    """A local engine under a home of its own, so that no benchmark can touch the user's engine or data."""
     for name in [name for name in os.environ if name.startswith("FORETYPE_") and name != "FORETYPE_CACHE"]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(prefix="foretype-bench-") as home:

@@ -14,7 +14,7 @@ def engine() -> None:
 
 @engine.command()
 def start() -> None:
-    """Start the local node, unless it is running."""
+    """Start the local engine, unless it is running."""
     address = LocalNode(load_settings()).start().partition("@")[2]
     click.echo(
         f"The local engine is running at {address}. `foretype engine url` prints its URL and password."
@@ -23,14 +23,14 @@ def start() -> None:
 
 @engine.command()
 def stop() -> None:
-    """Stop the local node. Its data stays."""
+    """Stop the local engine. Its data stays."""
     stopped = LocalNode(load_settings()).stop()
     click.echo("Stopped the local engine." if stopped else "The local engine was not running.")
 
 
 @engine.command()
 def url() -> None:
-    """Print the URL of the engine in use: the local node's with its password, another without credentials."""
+    """Print the URL of the engine in use: the local engine's with its password, another without credentials."""
     settings = load_settings()
     if not settings.engine_url:
         click.echo(LocalNode(settings).start())

@@ -21,5 +21,5 @@ def serve(bind: str, workers: int, admin_bind: str | None) -> None:
     from app.server.application import Server
 
     settings = load_settings(**({"admin_bind": admin_bind} if admin_bind else {}))
-    connect(settings).close()  # so that the local node starts here, not within a worker's time limit
+    connect(settings).close()  # so that the local engine starts here, not within a worker's time limit
     Server(settings, bind, workers, lambda url: click.echo(f"Serving on {url}")).run()

@@ -10,7 +10,6 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from weakref import WeakSet
 
 import duckdb
 import lmdb
@@ -36,7 +35,7 @@ class Workspace:
     def __init__(self, folder: Path, settings: Settings, versions: Versions | None) -> None:
         self.folder, self.settings, self._versions = folder, settings, versions
         self._numbers = itertools.count()
-        self._cursors: WeakSet[duckdb.DuckDBPyConnection] = WeakSet()
+        self._cursors: set[duckdb.DuckDBPyConnection] = set()  # those in use
         self.long_data = LongData(folder / "long-data")
         self.pool = ProcessPool(folder)
         self.db = duckdb.connect(
@@ -103,16 +102,21 @@ class Workspace:
         self.pool.close()
         self.long_data.close()
         while True:
-            for connection in (self.db, *self._cursors):
+            for connection in (self.db, *self._cursors.copy()):
                 with suppress(duckdb.ConnectionException):  # It is closed already.
                     connection.interrupt()
             with suppress(duckdb.ResourceInUseException):
                 return self.db.close()
             time.sleep(0.01)
 
-    def _cursor(self) -> duckdb.DuckDBPyConnection:
-        self._cursors.add(cursor := self.db.cursor())
-        return cursor
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self.db.cursor() as cursor:
+            self._cursors.add(cursor)
+            try:
+                yield cursor
+            finally:
+                self._cursors.remove(cursor)
 
 
 def json_line(columns: Iterable[str], row: tuple[Any, ...]) -> bytes:

@@ -21,7 +21,7 @@ from tests.support import eventually, free_port
 
 
 class Member(LocalNode):
-    """The local node, with a configuration that joins it to the others."""
+    """The local engine, with a configuration that joins it to the others."""
 
     def __init__(self, home, number, http_ports, transport_ports):
         super().__init__(load_settings(home=home))

@@ -19,7 +19,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure(config):
-    """The processes of one run share a local node. The first that needs it starts it, and the run's end stops it."""
+    """The processes of one run share a local engine. The first that needs it starts it, and the run's end stops it."""
     if not hasattr(config, "workerinput"):
         home = os.environ["FORETYPE_TEST_NODE_HOME"] = tempfile.mkdtemp(prefix="foretype-test-")
         config.add_cleanup(lambda: shutil.rmtree(home))

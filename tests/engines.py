@@ -1,7 +1,7 @@
 """The engines that the integration suite can run on. Each yields the settings that reach it.
 
 FORETYPE_TEST_ENGINE chooses: `elasticsearch:VERSION`, `opensearch:2.19.1` or `image:NAME`.
-FORETYPE_TEST_ENGINE_URL names a running one instead. The default is the local node.
+FORETYPE_TEST_ENGINE_URL names a running one instead. The default is the local engine.
 """
 
 import json

@@ -21,7 +21,7 @@ import org.opensearch.transport.TransportRequestHandler;
 import org.opensearch.transport.client.node.NodeClient;
 
 /**
- * Keeps the machine's other users out of the local node. Any of them can connect to a loopback port,
+ * Keeps the machine's other users out of the local engine. Any of them can connect to a loopback port,
  * and conda-forge's OpenSearch has no security plug-in. `engine/local.py` compiles and installs this one.
  */
 public class OwnerOnly extends Plugin implements ActionPlugin, NetworkPlugin {

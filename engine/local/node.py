@@ -55,7 +55,7 @@ class _Record(BaseModel):
 
 
 class LocalNode:
-    """The one local node of a home. Only those who can read the home can use it."""
+    """The one local engine of a home. Only those who can read the home can use it."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -1,4 +1,4 @@
-"""The programs behind the local node, fetched once from conda-forge into a user-wide cache."""
+"""The programs behind the local engine, fetched once from conda-forge into a user-wide cache."""
 
 import asyncio
 import hashlib

@@ -65,7 +65,7 @@ def test_searches_become_a_trend_then_a_version_and_a_block_ends_both(service, s
     service.everywhere(lambda: service.marks(shop, "so") == [])
 
 
-def test_without_a_searches_source_events_only_lift_entries(service, shop, monkeypatch):
+def test_without_a_searches_source_events_only_boost_entries(service, shop, monkeypatch):
     service.search_as_crowd(shop, "sofa outlet")
     service.search_as_crowd(shop, "sofa")
     service.everywhere(
