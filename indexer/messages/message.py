@@ -6,6 +6,7 @@ from html.parser import HTMLParser
 from typing import NamedTuple
 
 import regex
+from click import unstyle
 
 from core.safety.personal import personal_data
 from indexer.rows import Tally
@@ -51,7 +52,7 @@ class Message(NamedTuple):
 def publishable(messages: Iterator[Message], tally: Tally) -> Iterator[Message]:
     """Links go apart from the text. A line break stands for all that is cut out, so that no phrase runs across it."""
     for message in messages:
-        text = message.text[:MAX_MESSAGE_CHARS]
+        text = unstyle(message.text[:MAX_MESSAGE_CHARS])  # Pasted output may have colour codes.
         text = _TextOfHtml(text).text if _IS_HTML(text) else text
         links = (link.partition("#")[0].rstrip(".,;:!?)]*_") for link in _LINK.findall(text))
         text = _IDENTIFIER.sub("\n", _MENTION.sub("\n", _LINK.sub("\n", text)))

@@ -62,9 +62,11 @@ class RoleFinder:
             return
         lookalikes = scope_lookalikes(sheet.cells, used)
         if column in sheet.missing:
-            filled = f"coalesce({', '.join(sheet.cells.values())}) IS NOT NULL"
+            blank = " AND ".join(map(sheet.is_blank, sheet.cells))
             sheet.reject(
-                f"{sheet.missing[column]} AND {filled}", "the row ends before its scope cell", self._tally
+                f"{sheet.missing[column]} AND NOT ({blank})",
+                "the row ends before its scope cell",
+                self._tally,
             )
         if column:
             for other in lookalikes:

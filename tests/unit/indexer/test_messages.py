@@ -205,3 +205,10 @@ def test_a_table_with_channels_and_no_scopes_is_said_to_be_open(workspace, tmp_p
     )
     list(read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally()))
     assert "all its channels are open to all callers" in tally.notes[-1]
+
+
+def test_colour_codes_in_pasted_output_are_no_part_of_its_words(workspace, tmp_path):
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, said("\x1b[31mdisk full\x1b[0m"))))
+    phrases = {row.text for row in rows_of(workspace, ("messages", path)) if "kind:phrase" in row.facets}
+    assert "disk full" in phrases
+    assert phrases <= {"disk full", "disk", "full"}

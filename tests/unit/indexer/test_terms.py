@@ -199,7 +199,7 @@ def test_a_row_is_kept_for_each_scope_and_never_made_public_by_a_bad_one(read, s
 
 
 def test_a_row_that_ends_before_its_scope_cell_is_bad(read):
-    rows = read("a.csv", "text,count,scope\nopen,1,\ncut short,2\nclosed,3,hr\n")
+    rows = read("a.csv", "text,count,scope\nopen,1,\ncut short,2\n   \nclosed,3,hr\n")
     assert [(row.text, row.scope) for row in rows] == [("open", ""), ("closed", "hr")]
     assert read.tally.bad == {"the row ends before its scope cell": 1}
 
