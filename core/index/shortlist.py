@@ -31,8 +31,7 @@ class Shortlist:
     def matching(self, folded: str) -> Iterator[tuple[int, bool]]:
         """The place of each match, and whether it is an inner one. Prefix matches come first."""
         key, seen = text_key("", folded), set()
-        first = bisect_left(self._keys, key)
-        last = bisect_left(self._keys, key + "\U0010ffff", first)
+        first, last = bisect_left(self._keys, key), bisect_left(self._keys, key + "\U0010ffff")
         for inner, place in sorted(self._hits[first:last]):
             if place not in seen:
                 seen.add(place)
