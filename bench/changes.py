@@ -72,7 +72,7 @@ def changes(folder: Path) -> None:
                 busy.append(replay(service.url, _PATH, keystrokes))
             memory = service.private_mb()
     report("with no changes", without := middle(quiet))
-    rate = median(one.per_second for one in busy) / without.per_second
+    rate = middle(busy).per_second / without.per_second
     report(f"{WAITING:,} waiting, {PER_SECOND} more a second", middle(busy), f" {rate:.0%}")
     report(
         "  from a put to every worker",

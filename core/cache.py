@@ -33,10 +33,11 @@ class Budget:
         self._young_bytes += size
         if 2 * self._young_bytes > self.max_bytes:
             self._young_bytes = size
-            self._to_free = list(self.caches.valuerefs())  # a copy, since another thread may add a cache
-            for reference in self._to_free.copy():
+            references = self.caches.valuerefs()  # a copy, since another thread may add a cache
+            for reference in references:
                 if (cache := reference()) is not None:
                     cache.age()
+            self._to_free = list(references)
         if self._to_free:
             self._free_some()
 

@@ -205,8 +205,8 @@ class Search:
 
     def _ask_beyond_the_table(self, subquery: Subquery) -> None:
         if not self._reader.has_every_entry:
-            asked = fallback.exact_questions(self._overlays, self._query, subquery)
-            self.questions |= {key: purpose for key, purpose in asked if key not in self.questions}
+            for question, purpose in fallback.exact_questions(self._overlays, self._query, subquery):
+                self.questions.setdefault(question, purpose)
 
     def _take_answer(self, question: Question, options: Sequence[Option]) -> None:
         view, subquery = self.questions[question]

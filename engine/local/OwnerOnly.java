@@ -22,7 +22,7 @@ import org.opensearch.transport.client.node.NodeClient;
 
 /**
  * Keeps the machine's other users out of the local engine. Any of them can connect to a loopback port,
- * and conda-forge's OpenSearch has no security plug-in. `engine/local.py` compiles and installs this one.
+ * and conda-forge's OpenSearch has no security plug-in. `node.py` compiles and installs this one.
  */
 public class OwnerOnly extends Plugin implements ActionPlugin, NetworkPlugin {
     private static final Setting<String> CREDENTIALS =

@@ -30,6 +30,9 @@ class Sheet:
     def is_blank(self, column: str) -> str:
         return f"(coalesce(trim({self.cells[column]}), '') = '')"
 
+    def is_blank_row(self) -> str:
+        return f"({' AND '.join(map(self.is_blank, self.cells))})"
+
     def stream(self, selected: str) -> Iterator[Any]:
         """Rows in file order. DuckDB cannot spill the batch that it works on, so wide rows come in smaller ones."""
         last, size = self.workspace.row(

@@ -37,7 +37,7 @@ def read_puts(settings: Settings, source: Source, reader: PutReader) -> list[Cha
 
 
 def _changes(sheet: Sheet, source: Source, reader: PutReader, tally: Tally) -> Iterator[Change]:
-    sheet.skip(" AND ".join(map(sheet.is_blank, sheet.cells)), "blank", tally)
+    sheet.skip(sheet.is_blank_row(), "blank", tally)
     if (scope := _column(sheet, reader, "scope")) in sheet.missing:
         sheet.reject(sheet.missing[scope], "the row ends before its scope cell", tally)
     if row_id := _column(sheet, reader, "id"):

@@ -62,9 +62,8 @@ class RoleFinder:
             return
         lookalikes = scope_lookalikes(sheet.cells, used)
         if column in sheet.missing:
-            blank = " AND ".join(map(sheet.is_blank, sheet.cells))
             sheet.reject(
-                f"{sheet.missing[column]} AND NOT ({blank})",
+                f"{sheet.missing[column]} AND NOT {sheet.is_blank_row()}",
                 "the row ends before its scope cell",
                 self._tally,
             )

@@ -37,7 +37,7 @@ def test_layouts_line_up_key_for_key():
 
 
 @settings(max_examples=15)
-@given(st.lists(WORDS, min_size=1, max_size=MAX_FAR_WORDS, unique=True), WORDS)
+@given(st.lists(WORDS, min_size=1, max_size=40, unique=True), WORDS)
 def test_the_index_finds_every_word_within_two_edits(version_of, words, typed):
     near = version_of(words).reader.speller.vocabulary.near_words(typed)
     assert {word for word, _ in near} == {word for word in words if 0 < OSA.distance(typed, word) <= 2}
