@@ -1,11 +1,5 @@
-"""`gunicorn wsgi:app` serves the same as `foretype serve`."""
+"""For `gunicorn wsgi:app` in this folder."""
 
-import sys
-from pathlib import Path
+from foretype.wsgi import app
 
-# gunicorn puts the current folder first on the path, and it may hold somebody else's `app` package.
-sys.path.insert(0, str(Path(__file__).parent))
-
-from app.factory import create_app
-
-app = create_app()
+__all__ = ["app"]

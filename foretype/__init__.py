@@ -1,0 +1,1 @@
+"""Foretype: search autocomplete on your own Elasticsearch or OpenSearch."""
