@@ -1,6 +1,7 @@
 """Requests signed with AWS Signature Version 4, for Amazon OpenSearch Service."""
 
 from typing import Any
+from urllib.parse import parse_qsl, quote, urlencode
 
 from elastic_transport import HttpHeaders, Urllib3HttpNode
 
@@ -24,6 +25,7 @@ def signing_node(region: str) -> type[Urllib3HttpNode]:
         def perform_request(  # type: ignore[override]
             self, method: str, target: str, body: bytes | None = None, headers: Any = None, **options: Any
         ) -> Any:
+            target = _encoded(target)
             request = AWSRequest(method, self.base_url + target, data=body)
             try:
                 if not (credentials := session.get_credentials()):
@@ -35,3 +37,10 @@ def signing_node(region: str) -> type[Urllib3HttpNode]:
             return super().perform_request(method, target, body, signed, **options)
 
     return SigningNode
+
+
+def _encoded(target: str) -> str:
+    """AWS signs a query with `*`, `,` and `:` percent-encoded, and botocore signs it as it is given."""
+    path, _, query = target.partition("?")
+    encoded = urlencode(parse_qsl(query, keep_blank_values=True), quote_via=quote)
+    return f"{path}?{encoded}" if encoded else path

@@ -49,7 +49,9 @@ class Journal:
         """It passes over any that the engine has lost."""
         numbers = range(since.batches + 1, head.batches + 1)
         for start in range(0, len(numbers), _PAGE):
-            for body in self._state.read_all([self._id(number) for number in numbers[start : start + _PAGE]]):
+            for body, *_ in self._state.read_all(
+                [self._id(number) for number in numbers[start : start + _PAGE]]
+            ):
                 yield Batch(Position(**body["position"]), body["after"], parse_changes(body["changes"]))
 
     def waiting(self, since: Position, head: Position | None = None) -> list[Change]:
@@ -106,7 +108,8 @@ class Journal:
     def prune(self, through: Position) -> None:
         """Delete the batches that every kept version holds already."""
         if numbers := range(self.pruned().batches + 1, through.batches + 1):
-            self._state.delete_all(map(self._id, numbers))
+            for start in range(0, len(numbers), _PAGE):
+                self._state.delete_all([self._id(number) for number in numbers[start : start + _PAGE]])
             self._state.put(self._pruned_id, {"position": through.model_dump()})
 
     def delete_all(self) -> None:

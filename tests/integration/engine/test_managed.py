@@ -1,13 +1,15 @@
 """What managed engines do: zones, gateways that fail now and then, blocks, and signed requests."""
 
+import hashlib
 import json
+import os
 from collections import Counter
 from contextlib import closing, contextmanager
+from datetime import datetime
 
 import pytest
-from botocore.auth import SigV4Auth
-from botocore.awsrequest import AWSRequest
-from botocore.credentials import Credentials
+from awscrt import auth
+from awscrt.http import HttpHeaders, HttpRequest
 
 from core.events import Event, Sighting
 from core.settings import load_settings
@@ -15,6 +17,7 @@ from engine.client import Engine
 from engine.connection import connect
 from engine.local.node import LocalNode
 from engine.refusals import BlockedError, EngineError
+from engine.scroll import hits
 from engine.stores.events import EventStore
 from tests.gateway import gateway
 from tests.support import Collection
@@ -109,7 +112,21 @@ def test_a_403_names_its_cause(engine, collection, body, advice):
         collection.run("versions")
 
 
+def test_no_request_is_too_large_for_a_small_aws_instance(engine, collection):
+    collection.index(["lamp"])
+    rows = [{"id": n, "text": f"wide {n}", "url": os.urandom(8_000).hex()} for n in range(900)]
+    with through(engine, lambda _, body: len(body) > 10 << 20 and (413, {})):
+        collection.run("put", collection.write(rows))
+        assert collection.suggest("wide 899")["suggestions"][0]["data"]["url"] == rows[899]["url"]
+    collection.run("drop", "--yes")
+    engine.request("POST", f"/{engine.prefix}._state/_refresh")
+    assert [
+        hit["_id"] for hit in hits(engine, f"{engine.prefix}._state") if collection.name in hit["_id"]
+    ] == [f"dropped.{collection.name}"]
+
+
 def test_requests_are_signed_for_aws(engine, collection, monkeypatch):
+    """The product signs with botocore, so AWS's other signer does the checking."""
     for name, value in {"ACCESS_KEY_ID": "id", "SECRET_ACCESS_KEY": "key", "SESSION_TOKEN": "token"}.items():
         monkeypatch.setenv(f"AWS_{name}", value)
 
@@ -118,17 +135,18 @@ def test_requests_are_signed_for_aws(engine, collection, monkeypatch):
         names = given.partition("SignedHeaders=")[2].partition(",")[0].split(";")
         if "x-amz-security-token" not in names:
             return 403, {}
-        url, headers = (
-            f"http://{request.headers['host']}{request.path}",
-            {n: request.headers[n] for n in names},
+        signed = HttpHeaders(
+            [(name, request.headers[name]) for name in names if not name.startswith("x-amz")]
         )
-        arrived, auth = (
-            AWSRequest(request.command, url, headers, body),
-            SigV4Auth(Credentials("id", "key"), "es", "eu"),
+        config = auth.AwsSigningConfig(
+            credentials_provider=auth.AwsCredentialsProvider.new_static("id", "key", "token"),
+            region="eu",
+            service="es",
+            date=datetime.strptime(request.headers["x-amz-date"], "%Y%m%dT%H%M%S%z"),
+            signed_body_value=hashlib.sha256(body).hexdigest(),
         )
-        arrived.context["timestamp"] = request.headers["x-amz-date"]
-        signature = auth.signature(auth.string_to_sign(arrived, auth.canonical_request(arrived)), arrived)
-        return not given.endswith(signature) and (403, {})
+        expected = auth.aws_sign_request(HttpRequest(request.command, request.path, signed), config).result()
+        return given != expected.headers.get("Authorization") and (403, {})
 
     with through(engine, check_what_arrived):
         with pytest.raises(EngineError, match="AWS_REGION"), closing(connect(load_settings())) as unsigned:
