@@ -37,7 +37,8 @@ class Callers:
         scheme, _, token = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
             return None
-        key = b"%s %s" % (collection.encode(), token)
+        revision = self.provider_keys.revision if self.provider_keys else 0
+        key = b"%d %s %s" % (revision, collection.encode(), token)
         caller = self._verified.get(key)
         if caller is None or caller.expires <= time.time():
             try:

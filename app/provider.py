@@ -6,7 +6,7 @@ import logging
 import threading
 import time
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import jwt
 
@@ -28,8 +28,10 @@ class ProviderKeys:
         self._copy = settings.folder("provider") / hashlib.sha256(provider.jwks_url.encode()).hexdigest()
         self._wanted = threading.Event()
         self.keys: list[jwt.PyJWK] = []
-        with suppress(OSError, ValueError, jwt.PyJWTError):
-            self.keys = _usable(json.loads(self._copy.read_text()))
+        self.revision = 0  # It rises when the keys change, and so ends what was verified with earlier ones.
+        self._key_set: object = None
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            self._take(json.loads(self._copy.read_text()))
 
     def fetch_soon(self) -> None:
         self._wanted.set()
@@ -37,7 +39,7 @@ class ProviderKeys:
     def follow(self) -> NoReturn:
         while True:
             try:
-                self.keys = _usable(fetched := self._client.fetch_data())
+                self._take(fetched := self._client.fetch_data())
                 self._copy.write_text(json.dumps(fetched))
             except Exception as error:  # Whatever it sent, the thread must go on.
                 log.warning("Could not fetch the provider's keys, so the last ones stay: %s", error)
@@ -46,9 +48,17 @@ class ProviderKeys:
             self._wanted.wait(REFRESH_SECONDS)
             self._wanted.clear()
 
+    def _take(self, key_set: dict[str, Any]) -> None:
+        if key_set != self._key_set:
+            self.keys, self._key_set = _usable(key_set["keys"]), key_set
+            self.revision += 1
 
-def _usable(key_set: dict[str, object]) -> list[jwt.PyJWK]:
-    keys = jwt.PyJWKSet.from_dict(key_set).keys
+
+def _usable(published: list[dict[str, Any]]) -> list[jwt.PyJWK]:
+    try:
+        keys = jwt.PyJWKSet(published).keys
+    except jwt.PyJWKSetError:  # The provider has withdrawn them all.
+        return []
     return [
         key
         for key in keys

@@ -21,6 +21,7 @@ MAX_LIFETIME = 24 * 3600
 MAX_HEADER_BYTES = 300_000  # MAX_SCOPES of the longest kind, escaped as JSON and in base64
 _CLOCK_SKEW = 300
 _EXPIRED = "The token has expired: see its `exp`."
+_ACCESS_TYPES = ("jwt", "at+jwt", "jose")
 _EARLY_SECONDS = 60  # how far ahead `nbf` may be
 
 
@@ -72,6 +73,7 @@ def verify_by_provider(
         if header.get("kid") in (key.key_id, None) and header["alg"] == key.algorithm_name:
             with suppress(jwt.InvalidSignatureError):
                 claims = _claims(token, key.key, key.algorithm_name, provider.audience, provider.issuer)
+                _require_for_access(header, claims)
                 return _caller(claims["sub"], _scopes_in(claims, provider.scopes_claim), claims["exp"])
     raise UnknownKeyError(
         "No key that this node has from the provider signed the token. If its `kid` is new, try again."
@@ -87,11 +89,9 @@ def _header(token: bytes) -> dict[str, Any]:
 
 def _claims(token: bytes, key: Any, algorithm: str, audience: str, issuer: str | None) -> dict[str, Any]:
     """It lets a wrong signature through as the library's own error, so that the caller can try another key."""
-    options: Options = {"require": ["exp", "sub", "aud"], "verify_iat": False}
+    options: Options = {"require": ["exp", "sub"], "verify_iat": False, "verify_aud": False}
     try:
-        claims = jwt.decode(
-            token, key, [algorithm], options, audience=audience, issuer=issuer, leeway=_EARLY_SECONDS
-        )
+        claims = jwt.decode(token, key, [algorithm], options, issuer=issuer, leeway=_EARLY_SECONDS)
         claims["exp"] = float(claims["exp"])
     except jwt.InvalidSignatureError:
         raise
@@ -101,7 +101,6 @@ def _claims(token: bytes, key: Any, algorithm: str, audience: str, issuer: str |
         faults: dict[type, str] = {
             jwt.ExpiredSignatureError: _EXPIRED,
             jwt.ImmatureSignatureError: "The token is not valid yet: its `nbf` is ahead of this node's clock.",
-            jwt.InvalidAudienceError: f"The token's `aud` does not name {audience}, so it is for another collection.",
             jwt.InvalidIssuerError: f"The token's `iss` is not {issuer}.",
             jwt.InvalidAlgorithmError: f"The token's `alg` must be {ALGORITHM}, or a provider's RS256 or ES256.",
             InvalidSubjectError: "The token's `sub` must be a string.",
@@ -109,7 +108,19 @@ def _claims(token: bytes, key: Any, algorithm: str, audience: str, issuer: str |
         raise TokenError(faults.get(type(error), f"The token is malformed: {error}")) from None
     if claims["exp"] <= time.time():  # The leeway is only for `nbf`.
         raise TokenError(_EXPIRED)
+    # Cognito's access tokens have no `aud`, and name their application as `client_id`.
+    if not (named := claims.get("aud") or (issuer and claims.get("client_id"))):
+        raise TokenError("The token lacks the claim `aud`.")
+    if audience not in (named if isinstance(named, list) else [named]):
+        raise TokenError(f"The token's `aud` does not name {audience}, so it is for another collection.")
     return claims
+
+
+def _require_for_access(header: dict[str, Any], claims: dict[str, Any]) -> None:
+    """A provider signs other things with the same key, such as the notice that a user has logged out."""
+    kind = str(header.get("typ", "jwt")).lower().removeprefix("application/")
+    if kind not in _ACCESS_TYPES or "events" in claims:
+        raise TokenError("The token is no access token or ID token: see its `typ` and `events`.")
 
 
 def _scopes_in(claims: dict[str, Any], name: str) -> object:
@@ -117,7 +128,18 @@ def _scopes_in(claims: dict[str, Any], name: str) -> object:
     value: Any = claims
     for step in [name] if name in claims else name.split("."):
         value = value.get(step) if isinstance(value, dict) else None
-    return [value] if isinstance(value, str) else value or []
+    elsewhere = claims.get("_claim_names")
+    is_elsewhere = isinstance(elsewhere, dict) and name in elsewhere
+    if value is None and (is_elsewhere or (name == "groups" and claims.get("hasgroups"))):
+        raise TokenError(
+            f"The provider left `{name}` out of the token, as Entra does for a user with very many groups. "
+            "Have it send only the groups that are assigned to the application."
+        )
+    groups = [value] if isinstance(value, str) else value or []
+    if not isinstance(groups, list):
+        return groups
+    # No row can have such a scope, so leaving the group out loses nothing.
+    return [group for group in groups if not isinstance(group, str) or is_scope(group)]
 
 
 def _caller(user: str, scopes: object, expires: float) -> Caller:

@@ -45,12 +45,12 @@ def provider():
         server.shutdown()
 
 
-def token(algorithm="RS256", **changed):
+def token(algorithm="RS256", typ="JWT", **changed):
     claims = {"sub": "ann", "iss": "https://id.example", "aud": ["search", "mail"], "exp": time.time() + 600}
     claims = {
         name: value for name, value in (claims | {"groups": ["hr"]} | changed).items() if value is not None
     }
-    return jwt.encode(claims, KEYS[algorithm], algorithm, {"kid": algorithm})
+    return jwt.encode(claims, KEYS[algorithm], algorithm, {"kid": algorithm, "typ": typ})
 
 
 def test_its_tokens_open_scopes_and_no_keystroke_waits_for_it(collection, provider):
@@ -78,9 +78,31 @@ def test_its_tokens_open_scopes_and_no_keystroke_waits_for_it(collection, provid
             refused = ask(token(**{claim: wrong}))
             assert (refused.status, f"`{claim}`" in refused.body.decode()) == (401, True)
 
+        for usable in (
+            token(groups=["hr", "sales ", "x" * 129, ""]),
+            token(aud=None, client_id="search"),
+            token(typ="application/at+jwt"),
+        ):
+            assert ask(usable).texts == ["salary bands"]
+        for unusable, cause in (
+            (token(typ="logout+jwt"), "`typ`"),
+            (token(events={"logout": {}}), "`events`"),
+            (token(aud="mail", client_id="search"), "`aud`"),
+            (token(aud=None, client_id="mail"), "`aud`"),
+            (token(groups=None, _claim_names={"groups": "src1"}), "very many groups"),
+            (token(groups=None, hasgroups=True), "very many groups"),
+        ):
+            assert (ask(unusable).status, cause in ask(unusable).json["detail"]) == (401, True)
+
         # While the provider hangs, a known key works, and an unknown one is refused without waiting for it.
         provider.answering.clear()
         provider.published.append("ES256")
         assert (ask(token("ES256")).status, ask(token(sub="bo")).status) == (401, 200)
         provider.answering.set()
         assert eventually(lambda: ask(token("ES256")).status == 200, 20)
+
+        seen = token("ES256")
+        assert ask(seen).status == 200
+        provider.published.clear()
+        unknown = jwt.encode({}, KEYS["RS256"], "RS256", {"kid": "new"})  # It makes the node fetch the keys.
+        assert eventually(lambda: ask(unknown).status == ask(seen).status == 401, 20)
