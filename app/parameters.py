@@ -6,10 +6,12 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from app.http import Problem
+from app.live.collection import Collection
 from core.experiments import BUCKETS
 from core.index.names import facet_name, facet_value, locales_of
 from core.limits import DEFAULT_SIZE, MAX_FILTERS, MAX_QUERY_CHARS, MAX_SIZE
 from core.rows.cells import MAX_TEXT_CHARS
+from suggest.overlays import Overlays
 from suggest.query import Filters, Query
 
 # The most characters of each.
@@ -22,7 +24,11 @@ LIMITS = {
     "filter": MAX_TEXT_CHARS,
 }
 
-_OWN = ("q", "size", "language", "region", "format", "filter")
+_LOCALE = ("language", "region")
+_SHARED = ("size", "format", *_LOCALE)  # the names that facets often have too
+_OWN = ("q", "list_size", "filter", *_SHARED)
+_SIZES = set(map(str, range(1, MAX_SIZE + 1)))
+_FORMATS = ("json", "opensearch")
 _ALWAYS_FACETS = ("kind", "repo")
 _LONGEST_CACHED = 500
 
@@ -34,6 +40,7 @@ class Options(NamedTuple):
     locales: tuple[str, ...] = ()
     filters: Filters = ()
     is_for_browser: bool = False  # whether it asks for the OpenSearch format
+    namesakes: tuple[tuple[str, str], ...] = ()  # its parameters that have the name of a facet
 
 
 DEFAULT_OPTIONS = Options()
@@ -55,37 +62,60 @@ def split_bucket(query_string: bytes) -> tuple[int | None, bytes]:
 
 
 def query_of(
-    query_string: bytes, facets: tuple[str, ...], scopes: tuple[str, ...] = ()
+    query_string: bytes, collection: Collection, scopes: tuple[str, ...] = ()
 ) -> tuple[Query, Options]:
-    """`facets` are those that the collection declares."""
     if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
         typed, options = query_string[2:], DEFAULT_OPTIONS
     else:
         before, _, rest = (b"&" + query_string).partition(b"&q=")
         typed, _, after = rest.partition(b"&")
         others = before + b"&" + after
-        options = (_cached_options if len(others) <= _LONGEST_CACHED else _options)(others, facets)
+        options = (_cached_options if len(others) <= _LONGEST_CACHED else _options)(others, collection.facets)
+        if options.namesakes:
+            options = _settled(options, collection.overlays, scopes)
     if len(text := _decoded(typed)) > MAX_QUERY_CHARS:
         raise _too_long("q", text)
     return Query(text, options.size, options.locales, scopes, options.filters), options
 
 
 def _options(query_string: bytes, facets: tuple[str, ...]) -> Options:
-    pairs = parse(query_string)
+    # `size=XL` can only be a filter.
+    pairs = [
+        ("filter", f"{name}:{value}") if name in facets and not _suits(name, value) else (name, value)
+        for name, value in parse(query_string)
+    ]
     for name, value in pairs:
         if len(value) > LIMITS.get(name, len(value)):
             raise _too_long(name, value)
     first = dict(reversed(pairs))
-    size = first.get("size", str(DEFAULT_SIZE))
-    if not (size.isascii() and size.isdigit() and len(size) < 5 and 1 <= int(size) <= MAX_SIZE):
+    if not _suits("size", size := first.get("list_size", first.get("size", str(DEFAULT_SIZE)))):
         raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
-    if (wanted := first.get("format", "json")) not in ("json", "opensearch"):
+    if not _suits("format", wanted := first.get("format", "json")):
         raise Problem(400, "format must be json or opensearch.")
     locales = locales_of(first.get("language", ""), first.get("region", ""))
-    return Options(int(size), tuple(locales), _filters(pairs, facets), wanted == "opensearch")
+    namesakes = tuple((name, value) for name, value in pairs if name in facets and name in _SHARED)
+    return Options(int(size), tuple(locales), _filters(pairs, facets), wanted == "opensearch", namesakes)
 
 
 _cached_options = lru_cache(2_000)(_options)
+
+
+def _suits(parameter: str, value: str) -> bool:
+    if parameter == "size":
+        return value.lstrip("0") in _SIZES and len(value) < 5
+    return parameter != "format" or value in _FORMATS
+
+
+def _settled(options: Options, overlays: Overlays, scopes: tuple[str, ...]) -> Options:
+    """A parameter may be meant as a filter if some entry has its value. A locale can be both."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for name, given in options.namesakes:
+        if overlays.has_value(value := facet_value(name, given), scopes):
+            if name not in _LOCALE:
+                length = f", or list_size={given} for the length of the list" if name == "size" else ""
+                raise Problem(400, f"{name} is a facet too. Write filter={name}:{given} for that{length}.")
+            values[name].append(value)
+    return options._replace(filters=(*options.filters, *map(tuple, values.values())))
 
 
 def _filters(pairs: list[tuple[str, str]], facets: tuple[str, ...]) -> Filters:

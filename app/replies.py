@@ -76,7 +76,7 @@ def _envelope(collection: Collection, query: Query, meant: str | None, listed: o
 def _content(
     collection: Collection, query_string: bytes, caller: Caller | None, context: RequestContext
 ) -> _Content:
-    query, options = query_of(query_string, collection.facets, caller.scopes if caller else ())
+    query, options = query_of(query_string, collection, caller.scopes if caller else ())
     if not caller and options == DEFAULT_OPTIONS and (ready := find_list(collection.overlays, query.text)):
         context.layer = "table"
         context.validity = ready.validity

@@ -51,10 +51,10 @@ def suggest(
         trends = read_trends(versions.state, collection).current(now)
         served = served.with_overlays(served.rules, trends, served.overlays.changes, now)
         given = urlencode(
-            {"q": text, "size": size, "filter": filters, **narrowing}, doseq=True, errors="replace"
+            {"q": text, "list_size": size, "filter": filters, **narrowing}, doseq=True, errors="replace"
         )
         try:
-            query, _ = query_of(given.encode(), served.facets, tuple(sorted(map(scope_tag, scopes))))
+            query, _ = query_of(given.encode(), served, tuple(sorted(map(scope_tag, scopes))))
         except Problem as problem:
             raise click.UsageError(str(problem)) from None
         suggestions = served.answer(query, context := RequestContext())

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from core.index.names import MAX_SCOPE_BYTES, is_scope
+from core.index.names import MAX_SCOPE_BYTES, facet_name, is_scope
 from core.rows.conditions import conditions_of
 
 MAX_FACETS = 32
@@ -84,6 +84,8 @@ class Source(BaseModel):
     def _nameable(cls, columns: list[str]) -> list[str]:
         if not all(column.strip() and ":" not in column for column in columns):
             raise ValueError("a facet needs a column whose name has no colon")
+        if taken := {"q", "filter", "bucket", "list_size"}.intersection(map(facet_name, columns)):
+            raise ValueError(f"a request has a parameter named {taken.pop()}, so rename that column")
         return columns
 
     @field_validator("url_template")

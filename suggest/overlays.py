@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from core.cache import Memo
 from core.index.entries import Entry
+from core.index.keys import facet_key
 from core.index.postings import TOP_K, Bitmap
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
@@ -71,6 +72,11 @@ class Overlays:
         views = (view for view in self.views(query) if not view.locale)
         found = (entry for view in views for entry in _named(view.segment, text, view.allowed))
         return max(found, key=lambda entry: entry.popularity, default=None)
+
+    def has_value(self, value: str, scopes: tuple[str, ...]) -> bool:
+        """Whether an entry that those scopes may see has that value of a facet."""
+        views = self.views(Query("", scopes=scopes))
+        return any(view.allowed(view.segment.facets.exactly(facet_key(value))) for view in views)
 
     def hidden_entry(self, text: str) -> Entry | None:
         """A public entry with that text that is blocked, or was deleted or replaced."""

@@ -105,7 +105,7 @@ def _blocks(rules: Rules) -> list[tuple[str, bool]]:
 def explain(collection: str) -> dict[str, Any]:
     """Suggestions, each with its origin and the parts of its score."""
     served, scopes = node().live.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
-    query, _ = query_of(request.query_string, served.facets, tuple(sorted(set(map(scope_tag, scopes)))))
+    query, _ = query_of(request.query_string, served, tuple(sorted(set(map(scope_tag, scopes)))))
     body = replies.body(
         served, query, served.answer(query, context := RequestContext()), context, explain=True
     )

@@ -18,6 +18,9 @@ class Typed(BaseModel):
 
     q: str = Field("", max_length=MAX_QUERY_CHARS, description="Empty for the most popular entries.")
     size: int = Field(DEFAULT_SIZE, ge=1, le=MAX_SIZE)
+    list_size: int = Field(
+        DEFAULT_SIZE, ge=1, le=MAX_SIZE, description="`size`, where a facet has that name."
+    )
     language: str = Field(
         "", max_length=LIMITS["language"], description="Rank by popularity in this language."
     )

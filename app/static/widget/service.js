@@ -28,7 +28,8 @@ class Service {
 
   async ask(q, signal) {
     if (this.#box.source) return this.#box.source(q);
-    const parameters = new URLSearchParams({ q, ...this.#given("size", "language", "region", "kind", "repo") });
+    const parameters = new URLSearchParams({ q, ...this.#given("language", "region", "kind", "repo") });
+    if (this.#box.getAttribute("size")) parameters.set("list_size", this.#box.getAttribute("size")); // A facet may be named `size`.
     for (const filter of this.#box.getAttribute("filter")?.split("|") ?? []) if (filter.trim()) parameters.append("filter", filter);
     if (this.#inExperiment) parameters.set("bucket", bucket);
     const url = this.url(`suggest?${parameters}`);

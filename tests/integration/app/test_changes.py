@@ -49,6 +49,23 @@ def test_filters_apply_before_the_cut_and_combine(service, shop):
     assert shop.texts("r", "--filter", "aisle:sale") == ["red shoe"]
 
 
+def test_a_facet_with_a_parameters_name_is_never_ignored(service, collection):
+    rows = [{"text": f"boot {size}", "size": size, "language": "de"} for size in ("42", "XL")]
+    rows.append({"text": "boot 43", "size": "43", "language": "en"})
+    service.await_version(collection, collection.index(rows, "--facet", "size", "--facet", "language"))
+
+    def ask(**parameters):
+        return service.suggest(collection, "boot", **parameters)
+
+    assert (ask(size="xl").texts, ask(language="en").texts) == (["boot XL"], ["boot 43"])
+    assert [len(ask(**one).texts) for one in ({"size": 2}, {"list_size": 42}, {"language": "fr"})] == [
+        2,
+        3,
+        3,
+    ]
+    assert (ask(size=42).status, "filter=size:42" in ask(size=42).json["detail"]) == (400, True)
+
+
 def test_a_change_holds_on_every_worker_within_five_seconds(service, shop, admin):
     service.everywhere(lambda: service.suggest(shop, "re").texts[0] == "red hat 0")
     row = {"id": 0, "title": "reading lamp", "count": 5_000, "aisle": "lamps", "url": "/l", "cost": 7}
