@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from core.errors import ForetypeError
 from indexer.formats.sheet import Sheet
+from indexer.formats.visitors import BETWEEN_HEADERS
 from indexer.rows import Tally
 from indexer.workspace import literal
 
 _QUOTED = r'(?:[^"\\]|\\.)*'
 _ADDRESS = r"(?:\d+\.){3}\d+(?::\d+)?|\[?[0-9a-fA-F]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*(?:\]:\d+)?"
+_UPSTREAM = r"([^,]) (?:(?:\d+\.){3}\d+|\[[0-9a-fA-F:]+\]):\d+(?:, \S+:\d+)*"
 # Each group is named as requests.py knows it. Any address in `before` or `after` may be a forwarded one.
 _LAYOUTS = (
     # the common or combined format, perhaps with more fields at either end
@@ -50,9 +52,14 @@ def _layout_cells(lines: Sheet, first_lines: Sequence[str], tally: Tally) -> dic
     groups = re.compile(layout).groupindex
     cells = {name: f"regexp_extract(c0, {literal(layout)}, {number})" for name, number in groups.items()}
     if "after" in cells:
-        fields = f"""regexp_split_to_array({cells.pop("before")} || {cells.pop("after")}, '[ ",=]+')"""
-        addresses = f"[field FOR field IN {fields} IF regexp_full_match(field, {literal(_ADDRESS)})]"
-        cells["forwarded_for"] = f"array_to_string({addresses}, ',')"
+        fields = f"{cells.pop('before')} || ' ' || {cells.pop('after')}"
+        # ingress-nginx and others also log the server that answered, as an address and a port without quotes.
+        fields = f"regexp_replace({fields}, {literal(_UPSTREAM)}, '\\1', 'g')"
+        lists = f"""regexp_split_to_array(regexp_replace({fields}, ', +', ',', 'g'), '[ "=]+')"""
+        is_list = f"regexp_matches(field, {literal(f'(^|,)({_ADDRESS})(,|$)')})"
+        cells["forwarded_for"] = (
+            f"array_to_string([field FOR field IN {lists} IF {is_list}], '{BETWEEN_HEADERS}')"
+        )
     return cells
 
 

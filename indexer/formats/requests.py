@@ -1,17 +1,13 @@
 """The searches among a web server's requests, whatever the form of its log. The address is the person."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from ipaddress import ip_network
 from urllib.parse import quote
 
-from pydantic import IPvAnyNetwork
-
-from core.addresses import client_behind, parse_address
 from core.rows.columns import could_hold_text, plain, scope_lookalikes
 from core.sources import Source
 from indexer.formats.sheet import Sheet
+from indexer.formats.visitors import BETWEEN_HEADERS, UNCLEAR, Visitors
 from indexer.rows import Tally
 from indexer.workspace import literal
 
@@ -22,7 +18,8 @@ _NAMES = {
     "address": "remoteaddr remoteip remoteaddress cip clientip clienthost clientaddr ip "
     "requestclientip requestremoteip httprequestremoteip",
     "forwarded": "httpcfconnectingip cfconnectingip httpxforwardedfor xforwardedfor csxforwardedfor forwardedfor "
-    "xff httpxrealip xrealip httptrueclientip trueclientip originalip",
+    "xff httpxrealip xrealip httptrueclientip trueclientip originalip requestxforwardedfor requestcfconnectingip "
+    "requestheadersxforwardedfor requestheaderscfconnectingip requestheadersxrealip",
     "time": "timeiso8601 timestamp timelocal datetime ts startutc edgestarttimestamp msec time date",
     "status": "status statuscode scstatus responsestatus downstreamstatus edgeresponsestatus httprequeststatus",
     "agent": "httpuseragent useragent csuseragent agent requestuseragent clientrequestuseragent "
@@ -31,11 +28,9 @@ _NAMES = {
 # The same, where Caddy and Google's load balancer nest them.
 NESTED_PATHS = (
     *("request.uri", "request.client_ip", "request.remote_ip", "request.headers.User-Agent"),
+    *("request.headers.X-Forwarded-For", "request.headers.Cf-Connecting-Ip", "request.headers.X-Real-Ip"),
     *("httpRequest.requestUrl", "httpRequest.remoteIp", "httpRequest.status", "httpRequest.userAgent"),
 )
-_INTERNAL = [
-    ip_network(one) for one in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "127.0.0.0/8", "fc00::/7")
-]
 _OF_CLOUDFRONT = "xedgelocation"
 _CRAWLER = r"(?i)bot\b.*http|[a-z]bot/|crawler|spider|slurp"
 
@@ -63,17 +58,11 @@ def searches_in(sheet: Sheet, source: Source, tally: Tally) -> Sheet:
     # Servers write raw bytes as \xHH, which is percent-encoding by another name.
     decoded = f"""try(url_decode(replace(replace(replace({value}, '+', ' '), '\\x', '%'), '\\"', '"')))"""
     sheet.skip(f"{decoded} IS NULL", "the query is not UTF-8", tally)
+    cells = {"text": decoded}
+    if "user" not in source.columns:
+        cells["user"] = _person(sheet, address, agent, tally)
     tally.read += before - len(sheet)
 
-    cells = {"text": decoded, "user": _person(sheet, address)}
-    forwarded = f"SELECT count(*) FROM {sheet.table} WHERE {_first(sheet, 'forwarded')} IS NOT NULL"
-    whose = (
-        "forwarded address"
-        if sheet.workspace.row(forwarded)[0]
-        else "address that connected, as none is forwarded"
-    )
-    if (note := f"In the access log, the person is the {whose}.") not in tally.notes:
-        tally.notes.append(note)
     if _cells(sheet, "time"):
         cells["time"] = f"coalesce(epoch(try_strptime({time}, '%d/%b/%Y:%H:%M:%S %z'))::VARCHAR, {time})"
     named = {name.casefold() for name in source.named_columns}
@@ -104,30 +93,27 @@ def _is_mostly_parameters(sheet: Sheet, cell: str) -> bool:
     return sheet.workspace.row(f"SELECT avg(contains(cell, '=')::INT) > 0.5 FROM ({sample})")[0] is not False
 
 
-def _person(sheet: Sheet, address: str) -> str:
-    """SQL for the client's address. Each distinct chain of proxies is followed once."""
-    workspace, hops = sheet.workspace, f"concat_ws(',', {_first(sheet, 'forwarded')}, {address})"
-    chains = workspace.stream(
-        f"SELECT DISTINCT {hops} FROM {sheet.table} WHERE regexp_matches({hops}, '[,:]')"
-    )
-    clients = ((chain, _client(chain, workspace.settings.trusted_proxies)) for (chain,) in chains)
-    workspace.spool("clients", {"chain": "VARCHAR", "address": "VARCHAR"}, clients)
+def _person(sheet: Sheet, address: str, agent: str, tally: Tally) -> str:
+    """SQL for the visitor's address. Requests without a clear one are skipped. Each distinct route is judged once."""
+    workspace, visitors = sheet.workspace, Visitors(sheet.workspace.settings.trusted_proxies)
+    headers = (f"nullif(nullif({cell}, ''), '-')" for cell in _cells(sheet, "forwarded"))
+    # A balancer behind CloudFront logs the edge as its peer, and only the user agent shows that.
     workspace.db.execute(f"""
-        ALTER TABLE {sheet.table} ADD COLUMN client VARCHAR;
-        UPDATE {sheet.table} SET client = clients.address FROM clients WHERE chain = {hops};
+        ALTER TABLE {sheet.table} ADD COLUMN peer VARCHAR;
+        ALTER TABLE {sheet.table} ADD COLUMN forwarded VARCHAR;
+        ALTER TABLE {sheet.table} ADD COLUMN visitor VARCHAR;
+        UPDATE {sheet.table} SET peer = coalesce({address}, ''),
+            forwarded = concat_ws('{BETWEEN_HEADERS}', NULL, {", ".join([*headers, "NULL"])});
+        UPDATE {sheet.table} SET peer = '' WHERE forwarded = '' AND {agent} = 'Amazon CloudFront';
     """)
-    return f"coalesce(client, {address})"
-
-
-def _client(chain: str, proxies: Sequence[IPvAnyNetwork]) -> str | None:
-    """Unless the proxies are known, any hop may be one, and the client is the first that is on the internet.
-
-    On an intranet it is the first with no port, since one with a port is the server that answered.
-    """
-    hops = [hop.strip() for hop in chain.split(",")]
-    if proxies:
-        return str(address) if (address := client_behind(hops, proxies)) else None
-    addresses = {hop: address for hop in hops if (address := parse_address(hop))}
-    outside = (one for one in addresses.values() if not any(one in network for network in _INTERNAL))
-    portless = (one for hop, one in addresses.items() if hop.count(":") != 1)
-    return next(map(str, (*outside, *portless, *addresses.values())), None)
+    routes = f"SELECT DISTINCT peer, forwarded FROM {sheet.table} ORDER BY peer"
+    if workspace.row(f"SELECT bool_or(forwarded <> '') FROM {sheet.table}")[0]:
+        visitors.learn(workspace.stream(routes))
+    people = ((*route, visitors.person(*route)) for route in workspace.stream(routes))
+    workspace.spool("routes", dict.fromkeys(("peer", "forwarded", "visitor"), "VARCHAR"), people)
+    workspace.db.execute(f"""
+        UPDATE {sheet.table} AS sheet SET visitor = routes.visitor FROM routes
+        WHERE (sheet.peer, sheet.forwarded) = (routes.peer, routes.forwarded)
+    """)
+    sheet.skip("visitor IS NULL", UNCLEAR, tally)
+    return "visitor"

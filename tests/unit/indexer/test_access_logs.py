@@ -4,6 +4,7 @@ from ipaddress import ip_network
 import pytest
 
 from core.errors import ForetypeError
+from indexer.formats.visitors import UNCLEAR
 
 TIME, ISO = "14/Mar/2024:16:09:00 +0100", "2024-03-14T15:09:00.000000Z"
 PEOPLE = ["192.0.2.1", "192.0.2.2", "2001:db8::1"]
@@ -87,9 +88,62 @@ def test_only_the_user_agent_shows_a_crawler(weigh):
     assert weigh("\n".join(lines), "access.log") == {"spider plant": 3}
 
 
-def test_one_person_through_three_edges_is_one_person(weigh):
-    lines = [f'{combined(f"198.51.100.{n}", "q=mine")} "192.0.2.9, 203.0.113.{n}"' for n in range(3)]
-    assert weigh("\n".join(lines), "access.log") == {}
+def edge(n):
+    return f"198.51.100.{n}"
+
+
+def caddy_behind(peer, query, who):
+    line = json.loads(caddy(peer, query))
+    line["request"]["headers"]["X-Forwarded-For"] = [who]
+    return json.dumps(line)
+
+
+ME = "203.0.113.9"
+# Each is the nth request of one person, and a request of another who comes the same way.
+ROUTES = {
+    "edges": lambda n, who, query: f'{combined(edge(n), query)} "{who}"',
+    "edges and a balancer": lambda n, who, query: f'{combined("10.0.0.1", query)} "{who}, {edge(n)}"',
+    "upstream pods": lambda n, who, query: f"{combined(who, query)} 0.1 [web] [] 100.64.1.{n}:8080 5 200",
+    "a balancer and pods": lambda n, who, query: f'{combined("10.0.0.1", query)} "{who}" 100.64.1.{n}:8080',
+    "a forged header": lambda n, who, query: combined(who, query) + (f' "192.0.2.{n + 50}"' if who == ME else ' "-"'),
+    "a forged first hop": lambda n, who, query: f'{combined("10.0.0.1", query)} "192.0.2.{n + 50}, {who}"',
+    "Caddy": lambda n, who, query: caddy_behind(edge(n), query, who),
+    "IIS": lambda n, who, query: f"#Fields: c-ip cs-uri-query X-Forwarded-For\n10.0.0.9 {query} {who},+{edge(n)}",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("is_trusting", [False, True])
+@pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
+def test_one_person_is_never_several(weigh, workspace, monkeypatch, route, is_trusting):
+    proxies = [ip_network("10.0.0.0/8"), ip_network("198.51.100.0/24")]
+    monkeypatch.setattr(workspace.settings, "trusted_proxies", proxies * is_trusting)
+    lines = [route(n, ME, "q=mine") for n in range(6)] + [route(1, who, "q=tea") for who in PEOPLE]
+    found = weigh("\n".join(lines), "access.log")
+    assert found == {"tea": 3} or not (is_trusting or found)
+    assert found or weigh.tally.skipped[UNCLEAR] == len(lines)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        lambda n: combined(f"100.64.0.{n}", "q=mine"),
+        lambda n: combined(f"172.64.0.{n}", "q=mine"),
+        lambda n: balancer(edge(n), "q=mine", agent="Amazon CloudFront"),
+        lambda n: (
+            as_json("t", "ip", "request", "status", "agent")("10.0.0.1", "q=mine")[:-1]
+            + f', "xff": "{ME}", "cf_connecting_ip": "{edge(n)}"}}'
+        ),
+    ],
+    ids=["pods", "Cloudflare", "CloudFront", "headers that disagree"],
+)
+def test_a_proxy_alone_is_no_person(weigh, line):
+    assert weigh("\n".join(map(line, range(6))), "access.log") == {}
+    assert weigh.tally.skipped == {UNCLEAR: 6}
+
+
+def test_on_an_intranet_each_address_counts_once_the_proxies_are_named(weigh, workspace, monkeypatch):
+    monkeypatch.setattr(workspace.settings, "trusted_proxies", [ip_network("127.0.0.1")])
+    assert weigh("\n".join(combined(f"10.1.1.{n}", "q=tea") for n in range(3)), "access.log") == {"tea": 3}
 
 
 def test_with_trusted_proxies_a_made_up_address_does_not_count(weigh, workspace, monkeypatch):
