@@ -61,6 +61,13 @@ REPORT_NAMES: dict[Role, Sequence[str]] = USUAL_NAMES | {
 }
 TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region")
 ALWAYS_PUBLISHED = ("url", "image")
+_OPEN_VALUES = {
+    "private isprivate privatechannel isim ismpim isdm": ",0,0.0,false,f,no,n,public,falsch,nein",
+    "ispublic": "1,1.0,true,t,yes,y,wahr,ja",
+    "channeltype conversationtype roomtype channelvisibility channelprivacy": (
+        "public,public_channel,public channel,channel,open,o,c,standard"
+    ),
+}
 _OF_A_PRODUCT = {"price", "sku"}
 _NAMING = {"title", "name", "text", "label", "product", "item", "description", "sku"}
 _GROUPING = {
@@ -149,6 +156,11 @@ def scope_lookalikes(header: Iterable[str], used: Iterable[str]) -> list[str]:
     """The unused columns that may say who can see a row."""
     taken = set(used)
     return [name for name in header if name not in taken and {"scope", "scopes"} & words_in(name)]
+
+
+def open_values(column: str) -> Sequence[str]:
+    """For a column that says whether a row is private: the values of the rows that are not. Otherwise none."""
+    return next((values.split(",") for names, values in _OPEN_VALUES.items() if _is_among(column, names)), ())
 
 
 def _refuse_a_products_weight(source: str, header: Sequence[str], weight: str) -> None:

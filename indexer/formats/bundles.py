@@ -1,13 +1,10 @@
 """Files that hold several tables: a zip, or an Excel workbook."""
 
-import csv
 import shutil
-import tempfile
-import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -16,8 +13,8 @@ from core.errors import ForetypeError
 from core.rows.columns import listed
 from core.sources import Source
 from indexer.formats import inputs
-from indexer.formats.delimited import MAX_COLUMNS
 from indexer.formats.headers import TABLE_SUFFIXES, Header, find_header, first_lines, has_usual_names
+from indexer.formats.workbooks import write_sheets
 from indexer.rows import Tally
 
 ZIP = b"PK\x03\x04"
@@ -32,6 +29,7 @@ class Part(NamedTuple):
     name: str  # for messages
     path: Path
     is_sheet: bool = False  # If so, it was written as TSV in UTF-8.
+    doubts: tuple[tuple[int, str], ...] = ()  # as `write_sheets` gives them
 
     def reading(self, source: Source) -> Source:
         as_written = {"format": "lines" if source.format == "lines" else "tsv", "encoding": "utf-8"}
@@ -101,30 +99,5 @@ def _members(name: str, archive: zipfile.ZipFile, folder: Path) -> Iterator[Part
 
 
 def _sheets(name: str, bundle: Path, folder: Path) -> Iterator[Part]:
-    from openpyxl import load_workbook  # here, since it is slow to load
-
-    with (
-        warnings.catch_warnings(action="ignore"),  # about styles and other things that it does not read
-        bundle.open("rb") as raw,
-        closing(load_workbook(raw, read_only=True, data_only=True)) as workbook,
-    ):
-        for number, sheet in enumerate(one for one in workbook.worksheets if one.sheet_state == "visible"):
-            sheet.reset_dimensions()  # Some programs state a wrong size, which would cut rows off.
-            _write_table(sheet.iter_rows(values_only=True), path := folder / str(number))
-            yield Part(f"{name}, sheet {sheet.title!r}", path, is_sheet=True)
-
-
-def _write_table(rows: Iterable[Sequence[object]], path: Path) -> None:
-    """A sheet's row ends at its last filled cell. In a table, that would be a sign of damage."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=path.parent) as ragged:
-        writer, width = csv.writer(ragged), 0
-        for row in rows:
-            end = min(
-                max((at for at, cell in enumerate(row, 1) if cell is not None), default=0), MAX_COLUMNS + 1
-            )
-            writer.writerow(row[:end])
-            width = max(width, end)
-        ragged.seek(0)
-        with path.open("w", encoding="utf-8", newline="") as file:
-            padded = (cells and cells + [""] * (width - len(cells)) for cells in csv.reader(ragged))
-            csv.writer(file, "excel-tab").writerows(padded)
+    for title, path, doubts in write_sheets(bundle, folder):
+        yield Part(f"{name}, sheet {title!r}", path, is_sheet=True, doubts=tuple(doubts.items()))

@@ -77,8 +77,8 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
 
     # An empty cell was read as '', and one that the row lacks as NULL.
     columns = _columns(source, header)
-    cells = {name: f"nullif({column}, '')" for name, column in columns.items()}
-    missing = {name: f"{column} IS NULL" for name, column in columns.items()}
+    cells = {name: cell_sql(column) for name, column in columns.items()}
+    missing = {name: f"c{column} IS NULL" for name, column in columns.items()}
     sheet = Sheet(workspace, source, table, cells, lines.of_rows, missing=missing, separator=header.separator)
     repeated = " AND ".join(
         f"if(contains({cell}, {literal(name)}), trim({cell}) = {literal(name)}, false)"
@@ -91,15 +91,19 @@ def read_delimited(workspace: Workspace, source: str, path: Path, header: Header
     return sheet
 
 
-def _columns(source: str, header: Header) -> dict[str, str]:
-    cells: dict[str, str] = {}
+def cell_sql(column: int) -> str:
+    return f"nullif(c{column}, '')"
+
+
+def _columns(source: str, header: Header) -> dict[str, int]:
+    cells: dict[str, int] = {}
     for i, name in enumerate(header.names):
         if name in cells:
             raise ForetypeError(
                 f"{source}, line {header.line + 1}: two columns are named {name!r}. Rename one."
             )
         if name:
-            cells[name] = f"c{i}"
+            cells[name] = i
     return cells
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from math import inf
 from typing import Any
 
+from core.errors import ForetypeError
 from core.rows.cells import BAD_SCOPE, scopes_in
 from core.rows.conditions import Condition
 from indexer.rows import SHOWN_BAD_ROWS, Tally
@@ -26,6 +28,13 @@ class Sheet:
     typed: dict[str, str] = field(default_factory=dict)  # column name -> SQL for its JSON, if it has types
     missing: dict[str, str] = field(default_factory=dict)  # column name -> SQL for "the row ends before it"
     separator: str = ""
+    doubts: dict[str, str] = field(default_factory=dict)  # column name -> why an empty cell may not be
+    written_at: float = inf  # the engine's time when its file was last written
+
+    def require_sure(self, column: str) -> None:
+        """For a column whose empty cells decide who sees a row, or which row it is."""
+        if column in self.doubts:
+            raise ForetypeError(f"{self.source}: {column!r} cannot be read, since {self.doubts[column]}.")
 
     def is_blank(self, column: str) -> str:
         return f"(coalesce(trim({self.cells[column]}), '') = '')"
@@ -58,6 +67,7 @@ class Sheet:
 
     def key_cell(self, column: str) -> str:
         """SQL for an id or a scope. pandas saves the id 42 as the number 42.0 if its column has blanks."""
+        self.require_sure(column)
         cell = f"trim({self.cells[column]})"
         if typed := self.typed.get(column):
             return rf"if(regexp_full_match({typed}::VARCHAR, '\d+\.0'), {cell}[:-3], {cell})"
@@ -85,6 +95,7 @@ class Sheet:
 
     def keep(self, column: str, condition: Condition, tally: Tally) -> None:
         """Skip the rows that do not meet the condition."""
+        self.require_sure(column)
         cell = f"coalesce({self.cells[column]}, '')"
         distinct = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table}")
         self.workspace.spool("kept", {"cell": "VARCHAR"}, (one for one in distinct if condition.holds(*one)))

@@ -14,7 +14,7 @@ from core.sources import OWN_EVENTS, Format, Source
 from indexer.formats import inputs
 from indexer.formats.access_logs import is_access_log, read_access_log
 from indexer.formats.bundles import ZIP, tables_in
-from indexer.formats.delimited import MAX_LINE_BYTES, read_delimited
+from indexer.formats.delimited import MAX_LINE_BYTES, cell_sql, read_delimited
 from indexer.formats.headers import (
     HEAD_BYTES,
     HEAD_LINES,
@@ -100,7 +100,11 @@ def _read_file(
         _save(reader, copy)
     for part in tables_in(name, copy, source, tally):
         with inputs.opened(part.name, part.path) as reader:
-            yield _read_part(workspace, part.name, reader, copy, part.reading(source), tally)
+            sheet = _read_part(workspace, part.name, reader, copy, part.reading(source), tally)
+            if sheet is not None:
+                by_sql = {cell: name for name, cell in sheet.cells.items()}
+                sheet.doubts = {by_sql.get(cell_sql(column), ""): doubt for column, doubt in part.doubts}
+            yield sheet
 
 
 def _save(reader: Reader, path: Path) -> None:

@@ -38,7 +38,8 @@ def read_puts(settings: Settings, source: Source, reader: PutReader) -> list[Cha
 
 def _changes(sheet: Sheet, source: Source, reader: PutReader, tally: Tally) -> Iterator[Change]:
     sheet.skip(sheet.is_blank_row(), "blank", tally)
-    if (scope := _column(sheet, reader, "scope")) in sheet.missing:
+    sheet.require_sure(scope := _column(sheet, reader, "scope"))
+    if scope in sheet.missing:
         sheet.reject(sheet.missing[scope], "the row ends before its scope cell", tally)
     if row_id := _column(sheet, reader, "id"):
         sheet.cells[row_id] = sheet.id_cell(row_id)

@@ -11,6 +11,7 @@ from core.rows.columns import (
     find_named,
     find_roles,
     listed,
+    open_values,
     plain,
     scope_lookalikes,
 )
@@ -18,6 +19,7 @@ from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
 from indexer.formats.sheet import Sheet
 from indexer.rows import Tally
+from indexer.workspace import literal
 
 _SAMPLE_ROWS = 10_000
 
@@ -71,6 +73,7 @@ class RoleFinder:
             for other in lookalikes:
                 misplaced = f"{sheet.is_blank(column)} AND NOT {sheet.is_blank(other)}"
                 sheet.reject(misplaced, f"its scope is empty, but its {other!r} is not", self._tally)
+        _refuse_unscoped_private_rows(sheet, column, used)
         if self._source.scope:  # Then no row is public.
             return
         earlier = self._tally.scope_columns.setdefault(sheet.source, column)
@@ -127,3 +130,21 @@ class RoleFinder:
     def _note(self, line: str) -> None:
         if line not in self._tally.notes:  # A folder's files are mostly alike.
             self._tally.notes.append(line)
+
+
+def _refuse_unscoped_private_rows(sheet: Sheet, scope: str | None, used: Sequence[str]) -> None:
+    """A column such as `is_private` says that a row is not for everyone, but not who it is for."""
+    for column in (name for name in sheet.cells if name not in used and open_values(name)):
+        sheet.require_sure(column)
+        value, is_open = (
+            f"lower(trim(coalesce({sheet.cells[column]}, '')))",
+            map(literal, open_values(column)),
+        )
+        unscoped = f"NOT {sheet.is_blank_row()} AND {sheet.is_blank(scope) if scope else 'true'}"
+        private = f"{sheet.table} WHERE {value} NOT IN ({', '.join(is_open)}) AND {unscoped}"
+        if (row := sheet.workspace.row(f"SELECT min(rowid) FROM {private}")[0]) is not None:
+            raise ForetypeError(
+                f"{next(sheet.places([row]))}: its {column!r} does not say that the row is public, and it has no "
+                "scope. Name a scope column with --column scope=NAME, or leave such rows out with --where. "
+                "If they are for everyone, add --column scope= with no name."
+            )

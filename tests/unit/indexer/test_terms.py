@@ -2,6 +2,7 @@ import gzip
 from decimal import Decimal
 
 import pytest
+from openpyxl import Workbook
 
 from core.errors import ForetypeError
 from core.rows.cells import scopes_in
@@ -228,3 +229,47 @@ def test_a_partition_names_its_rows_scope(read, workspace, tmp_path):
         ("b", "r&d"),
         ("c", ""),
     ]
+
+
+def saved(tmp_path, rows, *merged):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+
+
+def test_a_merged_scope_holds_for_each_of_its_rows(read, tmp_path):
+    rows = [["Pages"], ["text", "scope"], ["lunch"], ["salary", "hr"], ["bonus"], ["parking"]]
+    saved(tmp_path, rows, "A1:B1", "B4:B5")
+    assert [row.text for row in read("a.xlsx", None) if row.scope] == ["salary", "bonus"]
+
+
+@pytest.mark.parametrize(
+    ("row", "merged", "cause"),
+    [
+        (["salary", "HR", "=LOWER(B2)"], [], "cell C2 was never calculated"),
+        (["salary", "hr"], ["B2:C2"], "row 2 has a cell that is merged across"),
+    ],
+)
+def test_a_scope_that_only_looks_empty_is_refused(read, tmp_path, row, merged, cause):
+    saved(tmp_path, [["text", "team", "scope"], row], *merged)
+    with pytest.raises(ForetypeError, match=cause):
+        read("a.xlsx", None)
+    saved(tmp_path, [["text", "team", "note"], row], *merged)
+    assert [row.text for row in read("a.xlsx", None)] == ["salary"]
+
+
+@pytest.mark.parametrize(
+    ("column", "public", "private"),
+    [("is_private", "FALSE", "1"), ("Channel Type", "O", "im"), ("isPublic", "yes", "")],
+)
+def test_a_row_that_is_marked_as_private_needs_a_scope(read, column, public, private):
+    content = f"text,{column}\nlunch,{public}\nsalary,{private}\n"
+    for options in ({}, {"scope": "staff"}):
+        with pytest.raises(ForetypeError, match=f"line 3: its '{column}'"):
+            read("a.csv", content, **options)
+    assert [row.text for row in read("a.csv", content, where=[f"{column}={public}"])] == ["lunch"]
+    assert len(read("a.csv", content, columns={"scope": ""})) == 2
+    assert len(read("a.csv", f"text,{column},scope\nlunch,{public},\nsalary,{private},hr\n")) == 2
