@@ -22,7 +22,7 @@ from bench.harness import SUGGEST, foretype, foretype_service, replay, report, s
 from core.index.symbols import Symbol, parts_of
 from core.sources import Source
 from indexer.code.rows import read_code
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 SAMPLED = 2_000
 FOR_FZF = 200  # of those, since it reads every entry for each
@@ -73,7 +73,7 @@ def ways(symbol: Symbol, rng: random.Random) -> dict[str, Case]:
 
 
 def symbols_in(folders: Sequence[str]) -> list[Symbol]:
-    rows = read_code([Source(kind="code", paths=list(folders))], Tally())
+    rows = read_code([Source(kind="code", paths=list(folders))], {}, Tally())
     return [Symbol.of(row.text, row.variant, json.loads(row.data)) for row in rows]
 
 

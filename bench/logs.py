@@ -20,8 +20,9 @@ from bench.workload import workload
 from core.settings import CollectionSettings, load_settings
 from core.sources import Source
 from core.text.folding import identity
+from indexer.context import Reading
 from indexer.reading import read_rows
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import open_workspace
 
 EVENTS = 10_000_000
@@ -37,7 +38,7 @@ def weights(home: Path, collection: CollectionSettings) -> tuple[dict[str, float
     tally = Tally()
     with open_workspace(load_settings(home=home)) as workspace:
         found: dict[str, float] = defaultdict(float)
-        for row in read_rows(workspace, collection, tally):
+        for row in read_rows(Reading(workspace, collection, tally=tally)):
             if not row.locale and row.origin != "duplicate":
                 found[identity(row.text)] += float(row.count_)
         return found, tally
@@ -121,7 +122,7 @@ def file_to_weights(log: Path) -> tuple[float, int, float]:
     started = time.monotonic()
     collection = CollectionSettings(sources=[Source(kind="searches", paths=[str(log)])])
     with open_workspace(load_settings(home=log.parent)) as workspace:
-        published = sum(1 for _ in read_rows(workspace, collection, Tally()))
+        published = sum(1 for _ in read_rows(Reading(workspace, collection)))
     return time.monotonic() - started, published, _peak_gb()
 
 

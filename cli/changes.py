@@ -45,11 +45,11 @@ def put(collection: str, **flags: Any) -> None:
     with _writer(settings, collection) as writer:
         changes = read_puts(settings, source, writer.rows)
         writer.store(changes)
-    puts = sum(bool(change.names) for change in changes)
-    deletes = len(changes) - puts
+    deleted = [change.id for change in changes if not change.names]
+    puts, deletes = len(changes) - len(deleted), len(deleted)
     show(f"Rows put: {puts:,}. They hold on every node within 5 s.", {"put": puts, "deleted": deletes})
     if deletes:
-        show(f"Rows deleted, since they fail the build's --where: {deletes:,}.")
+        show(f"Rows deleted, since they fail the build's --where: {deletes:,}. Their ids: {listed(deleted)}.")
     if writer.rows.left_out:
         show(f"Left out: {listed(sorted(writer.rows.left_out))}.")
 
@@ -57,23 +57,27 @@ def put(collection: str, **flags: Any) -> None:
 @click.command()
 @click.argument("ids", metavar="ID...", nargs=-1)
 @click.option("--repo", metavar="NAME", help="Remove a whole repository of code instead.")
+@click.option("--language", help="Only the row in this language.")
+@click.option("--scope", "scopes", multiple=True, help="Only from this scope. An empty one is the public.")
 @collection_option
-def delete(ids: tuple[str, ...], repo: str | None, collection: str) -> None:
+def delete(
+    ids: tuple[str, ...], repo: str | None, language: str | None, scopes: tuple[str, ...], collection: str
+) -> None:
     """Remove entries by id. An entry with no id is named by its text."""
-    if bool(ids) == bool(repo):
-        raise click.UsageError("Give some ids, or --repo.")
+    if bool(ids) == bool(repo) or (repo and (language or scopes)):
+        raise click.UsageError("Give some ids, or --repo alone.")
     if repo:
         from indexer.updates.code import removal
 
         with updating(load_settings(), collection) as (versions, inventory):
             store(versions, inventory, removal(inventory, repo))
         click.echo(
-            f"{repo} is gone from every node within 5 s. Take it out of the sources before the next build."
+            f"{repo} is gone from every node within 5 s. Builds leave it out until `foretype update code` adds it."
         )
         return
     with _writer(load_settings(), collection) as writer:
         try:
-            changes = [writer.deletes_of(one) for one in ids]
+            changes = [writer.deletes_of(one, language, scopes) for one in ids]
         except BadCellError as error:
             raise click.BadParameter(f"{error}", param_hint="ID") from None
         unknown = [one for one, some in zip(ids, changes, strict=True) if not writer.finds_any(some)]

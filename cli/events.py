@@ -8,7 +8,7 @@ from core.addresses import people_named
 from core.settings import load_settings
 from engine.connection import connect
 from engine.stores.events import EventStore
-from engine.stores.versions import Versions, collection_names
+from engine.stores.versions import Versions
 
 
 @click.command()
@@ -36,6 +36,7 @@ def consume(topic: str, collection: str, brokers: str, group: str | None, reject
 )
 def erase(user: str) -> None:
     """Erase a person's history and events, their name, and the phrases that only they wrote, in every collection."""
+    from app.live.loading import remove_copies
     from indexer.erase import erase_author
     from indexer.progress import Steps
 
@@ -43,15 +44,16 @@ def erase(user: str) -> None:
     with closing(connect(settings)) as engine:
         erased = EventStore(engine).forget(people_named(user))
         click.echo(f"Events erased: {erased:,}.")
-        for versions in (Versions(engine, name) for name in collection_names(engine)):
-            if any(version.manifest.has_messages for version in versions.all()):
-                with (steps := Steps(Console(stderr=True))).bars:
-                    rewritten += (number := erase_author(settings, versions, user, steps))
-                click.echo(
-                    f"Versions of {versions.collection} rewritten without them: {number}."
-                    if number
-                    else f"{versions.collection} has no author of that name or id."
-                )
+        with (steps := Steps(Console(stderr=True))).bars:
+            for name, replaced in erase_author(settings, engine, user, steps):
+                rewritten += len(replaced)
+                if (
+                    replaced
+                ):  # Running nodes delete their own copies. This machine may have some, and no node.
+                    remove_copies(settings, name, but=[one.index for one in Versions(engine, name).all()])
+                    click.echo(f"Versions of {name} rewritten without them: {len(replaced)}.")
+                else:
+                    click.echo(f"{name} has no author of that name or id.")
     if not (erased or rewritten):
         click.echo("If some should exist, check that FORETYPE_USER_KEY is the serving nodes' own.", err=True)
 

@@ -11,8 +11,8 @@ from rich.console import Console
 
 from cli.changes import run_fold
 from cli.common import collection_option, show, versions_of
-from cli.options import LOG, TABLE, TIMED, URL_TEMPLATE, Option, source_of, validated, with_options
-from cli.releasing import HELD, RELEASE, report, suggester
+from cli.options import LOG, REPO, TABLE, TIMED, URL_TEMPLATE, Option, source_of, validated, with_options
+from cli.releasing import HELD, RELEASE, overridden, report, suggester
 from core.errors import ForetypeError, RefusedError
 from core.settings import CollectionSettings, Settings, load_settings, seconds
 from engine.stores.builds import Ending, note_ending
@@ -50,7 +50,7 @@ _PUBLIC: Option = click.option("--public", is_flag=True, help="Answer callers wh
 @with_options(_RELEASE)
 @click.option("--every", type=seconds, metavar="DURATION", help="Keep building, like every 1h.")
 @click.pass_context
-def index(context: click.Context, /, collection: str, every: float | None, **release: bool) -> None:
+def index(context: click.Context, /, collection: str, every: float | None, **release: Any) -> None:
     """Build a new version of a collection, check it, and make it live.
 
     With no subcommand, build the collections that foretype.toml declares.
@@ -107,17 +107,18 @@ def messages(**flags: Any) -> None:
 
 
 @index.command()
-@with_options([*_SOURCE, _PUBLIC, URL_TEMPLATE])
+@with_options([*_SOURCE, _PUBLIC, REPO, URL_TEMPLATE])
 def code(**flags: Any) -> None:
     """Index the symbols, files and repositories in folders of source code. A path may also be a Ctags file."""
     _build_source("code", **flags)
 
 
-def _build_source(kind: str, collection: str, force: bool, no_promote: bool, **flags: Any) -> None:
+def _build_source(kind: str, collection: str, **flags: Any) -> None:
+    release = {name: flags.pop(name) for name in ("force", "override", "no_promote")}
     settings = load_settings(**({"spark": flags["spark"]} if flags.get("spark") else {}))
     declared = settings.collection(collection).model_dump(exclude={"sources"})
     wanted = validated(CollectionSettings, declared | {"sources": [source_of(kind, flags)]}, flags)
-    click.get_current_context().exit(run(settings, collection, wanted, force=force, no_promote=no_promote))
+    click.get_current_context().exit(run(settings, collection, wanted, **release))
 
 
 def _declared(settings: Settings, only: str | None) -> list[str]:
@@ -130,7 +131,7 @@ def _declared(settings: Settings, only: str | None) -> list[str]:
     return names
 
 
-def _build_declared(only: str | None, release: dict[str, bool]) -> int:
+def _build_declared(only: str | None, release: dict[str, Any]) -> int:
     """One collection's failure stops neither the others nor the next round. Return the gravest exit code."""
     try:
         settings = load_settings()
@@ -142,7 +143,7 @@ def _build_declared(only: str | None, release: dict[str, bool]) -> int:
     return min(filter(None, codes), default=0)
 
 
-def _build_unattended(settings: Settings, name: str, release: dict[str, bool]) -> int:
+def _build_unattended(settings: Settings, name: str, release: dict[str, Any]) -> int:
     ending: Ending
     try:
         code = run(settings, name, settings.collection(name), unattended=True, **release)
@@ -179,6 +180,7 @@ def run(
     collection: CollectionSettings,
     *,
     force: bool = False,
+    override: tuple[str, ...] = (),
     no_promote: bool = False,
     unattended: bool = False,
     repeating: bool = False,
@@ -194,7 +196,12 @@ def run(
     steps = Steps(Console(stderr=True))
     with versions_of(settings, name, may_be_new=True) as versions, steps.bars:
         plan = Plan(
-            collection, partial(suggester, settings, versions), force, not no_promote, unattended, repeating
+            collection,
+            partial(suggester, settings, versions),
+            overridden(force, override),
+            not no_promote,
+            unattended,
+            repeating,
         )
         version, tally, state = build(settings, versions, plan, steps)
     show("\n".join(tally.lines()))

@@ -51,6 +51,7 @@ LOG: list[Option] = [
         help="The parameter that holds the query in an access log.  [default: q]",
     ),
 ]
+REPO: Option = click.option("--repo", metavar="NAME", help="The repository's name.  [default: its folder's]")
 URL_TEMPLATE: Option = click.option(
     "--url-template", metavar="URL", help="Like https://host/{repository}/blob/{commit}/{path}#L{line}."
 )

@@ -1,6 +1,6 @@
 """What the commands that make a version share: the flags for going live, and the report of how it went."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -9,12 +9,19 @@ import click
 from cli.common import json_option, show
 from cli.options import Option
 from core.errors import RefusedError
+from core.index.manifest import CHECKS
 from core.settings import Settings
 from engine.stores.version import Version
 from engine.stores.versions import Versions
 
 RELEASE: list[Option] = [
     click.option("--force", is_flag=True, help="Go live even if the gate refuses."),
+    click.option(
+        "--override",
+        multiple=True,
+        type=click.Choice([check.replace(" ", "-") for check in CHECKS]),
+        help="Go live even if this one check fails. Repeat it for more.",
+    ),
     click.option("--no-promote", is_flag=True, help="Stage the version, for `foretype promote`."),
     json_option,
 ]
@@ -26,6 +33,10 @@ _OUTCOMES = {
     "experiment": "is staged, since an experiment is running. Promoting it would end that",
     "overtaken": "is staged, since a rollback or promotion happened meanwhile",
 }
+
+
+def overridden(force: bool, override: Iterable[str]) -> Collection[str]:
+    return CHECKS if force else [name.replace("-", " ") for name in override]
 
 
 def suggester(
@@ -51,6 +62,7 @@ def report(collection: str, version: Version, outcome: str, aside: str = "") -> 
             *reasons,
             f"Inspect it: foretype suggest -c {collection} --version {version.name} TEXT",
             f"If it is right: foretype promote -c {collection} {version.name}{force}",
+            f"Or run this again with {' '.join('--override ' + one.name.replace(' ', '-') for one in failed)}",
         ]
         raise RefusedError("\n".join(lines))
     if failed:

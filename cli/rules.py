@@ -10,7 +10,6 @@ from core.lists import read_list
 from core.rows.columns import listed
 from core.rules import Pin
 from core.settings import load_settings
-from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook
 
 texts_argument = click.argument("texts", metavar="[TEXT]...", nargs=-1)
@@ -103,38 +102,4 @@ def unpin(prefix: str, text: str | None, collection: str) -> None:
     click.echo(f"Pins removed: {removed:,}.")
 
 
-@click.command()
-@collection_option
-def recover(collection: str) -> None:
-    """Put back the blocks, pins, puts and deletes that this node remembers, and the engine has lost."""
-    from app.live.following import JournalCopy, not_overruled
-    from app.live.inspection import open_version
-    from app.live.snapshot import Snapshot
-
-    settings = load_settings()
-    with versions_of(settings, collection, may_be_new=True) as versions:  # The engine may have lost it all.
-        if not (known := Snapshot(versions.engine).read().get(collection)):
-            raise click.ClickException(
-                f"No node with this home has served {collection}. Run this on one that has."
-            )
-        book = RuleBook(versions.state, collection)
-        added = book.add(book.revision().lost(known.rules, known.changed))
-        journal, live = Journal(versions.state, collection), versions.live()
-        held, pruned = (
-            {one.made for one in journal.read(known.manifest.position, journal.head())},
-            journal.pruned(),
-        )
-        copied = JournalCopy(settings.folder("versions", known.index)).read()
-        lost = [
-            batch for batch in copied if batch.made not in held and batch.position.batches > pruned.batches
-        ]
-        if lost and live:
-            lost = list(not_overruled(lost, open_version(settings, versions, live, bare=True).reader))
-        for batch in lost:
-            journal.append(batch.changes, (live.manifest if live else known.manifest).position)
-    click.echo(
-        f"Blocks and pins put back: {added:,}. Puts and deletes: {sum(len(one.changes) for one in lost):,}."
-    )
-
-
-COMMANDS = (block, unblock, pin, unpin, recover)
+COMMANDS = (block, unblock, pin, unpin)

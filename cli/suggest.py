@@ -46,6 +46,7 @@ def suggest(
         raise click.BadParameter(f"use at most {MAX_QUERY_CHARS} characters of UTF-8", param_hint="TEXT")
     settings = load_settings()
     with versions_of(settings, collection) as versions:
+        versions.require_state()
         served = open_version(settings, versions, versions.get(version))
         now = versions.state.now()
         trends = read_trends(versions.state, collection).current(now)

@@ -5,7 +5,7 @@ from rich.console import Console
 
 from cli.common import collection_option, show, versions_of
 from cli.options import with_options
-from cli.releasing import RELEASE, report, suggester
+from cli.releasing import RELEASE, overridden, report, suggester
 from core.settings import checked_name, load_settings
 
 
@@ -28,7 +28,9 @@ def export(file: str, collection: str, version: str | None) -> None:
 @click.option("-c", "--collection", type=checked_name, metavar="NAME", help="[default: the one it came from]")
 @click.option("--rules", is_flag=True, help="Add its blocks and pins, even if the collection is not new.")
 @with_options(RELEASE)
-def restore(file: str, collection: str | None, rules: bool, force: bool, no_promote: bool) -> None:
+def restore(
+    file: str, collection: str | None, rules: bool, force: bool, override: tuple[str, ...], no_promote: bool
+) -> None:
     """Load an export, and make it live if it passes the gate."""
     from indexer import transfer
     from indexer.progress import Steps
@@ -40,7 +42,10 @@ def restore(file: str, collection: str | None, rules: bool, force: bool, no_prom
         name = collection or export.collection or "default"
         with versions_of(settings, name, may_be_new=True) as versions, steps.bars:
             plan = Plan(
-                settings.collection(name), partial(suggester, settings, versions), force, not no_promote
+                settings.collection(name),
+                partial(suggester, settings, versions),
+                overridden(force, override),
+                not no_promote,
             )
             version, state, left_out = restore(settings, versions, export, plan, steps, with_rules=rules)
     if left_out:

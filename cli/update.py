@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cli.common import collection_option, json_option, show, versions_of
-from cli.options import TIMED, URL_TEMPLATE, source_of, with_options
+from cli.options import REPO, TIMED, URL_TEMPLATE, source_of, with_options
 from core.changes import Change
+from core.rows.columns import listed
 from core.settings import Settings, load_settings
 from engine.stores.authors import AuthorStore
+from engine.stores.erasures import read_erasures
 from engine.stores.journal import Journal
+from engine.stores.ledgers import known_changes
 from engine.stores.versions import Versions
 
 if TYPE_CHECKING:
@@ -27,14 +30,15 @@ def update() -> None:
 
 
 @update.command()
-@with_options([_paths, collection_option, json_option, _scope, URL_TEMPLATE])
+@with_options([_paths, collection_option, json_option, _scope, REPO, URL_TEMPLATE])
 def code(collection: str, **flags: Any) -> None:
     """Bring some repositories up to date, or add them. The others are not read."""
-    from indexer.rows import Tally
+    from indexer.tally import Tally
     from indexer.updates.code import code_changes
 
     source, tally = source_of("code", flags), Tally()
     with updating(load_settings(), collection) as (versions, inventory):
+        versions.require_state()
         changes = store(versions, inventory, code_changes(inventory, source, tally))
     removed = sum(not change.names for change in changes)
     counts = {"read": tally.read, "changed": len(changes) - removed, "removed": removed}
@@ -45,9 +49,10 @@ def code(collection: str, **flags: Any) -> None:
 @with_options([_paths, collection_option, json_option, _scope, *TIMED])
 def messages(collection: str, **flags: Any) -> None:
     """Add new messages. The old ones are not read."""
+    from indexer.context import Reading
     from indexer.formats import inputs
-    from indexer.rows import Tally
     from indexer.updates.messages import message_changes
+    from indexer.updates.withdrawals import forget_rare, withdrawals_in
     from indexer.workspace import open_workspace
 
     settings, source = load_settings(), source_of("messages", flags)
@@ -56,24 +61,40 @@ def messages(collection: str, **flags: Any) -> None:
         updating(settings, collection) as (versions, inventory),
         open_workspace(settings, versions) as workspace,
     ):
+        versions.require_state()
+        known = known_changes(versions.engine, collection, versions.get(), read_erasures(versions.engine))
+        reading = Reading(workspace, ledger=known.ledger)
         authors = (author_store := AuthorStore(versions.state, collection)).read()
-        tally = Tally(erased=authors.erased)
-        changes = store(
-            versions, inventory, message_changes(workspace, inventory, source, authors.rare, tally)
-        )
+        # These go first, and the new messages add to what they leave.
+        if withdrawals := withdrawals_in(reading, inventory, source):
+            forget_rare(authors.rare, withdrawals)
+            author_store.write(authors)
+            store(versions, inventory, withdrawals)
+            inventory = _inventory(settings, versions)
+        changes = store(versions, inventory, message_changes(reading, inventory, authors.rare))
         author_store.write(authors)
-    lines = [*tally.lines(), f"Entries that are new or changed: {len(changes):,}."]
-    show("\n".join(lines), {"read": tally.read, "changed": len(changes)})
+    closed = [change.facets[0].partition(":")[2] for change in withdrawals if change.subject == "channel"]
+    lines = reading.tally.lines()
+    if closed:
+        lines.append(f"Channels that are now private: {listed(closed)}.")
+    if retracted := len(withdrawals) - len(closed):
+        lines.append(f"Messages that were edited or deleted: {retracted:,}.")
+    lines.append(f"Entries that are new or changed: {len(changes):,}.")
+    show("\n".join(lines), {"read": reading.tally.read, "changed": len(changes)})
 
 
 @contextmanager
 def updating(settings: Settings, collection: str) -> Iterator[tuple[Versions, "Inventory"]]:
     """Updates take turns, since each starts from what the one before left."""
+    with versions_of(settings, collection) as versions, AuthorStore(versions.state, collection).lock():
+        yield versions, _inventory(settings, versions)
+
+
+def _inventory(settings: Settings, versions: Versions) -> "Inventory":
     from app.live.inspection import open_version
     from indexer.updates.inventory import Inventory
 
-    with versions_of(settings, collection) as versions, AuthorStore(versions.state, collection).lock():
-        yield versions, Inventory(open_version(settings, versions, versions.get()).overlays)
+    return Inventory(open_version(settings, versions, versions.get()).overlays)
 
 
 def store(versions: Versions, inventory: "Inventory", changes: Iterable[Change]) -> list[Change]:

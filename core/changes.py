@@ -1,18 +1,17 @@
-"""Puts and deletes between builds.
+"""Puts, deletes and wider withdrawals between builds.
 
 A collection's changes are a journal of numbered batches. Each version notes the position that the journal had
 when its build started. The batches after that are "waiting": nodes apply them on top of that version.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import msgspec
-from msgspec import Raw, Struct
-from msgspec.structs import replace
+from msgspec import Struct
 from pydantic import BaseModel
 
-from core.index.entries import Entry, popularity_of
+from core.rows.row import Origin, Row
 
 MAX_BATCH = 1_000
 MAX_BATCH_BYTES = 16 << 20  # of a request
@@ -39,7 +38,11 @@ class Name(Struct, omit_defaults=True, gc=False):
 
 
 class Change(Struct, omit_defaults=True, gc=False):
-    """The newest word on an id. With no names, it is a delete."""
+    """A put, or with no names a withdrawal. Its subject says what its id is of.
+
+    A `channel` moves from the scopes `within` to `scopes`. Its `facets` are its values of the facet `in`.
+    A `message` loses an earlier wording. Its `facets` name its channel.
+    """
 
     id: str
     names: list[Name] = []
@@ -48,10 +51,40 @@ class Change(Struct, omit_defaults=True, gc=False):
     facets: tuple[str, ...] = ()
     scopes: tuple[str, ...] = ()  # their tags
     locales: tuple[str, ...] = ()
-    at: float = 0.0  # the engine's time. Of two changes to an id, the later one holds.
-    is_derived: bool = (
-        False  # if it comes from code or messages. The next build reads those anew, and ends it.
-    )
+    at: float = 0.0  # the engine's time. Of two changes to a row, the later one holds.
+    is_derived: bool = False  # whether it is an update of code or messages
+    subject: Literal["row", "repository", "channel", "message", "author"] = "row"
+
+    # Which of the rows with that id it names. None stands for all.
+    language: str | None = None
+    within: tuple[str, ...] | None = None  # the scopes' tags, with "" for the public
+
+    is_unscoped: bool = False  # whether it names no scope, not even the public. Then it follows its source.
+    is_listed: bool = False  # whether a source has had its row. If so, it ends when the source drops that.
+    marks: tuple[int, ...] = ()  # of the texts that it withdraws
+
+    # Of a message.
+    author: str = ""  # the tag
+    phrases: frozenset[str] | None = None  # the tags of those that it has lost, if they are known
+    edited: float | None = None  # when, by the chat's own clock. None if it was deleted.
+
+    @property
+    def key(self) -> str:
+        """No row's id starts with a line break."""
+        return self.id if self.subject == "row" else f"\n{self.subject}\n{self.id}"
+
+    @property
+    def is_deletion(self) -> bool:
+        return not self.names and self.edited is None
+
+    def covers(self, other: "Change") -> bool:
+        """Whether it leaves nothing of another change with the same key."""
+        if self.subject == "message":  # Each edit withdraws another wording.
+            return self.edited == other.edited
+        has_its_scopes = self.within is None or (
+            other.within is not None and {*other.within} <= {*self.within}
+        )
+        return self.at >= other.at and self.language in (None, other.language) and has_its_scopes
 
     @property
     def postings(self) -> int:
@@ -65,17 +98,22 @@ class Change(Struct, omit_defaults=True, gc=False):
         """Roughly the bytes that it takes in a worker."""
         letters = sum(len(text) for name in self.names for text in (name.text, *name.aliases))
         in_one_locale = letters * _BYTES_PER_LETTER + len(self.names) * len(self.data)
-        return len(self.id) + in_one_locale * (1 + len(self.locales)) + self.postings * _BYTES_PER_POSTING
+        hashes = _BYTES_PER_POSTING * (len(self.marks) + len(self.phrases or ()))
+        return (
+            len(self.id)
+            + hashes
+            + in_one_locale * (1 + len(self.locales))
+            + self.postings * _BYTES_PER_POSTING
+        )
 
-    def entries(self) -> Iterator[Entry]:
-        """They have no numbers yet."""
+    def rows(self) -> Iterator[Row]:
         for name in self.names:
-            data = msgspec.json.decode(given) if (given := name.data or self.data) else None
-            popularity, facets = popularity_of(name.count), list(name.facets or self.facets)
-            entry = Entry(
-                -1, name.text, popularity, data, name.aliases or None, name.variant, facets, self.row_id
-            )
-            yield replace(entry, stored_words=Raw(name.words.encode())) if name.words else entry
+            data, facets = name.data or self.data, name.facets or self.facets
+            origin: Origin = "counted" if self.is_derived and not name.variant else "listed"
+            for scope in self.scopes or [""]:
+                for locale in ("", *self.locales):
+                    head = name.text, name.count, data, tuple(name.aliases), locale, scope, name.variant
+                    yield Row(*head, origin, facets, self.row_id, self.at, name.words)
 
 
 class Position(BaseModel, frozen=True):
@@ -101,17 +139,8 @@ class Batch(NamedTuple):
     after: float  # the time of the position before it
     changes: list[Change]
 
-    @property
-    def made(self) -> float:
-        """It stays the same if a batch that the engine lost is put back."""
-        return self.changes[0].at
-
 
 parse_changes = msgspec.json.Decoder(list[Change]).decode
-
-
-def newest(changes: Iterable[Change]) -> dict[str, Change]:
-    return {change.id: change for change in sorted(changes, key=lambda change: change.at)}
 
 
 def later_of(one: Position, other: Position) -> Position:

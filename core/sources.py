@@ -49,6 +49,9 @@ class Source(BaseModel):
     where: list[str] = []  # each like `status=active`
     entry_kind: str = Field("", pattern=r"^[\w -]{0,64}$")  # what its suggestions are, such as `brand`
     url_template: str = ""  # for code: a link to a line
+    repo: str = Field(
+        "", pattern=r"^([^\s\x00-\x1f][^\x00-\x1f]{0,199})?$"
+    )  # for code: the repository's name
     format: Format | None = None  # judged from the file unless it is set
     header_row: int | None = Field(None, ge=1, le=1_000)
     encoding: str = "utf-8"

@@ -12,7 +12,7 @@ def complete(engine: Engine, index: str, questions: Sequence[Question], timeout:
     """The options for each question, most popular first."""
     body = {
         "size": 0,
-        "_source": ["entry"],
+        "_source": ["entry", "counted"],
         "suggest": {str(n): _suggester(q) for n, q in enumerate(questions)},
     }
     wanted = "timed_out,_shards,suggest.*.options.text,suggest.*.options._source"
@@ -40,7 +40,7 @@ def _suggester(question: Question) -> dict[str, Any]:
 
 def _options(results: list[dict[str, Any]]) -> list[Option]:
     options = [
-        Option(parse_entry(option["_source"]["entry"]), option["text"])
+        Option(parse_entry(option["_source"]["entry"]), option["text"], "counted" in option["_source"])
         for result in results
         for option in result["options"]
     ]

@@ -1,90 +1,72 @@
-"""Puts and deletes as a new version takes them in.
+"""Where a build's sources meet the collection's ledger."""
 
-A version holds the puts that no source has overruled as entries, and again as they were sent, in the file `puts`.
-The next build starts from that file, so a put is never dropped.
-"""
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import NamedTuple
+from core.changes import Change
+from core.index.entries import file_id
+from core.index.manifest import SourceFacts
+from core.ledger.identity import split
+from core.ledger.ledger import Ledger, is_read_anew
+from core.ledger.marks import marks_in, marks_of
+from core.rows.row import Row
+from indexer.context import Reading
 
-import msgspec
-
-from core.changes import Change, Position, newest, parse_changes
-from core.index.names import RUNS
-from engine.stores import files
-from engine.stores.journal import Journal
-from engine.stores.version import Version
-from engine.stores.versions import Versions
-from indexer.rows import Origin, Row
-from indexer.workspace import Workspace
-
-_PUTS = "puts"
+# Given some puts, it notes in the ledger those whose rows an earlier build read from a source.
+LookBack = Callable[[Sequence[Change]], None]
 
 
-class VersionChanges(NamedTuple):
-    """The changes that hold for a version, each by its id."""
+def with_changes(reading: Reading, rows: Iterable[Row], look_back: LookBack) -> Iterator[Row]:
+    """The rows that hold, of the sources and of the puts."""
+    ledger, settling, facts = reading.ledger, reading.settling, reading.facts
+    yield from settling.of_unnamed(rows)
 
-    folded: dict[str, Change]  # the puts that it has as entries
-    waiting: dict[str, Change]
-    head: Position  # how far the journal was read
-
-    def all(self) -> dict[str, Change]:
-        return newest([*self.folded.values(), *self.waiting.values()])
-
-
-def changes_of(versions: Versions, version: Version | None, workspace: Workspace) -> VersionChanges:
-    """With no version, it is whatever the journal still has."""
-    journal, folded = Journal(versions.state, versions.collection), []
-    if version and (stored := version.manifest.files.get(_PUTS)):
-        files.download(versions.engine, version.index, stored, path := workspace.folder / _PUTS, iter)
-        folded = parse_changes(path.read_bytes())
-    head = journal.head(since := version.manifest.position if version else journal.pruned())
-    return VersionChanges(newest(folded), newest(journal.waiting(since, head)), head)
-
-
-def live_changes(versions: Versions, workspace: Workspace) -> VersionChanges:
-    """For the live version. If its index was deleted, an earlier one and the journal still have the changes."""
-    finished = (version for version in reversed(versions.all()) if version.manifest.finished)
-    return changes_of(versions, versions.last_live() or next(finished, None), workspace)
-
-
-def write_puts(workspace: Workspace, changes: Iterable[Change]) -> list[Path]:
-    if not (puts := [change for change in changes if change.names and not change.is_derived]):
-        return []
-    (path := workspace.folder / _PUTS).write_bytes(msgspec.json.encode(puts))
-    return [path]
-
-
-def with_unread_puts(rows: Iterable[Row], puts: dict[str, Change]) -> Iterator[Row]:
-    """The rows are newer than the puts. Each one removes the put with its id from `puts`."""
-    for row in rows:
-        if puts and row.locale != RUNS:
-            puts.pop(row.id, None)
+    end_updates(ledger, facts)
+    note_listed(ledger, unlisted_puts(ledger), settling.set_aside)
+    look_back(unlisted_puts(ledger))
+    facts.written_at = min(reading.written, default=None)
+    standing: set[tuple[str, str]] = set()
+    puts = set()
+    for row in settling.of_named(max(reading.written, default=facts.sources_read_at)):
+        standing.add((row.scope, row.text))
+        if any(change.at == row.written_at for change in ledger.under(row.id)):
+            puts.add(row.id)
         yield row
-    yield from _rows_of(puts.values())
+
+    if puts:
+        reading.tally.notes.append(f"Puts kept, since no source has a newer word on them: {len(puts):,}")
+    if settling.gone:
+        reading.tally.notes.append(f"Texts left out for a newer put or delete: {len(settling.gone):,}")
+    in_use = marks_of(standing)
+    for change in (one for some in ledger.rows.values() for one in some if one.scopes or not one.names):
+        for mark in {*(change.marks or marks_in([""] * (not change.names), change.id))} - in_use:
+            reading.withdrawn_texts[mark] = max(change.at, reading.withdrawn_texts.get(mark, 0))
 
 
-def overruled(rows: Iterable[Row], changes: Mapping[str, Change]) -> Iterator[Row]:
-    """The changes are newer than the rows."""
-    yield from (row for row in rows if row.id not in changes) if changes else rows
-    yield from _rows_of(changes.values())
+def unlisted_puts(changes: Iterable[Change]) -> list[Change]:
+    return [one for one in changes if one.names and not (one.is_listed or one.is_derived)]
 
 
-def _rows_of(changes: Iterable[Change]) -> Iterator[Row]:
-    for change in changes:
-        for name in change.names:
-            data, facets = name.data or change.data, name.facets or change.facets
-            origin: Origin = "counted" if change.is_derived and not name.variant else "listed"
-            row = Row(
-                name.text,
-                name.count,
-                data,
-                tuple(name.aliases),
-                variant=name.variant,
-                origin=origin,
-                facets=facets,
-            )
-            for scope in change.scopes or [""]:
-                for locale in ("", *change.locales):
-                    yield row._replace(row_id=change.row_id, scope=scope, locale=locale)
+def note_listed(ledger: Ledger, puts: Iterable[Change], source_rows: Mapping[str, list[Row]]) -> None:
+    """Such a put ends once a newer source lacks its row. Any other is the only source of its row, and stays."""
+    for put in puts:
+        if split([row for row in source_rows.get(put.id, ()) if row.origin != "counted"], put)[0]:
+            ledger.note_listed(put)
+
+
+def end_updates(ledger: Ledger, facts: SourceFacts) -> None:
+    """Forget the updates of the messages and the repositories that a build reads anew."""
+    ended = [one for one in ledger if one.is_derived and one.names and is_read_anew(one, facts)]
+    were_deleted = {file_id(one.id) for one in ledger.wide() if one.subject == "repository"}
+    ledger.discard(ended)
+    # The time stays at which a deleted repository was added again.
+    ledger.add(Change(one.id, at=one.at, is_derived=True) for one in ended if one.id in were_deleted)
+
+
+def deleted_repositories(ledger: Ledger) -> set[str]:
+    """Only an update that names one brings it back, since its folder may go on changing."""
+    return {
+        change.id
+        for change in ledger.wide()
+        if change.subject == "repository"
+        and all(one.at < change.at for one in ledger.under(file_id(change.id)))
+    }

@@ -1,18 +1,16 @@
 """Folding the waiting changes into a version. The new one takes its place, so that a rollback still undoes a build."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 
 from core.settings import Settings
-from engine.scroll import scroll
 from engine.stores.journal import Journal
-from engine.stores.version import Version
+from engine.stores.ledgers import known_changes
+from engine.stores.version import Version, stored_rows
 from engine.stores.versions import Versions
-from indexer.changes import changes_of
 from indexer.progress import Steps
-from indexer.rewrite import Rewriter
-from indexer.rows import Row
-from indexer.stored_rows import stored_rows
+from indexer.rewrite import erasures_for, from_version
 from indexer.workspace import open_workspace
+from indexer.write import Job, written_version
 
 
 def fold(settings: Settings, versions: Versions, steps: Steps) -> Iterator[tuple[Version, Version]]:
@@ -34,20 +32,17 @@ def fold(settings: Settings, versions: Versions, steps: Steps) -> Iterator[tuple
 
 
 def refold(
-    settings: Settings,
-    versions: Versions,
-    old: Version,
-    steps: Steps,
-    name: str | None = None,
-    keep: Callable[[Iterable[Row]], Iterable[Row]] = iter,
+    settings: Settings, versions: Versions, old: Version, steps: Steps, name: str | None = None
 ) -> Version:
     """Replace a version with one in the present format that holds all changes so far. Hold the build lock."""
+    engine = versions.engine
     if not (new := versions.find(name) if name else None):
         with open_workspace(settings) as workspace:
-            changes = changes_of(versions, old, workspace)
-            rows = stored_rows(old.manifest, scroll(versions.engine, old.index))
-            rewriter = Rewriter(versions, workspace, settings.collection(versions.collection), steps, keep)
-            new = rewriter.rewrite(old.manifest, rows, changes, name=name)
+            known = known_changes(engine, versions.collection, old, erasures_for(engine, old.manifest))
+            content = from_version(old.manifest, stored_rows(engine, old), known)
+            job = Job(versions, workspace, settings.collection(versions.collection), steps)
+            with written_version(job, content, name) as new:
+                pass  # The gate has passed its rows before.
     versions.supersede(old, new)
     return new
 

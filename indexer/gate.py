@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from core.index.entries import parse_entry
 from core.index.keys import text_key
 from core.index.manifest import Check
+from core.rows.row import Row
 from core.rules import Rules
 from core.text.folding import fold
 from engine import finishing
 from engine.client import PATIENT, Engine
 from engine.completion import complete
 from engine.stores.history import Guarded
-from engine.stores.version import Version, served_entries, stored_entries, waiting_changes
+from engine.stores.ledgers import served_rows, waiting_for
+from engine.stores.version import Version, stored_rows
 from engine.stores.visibility import NO_TOKEN, widenings
 from indexer.workspace import Workspace
 from suggest.questions import Question
@@ -102,21 +106,21 @@ class Gate(NamedTuple):
         return Check(name="size", passed=before - after - merged <= MAX_SHRINK * before, detail=detail)
 
     def _unblocked(self, version: Version) -> int:
-        entries = (
-            one.entry for one in served_entries(self.engine, version, waiting_changes(self.engine, version))
-        )
-        return sum(not self.rules.blocks_entry(entry.text, entry.aliases) for entry in entries)
+        rows = served_rows(self.engine, version, waiting_for(self.engine, version))
+        entries = (next(some) for _, some in groupby(rows, attrgetter("text", "row_id", "variant")))
+        return sum(not self.rules.blocks_entry(row.text, row.aliases) for row in entries)
 
     def _top_prefixes(self, live: Version) -> Check:
         [top] = complete(
             self.engine, live.index, [Question("prefix", text_key("", ""), TOP_ENTRIES)], PATIENT
         )
-        changed = waiting_changes(self.engine, live)
+        waiting = waiting_for(self.engine, live)
+        rows = (Row.of(option.entry, "", option.is_counted, 0) for option in top)
         prefixes = sorted(
             {
-                fold(entry.text)[:PREFIX_CHARS]
-                for entry, _ in top
-                if entry.id not in changed and not self.rules.blocks_entry(entry.text, entry.aliases)
+                fold(row.text)[:PREFIX_CHARS]
+                for row in waiting.of_unnamed(rows)
+                if not (row.scope or self.rules.blocks_entry(row.text, row.aliases))
             }
         )
         questions = [Question("prefix", text_key("", prefix), 1) for prefix in prefixes]
@@ -124,8 +128,8 @@ class Gate(NamedTuple):
         lost = [prefix for prefix, options in zip(prefixes, answers, strict=True) if not options]
         if len(lost) > MAX_LOST_PREFIXES * len(prefixes) and self.candidate.manifest.private.entries:
             # Rows that were made private must not stay public for the sake of this check.
-            private = (one.entry for one in stored_entries(self.engine, self.candidate) if one.scopes)
-            lost = sorted(set(lost) - {fold(entry.text)[:PREFIX_CHARS] for entry in private})
+            private = (row for row in stored_rows(self.engine, self.candidate) if row.scope)
+            lost = sorted(set(lost) - {fold(row.text)[:PREFIX_CHARS] for row in private})
         detail = f"{len(lost)} of the live version's {len(prefixes)} top prefixes have no answer"
         detail += f", such as {', '.join(map(repr, lost[:5]))}" if lost else ""
         return Check(

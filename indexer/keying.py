@@ -8,7 +8,7 @@ import msgspec
 
 from core.index.entries import all_words, popularity_of
 from core.index.keys import COUNTED, facet_keys, text_key, text_keys, word_keys
-from core.index.names import RUNS
+from core.index.names import LANGUAGE, RUNS
 from core.index.symbols import Symbol
 from core.rows.synonyms import Synonyms
 from core.text.folding import fold
@@ -16,6 +16,7 @@ from indexer.schemas import MERGED
 from indexer.workspace import json_line
 
 MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. The table then has them only as bitmaps.
+_NO_LANGUAGE = f"{LANGUAGE}:"
 
 
 def with_keys(synonyms: Synonyms, rows: Iterable[tuple[Any, ...]]) -> bytes:
@@ -31,6 +32,8 @@ def _merged(row: tuple[Any, ...], synonyms: Synonyms) -> tuple[Any, ...]:
     if is_run:  # It is found only by its start.
         return (*head, _json([text, popularity]), "", "", [text_key(RUNS, f"{fold(text)} ")], (), ())
 
+    if _NO_LANGUAGE in facets and sum(one.startswith(_NO_LANGUAGE) for one in facets) == 1:
+        facets = [one for one in facets if one != _NO_LANGUAGE]  # It needs saying only beside a language.
     aliases = synonyms.with_variants(text, aliases)
     values = [text, popularity, msgspec.Raw(data) if data else None, aliases or None, variant]
     fields = _json([*values, facets, row_id])

@@ -13,14 +13,18 @@ from operator import itemgetter
 from typing import Any
 
 from core.index.keys import SCOPE
+from core.index.manifest import SourceFacts
 from core.index.names import RUNS
+from core.ledger.settling import Settling
+from core.rows.row import Row
 from core.rows.synonyms import Synonyms
 from core.text.folding import identity
+from indexer.derived import drop_derived
 from indexer.keying import with_keys
 from indexer.parallel import batches
-from indexer.rows import Row, Tally
 from indexer.schemas import GIVEN, MERGED
 from indexer.stock import drop_unstocked
+from indexer.tally import Tally
 from indexer.workspace import Workspace
 
 SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
@@ -32,22 +36,19 @@ _EXACT = decimal.Context(prec=1_000)
 
 
 def merge(
-    workspace: Workspace,
-    rows: Iterable[Row],
-    synonyms: Synonyms,
-    tally: Tally,
-    *,
-    has_catalogue: bool = False,
-) -> int:
-    """Return the number of entries and runs."""
+    workspace: Workspace, rows: Iterable[Row], facts: SourceFacts, settling: Settling, tally: Tally
+) -> None:
+    """`settling` is what the rows have been through."""
     workspace.spool("given", GIVEN, _given(rows, workspace))
     tally.refuse_if_too_bad()
+    drop_derived(workspace, settling)
+    synonyms = Synonyms(facts.row_schema.synonyms)
     _drop_lone_boosts(workspace, tally)
     _credit_listed_rows(workspace)
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
     distinct = batches(_distinct(in_order, tally), _ROWS_AT_ONCE)
     workspace.spool_lines("merged", MERGED, workspace.pool.map(partial(with_keys, synonyms), distinct))
-    if has_catalogue:
+    if facts.has_catalogue:
         drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
     # A private row that is the same in several scopes becomes one entry.
@@ -70,13 +71,13 @@ def merge(
         ) ORDER BY rank;
         DROP TABLE merged;
     """)
-    tally.has_private_entries = bool(workspace.row("SELECT bool_or(is_private) FROM entries")[0])
-    return int(workspace.row("SELECT count(*) FROM entries WHERE locale = '' OR is_run")[0])
+    if workspace.row("SELECT bool_or(is_private) FROM entries")[0] and not facts.options.public_searches:
+        facts.private_searches = True
 
 
 def _given(rows: Iterable[Row], workspace: Workspace) -> Iterator[tuple[Any, ...]]:
     shortened = workspace.long_data.shortened
-    for text, count, data, aliases, locale, scope, variant, origin, facets, row_id in rows:
+    for text, count, data, aliases, locale, scope, variant, origin, facets, row_id, _, _ in rows:
         data = data if variant else shortened(data)
         yield identity(text), variant, row_id, scope, locale, origin, text, str(count), data, aliases, facets
 

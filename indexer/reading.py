@@ -3,36 +3,74 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
+from core.index.entries import repository_of
 from core.index.names import RUNS, scope_tag
 from core.index.symbols import Symbol
 from core.rows.cells import scopes_in
+from core.rows.row import Count, Row
+from core.rows.schema import CODE, MESSAGES
+from core.rows.synonyms import Synonyms
 from core.safety.offensive import vouched_by
-from core.settings import CollectionSettings
+from core.settings import CollectionSettings, LiveOptions
 from core.sources import OWN_EVENTS, Source
 from core.text.folding import identity
-from indexer.changes import with_unread_puts
+from indexer.changes import LookBack, deleted_repositories, with_changes
 from indexer.code.rows import CODE_FACETS, read_code
+from indexer.context import Reading
 from indexer.messages.reading import read_messages
 from indexer.popularity.weigh import weigh
-from indexer.rows import Count, Row, Tally
 from indexer.sources.searches import SearchLog
 from indexer.sources.terms import read_terms
 from indexer.stock import with_phrases
-from indexer.workspace import Workspace
 
 BLOCKED = "blocked"
 # A list's counts may be in the billions. This many searches always weigh as much as its heaviest term.
 _SEARCHES_PER_TOP_TERM = 100
 
 
-def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
-    rows = with_unread_puts(_noting_scopes(_listed(workspace, settings, tally), tally), tally.unread_puts)
+def read_rows(reading: Reading, look_back: LookBack = lambda _: None) -> Iterator[Row]:
+    """Those that no block or change stops. After the last, the reading's facts are whole."""
+    _note_settings(reading)
+    for row in _with_searches(reading, with_changes(reading, _listed(reading), look_back)):
+        if not reading.rules.blocks_entry(row.text, row.aliases):
+            yield row
+        elif not row.locale:
+            reading.tally.dropped[BLOCKED] += 1
+    facts, tally = reading.facts, reading.tally
+    facts.vouched, facts.withheld = sorted(reading.vouched), tally.withheld()
+    facts.blocked_rows, facts.duplicates = tally.dropped[BLOCKED], tally.duplicates
+
+
+def _note_settings(reading: Reading) -> None:
+    facts, collection = reading.facts, reading.collection
+    company = [source for source in collection.sources if source.is_company_data]
+    facts.sources = [Path(path).name for source in collection.sources for path in source.paths][:10]
+    facts.has_searches, facts.has_catalogue = collection.has_searches, collection.has_catalogue
+    facts.has_code, facts.has_messages = (bool(_of_kind(collection, kind)) for kind in ("code", "messages"))
+    facts.composes_phrases = facts.has_messages and collection.composes
+    facts.min_users = collection.min_users
+    facts.needs_token = not all(source.public for source in company)
+    facts.private_searches = bool(company) and not collection.public_searches
+    facts.only_puts_are_private = True  # until a source has a private row
+    facts.options = LiveOptions.model_validate(collection.model_dump())
+    facts.options.trend_users = max(collection.trend_users, collection.min_users)
+    facts.row_schema.synonyms = Synonyms.read(collection.synonyms).lines
+    for source in collection.sources:
+        if source.is_company_data:
+            facts.row_schema.note_source(CODE if source.kind == "code" else MESSAGES, source.scope)
+        # A put belongs to the terms, if there are any.
+        if source.kind == "terms" or not _of_kind(collection, "terms"):
+            facts.row_schema.note_source(source.entry_kind, source.scope)
+
+
+def _with_searches(reading: Reading, rows: Iterator[Row]) -> Iterator[Row]:
+    settings = reading.collection
     if settings.has_company_data:
-        boosting_only = settings.model_copy(update={"compose": False})
-        yield from _reweighted(
-            rows, _noting_scopes(_searched(workspace, boosting_only, tally, scoped=False), tally)
-        )
+        boosting_only = replace(reading, collection=settings.model_copy(update={"compose": False}))
+        yield from _reweighted(rows, _tagged(_searched(boosting_only, scoped=False), reading))
         return
     heaviest: dict[str, Count] = {}
     for row in rows:
@@ -40,7 +78,7 @@ def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) 
             heaviest[row.scope] = row.count_
         yield row
     has_private_rows = any(heaviest)
-    searched = _noting_scopes(_searched(workspace, settings, tally, scoped=has_private_rows), tally)
+    searched = _tagged(_searched(reading, scoped=has_private_rows), reading)
     if has_private_rows and not settings.public_searches:
         # People search for the titles of private rows, so a search may boost a public entry but not make one.
         searched = (
@@ -51,9 +89,14 @@ def read_rows(workspace: Workspace, settings: CollectionSettings, tally: Tally) 
     yield from _scaled(searched, heaviest) if heaviest else searched
 
 
-def _noting_scopes(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
-    for row in in_each_scope(rows):
-        tally.has_private_sources |= bool(row.scope)
+def _tagged(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    return _noting_scopes(in_each_scope(rows), reading)
+
+
+def _noting_scopes(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    for row in rows:
+        if row.scope and row.origin != "excluded":
+            reading.facts.only_puts_are_private = False
         yield row
 
 
@@ -72,29 +115,42 @@ def _scaled(searched: Iterator[Row], heaviest: dict[str, Count]) -> Iterator[Row
         yield row._replace(count_=float(row.count_) * scale) if scale > 1 else row
 
 
-def _listed(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+def _listed(reading: Reading) -> Iterator[Row]:
+    settings = reading.collection
     is_screened = settings.has_searches or bool(_of_kind(settings, "messages"))
     for source in _of_kind(settings, "terms"):
-        terms = read_terms(workspace, source, tally)
-        for row in with_phrases(workspace, terms) if source.catalogue and settings.composes else terms:
+        terms = read_terms(reading, source)
+        if source.catalogue and settings.composes:
+            terms = with_phrases(reading.workspace, terms)
+        for row in _tagged(terms, reading):
             # A private term vouches for nothing, since that would show in the public lists.
-            if is_screened and not (row.scope or row.locale):
-                tally.vouched.update(vouched_by(row.text))
+            if is_screened and not (row.scope or row.locale) and row.origin == "listed":
+                reading.vouched.update(vouched_by(row.text))
             yield row
     if folders := _of_kind(settings, "code"):
-        tally.schema.facets = CODE_FACETS | tally.schema.facets
-        yield from read_code(folders, tally)
+        yield from _tagged(_code(reading, folders), reading)
     if chats := _of_kind(settings, "messages"):
-        yield from read_messages(workspace, chats, settings, tally)
+        yield from _noting_scopes(read_messages(reading, chats), reading)
 
 
-def _searched(
-    workspace: Workspace, settings: CollectionSettings, tally: Tally, *, scoped: bool
-) -> Iterator[Row]:
+def _code(reading: Reading, folders: list[Source]) -> Iterator[Row]:
+    schema, deleted = reading.facts.row_schema, deleted_repositories(reading.ledger)
+    schema.facets = CODE_FACETS | schema.facets
+    for row in read_code(folders, schema.repositories, reading.tally):
+        is_deleted = repository_of(row.row_id) in deleted
+        yield row if is_deleted else row._replace(written_at=reading.facts.sources_read_at)
+    for name in sorted(deleted.intersection(schema.repositories)):
+        reading.tally.notes.append(
+            f"{name} is left out, since it was deleted. `foretype update code` adds it again."
+        )
+
+
+def _searched(reading: Reading, *, scoped: bool) -> Iterator[Row]:
     """Logs are weighed together, so that a query's users add up across them."""
+    settings, tally = reading.collection, reading.tally
     if not (sources := _of_kind(settings, "searches")):
         return
-    log = SearchLog(workspace, tally)
+    log = SearchLog(reading)
     for source in sources:
         log.add(source.model_copy(update={"paths": [path for path in source.paths if path != OWN_EVENTS]}))
     if own := next((source for source in sources if OWN_EVENTS in source.paths), None):
@@ -105,7 +161,7 @@ def _searched(
         else:
             tally.notes.append("Its events are left out, since it has private rows. See public_searches.")
     log.finish()
-    yield from weigh(workspace, settings, tally)
+    yield from weigh(reading, log)
 
 
 def _reweighted(rows: Iterator[Row], searched: Iterator[Row]) -> Iterator[Row]:
@@ -145,11 +201,3 @@ def _names(row: Row) -> set[str]:
 
 def _of_kind(settings: CollectionSettings, kind: str) -> list[Source]:
     return [source for source in settings.sources if source.kind == kind]
-
-
-def without_blocked(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
-    for row in rows:
-        if not tally.rules.blocks_entry(row.text, row.aliases):
-            yield row
-        elif not row.locale:
-            tally.dropped[BLOCKED] += 1

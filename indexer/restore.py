@@ -1,28 +1,25 @@
 """Loading an export as a version, which then passes the same gate as a build."""
 
 from collections import deque
-from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
-
-from core.changes import Change, newest
-from core.index.manifest import Manifest
-from core.settings import CollectionSettings, Settings
-from engine import bulk, finishing, indices
-from engine.scroll import scroll
+from core.changes import Change
+from core.ledger.ledger import Held
+from core.settings import Settings
+from engine.stores.erasures import add_erasures
+from engine.stores.ledgers import Known, known_changes
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version
 from engine.stores.versions import Versions
-from indexer.changes import VersionChanges, changes_of, live_changes
-from indexer.gate import Gate
+from indexer import transfer
+from indexer.erase import with_their_ids
 from indexer.progress import Steps
-from indexer.release import Outcome, Plan, release
-from indexer.rewrite import Rewriter
-from indexer.stored_rows import stored_rows
+from indexer.release import Outcome, Plan, check, release
+from indexer.rewrite import erasures_for, from_version
 from indexer.transfer import Export
 from indexer.upgrade import upgraded_name
 from indexer.workspace import open_workspace
+from indexer.write import Job, written_version
 
 
 class Restored(NamedTuple):
@@ -40,13 +37,18 @@ def restore(
     book = RuleBook(versions.state, versions.collection)
     name = export.version if export.manifest.is_current else upgraded_name(export.version)
     with versions.build_lock(), open_workspace(settings) as workspace:
-        live = versions.last_live()
-        version = _restored(Rewriter(versions, workspace, plan.collection, steps), export, name)
-        gate = Gate(versions.engine, version, live, book.read(), versions.history().guarded)
-        version.manifest.checks = list(
-            gate.checks(plan.collection.probes, plan.suggester(version, workspace.folder))
-        )
-        versions.save(version)
+        live, job = versions.last_live(), Job(versions, workspace, plan.collection, steps)
+        if (version := versions.find(name)) and _has_all(versions, version, export):
+            deque(export.rows, maxlen=0)  # The rest counts only if the checksum holds.
+            check(job, version, live, plan, is_built=False)
+            versions.save(version)
+        else:
+            known = _changes_of_both(versions, export)
+            content = from_version(export.manifest, export.rows, known)
+            # Caches know a version by its name, so only the very same rows may have that.
+            with written_version(job, content, None if version or known.waiting else name) as version:
+                check(job, version, live, plan, is_built=False)
+            add_erasures(versions.state, known.ledger.wide())
         # The rules go first, so that the version is never live without them.
         if with_rules and not plan.refuses(version):
             book.add(export.rules)
@@ -56,53 +58,28 @@ def restore(
     return Restored(version, state, len(export.rules.without(book.read().rule_keys())))
 
 
-def _restored(rewriter: Rewriter, export: Export, name: str) -> Version:
-    """The export's version, with its own changes and those of the collection that it goes to."""
-    versions, manifest = rewriter.versions, export.manifest
-    if found := versions.find(name):
-        # The engine has them, but the rest counts only if the checksum holds.
-        deque(export.documents, maxlen=0)
-        return _with_changes(rewriter, found, export, {}) if export.changes else found
-
-    own = live_changes(versions, rewriter.workspace)
-    manifest.position = own.head
-    if not manifest.is_current:  # Then it has no changes.
-        rows = stored_rows(manifest, (document for _, document in export.documents))
-        later = {change.id: change for change in _later_than(manifest, own.all())}
-        return rewriter.rewrite(manifest, rows, VersionChanges({}, later, own.head), own.all().values(), name)
-    loaded = _load(versions, export, rewriter.layout)
-    if not (own.all() or export.changes):
-        return loaded
-    try:
-        return _with_changes(rewriter, loaded, export, own.all())
-    finally:
-        versions.delete(loaded)
+def _has_all(versions: Versions, version: Version, export: Export) -> bool:
+    """Whether the export's own version, which the engine still has, needs nothing but the journal."""
+    engine, name = versions.engine, versions.collection
+    has = Held(known_changes(engine, name, version).ledger, version.manifest)
+    return not any(
+        map(has.lacks, [*export.changes, *known_changes(engine, name, versions.best_informed()).ledger])
+    )
 
 
-def _with_changes(rewriter: Rewriter, version: Version, export: Export, own: dict[str, Change]) -> Version:
-    """`own` are the collection's. Where both sides changed an id, the newest word holds."""
-    folded, waiting, head = changes_of(rewriter.versions, version, rewriter.workspace)
-    rivals = [own[change.id] for change in (*folded.values(), *export.changes) if change.id in own]
-    later = newest([*waiting.values(), *export.changes, *rivals, *_later_than(version.manifest, own)])
-    rows = stored_rows(version.manifest, scroll(rewriter.versions.engine, version.index))
-    return rewriter.rewrite(version.manifest, rows, VersionChanges(folded, later, head), own.values())
+def _changes_of_both(versions: Versions, export: Export) -> Known:
+    """Those of the export, and of the collection that it goes to."""
+    own = known_changes(versions.engine, versions.collection, versions.best_informed())
+    export.ledger.marks |= own.ledger.marks
+    changes = [*own.ledger, *export.changes, *_erasures(versions, export)]
+    return Known.of(export.ledger, export.manifest, changes, own.head)
 
 
-def _later_than(manifest: Manifest, changes: dict[str, Change]) -> list[Change]:
-    """Those that were made after the version's sources were read."""
-    return [change for change in changes.values() if change.at > manifest.sources_read_at]
-
-
-def _load(versions: Versions, export: Export, layout: CollectionSettings) -> Version:
-    engine, manifest = versions.engine, export.manifest
-    with versions.drafting(
-        layout.shards or finishing.shards_for(manifest.documents), export.version, layout.replicas
-    ) as draft:
-        actions = (bulk.action(key, msgspec.json.encode(document)) for key, document in export.documents)
-        bulk.load(engine, draft.index, actions)
-        if (found := finishing.count(engine, draft.index)) != manifest.documents:
-            raise ValueError(f"expected {manifest.documents:,} documents, found {found:,}")
-        finishing.merge(engine, draft.index, manifest)
-        indices.replicate(engine, draft.index, layout.replicas)
-        finishing.warm(engine, draft.index)
-    return replace(draft, manifest=manifest)
+def _erasures(versions: Versions, export: Export) -> list[Change]:
+    """Someone who was erased by their handle may have an id that only the export knows."""
+    if new := [
+        one for one in erasures_for(versions.engine, export.manifest) if not export.ledger.covers(one)
+    ]:
+        with transfer.opened(export.url) as again:
+            return with_their_ids(new, again.rows)
+    return []

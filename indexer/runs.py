@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from core.index.names import RUNS
+from core.rows.row import Origin, Row
 from core.safety.junk import is_junk
 from core.text.languages import stop_words
-from indexer.rows import Origin, Row
 from indexer.sources.searches import text_hash_sql
 from indexer.workspace import Workspace
 
 MAX_RUNS = 500_000  # the heaviest, in each scope
 
 _LONGEST_RUN = 4  # in words
-_LONGEST_ENDING = 8
+LONGEST_ENDING = 8
 _MOST_WORDS = 32  # A longer text was pasted.
 _INNER_SHARE = (
     0.1  # A composed text should be a whole search, so a run weighs less where a text goes on after it.
@@ -35,7 +35,7 @@ def cut_into_runs(workspace: Workspace, texts: str) -> None:
             ends AS (SELECT *, unnest(range(1, len(words) + 1)) AS last FROM split WHERE len(words) <= {_MOST_WORDS}),
             spans AS (
                 SELECT *, last = len(words) AS is_ending,
-                       unnest(range(least(last, if(is_ending, {_LONGEST_ENDING}, {_LONGEST_RUN})))) AS more
+                       unnest(range(least(last, if(is_ending, {LONGEST_ENDING}, {_LONGEST_RUN})))) AS more
                 FROM ends
             )
             SELECT id, scope, is_ending::INT AS ends, array_to_string(words[last - more : last], ' ') AS text,

@@ -9,12 +9,13 @@ import regex
 from pyroaring import BitMap
 
 from core.index.keys import FORM, WORD
+from core.rows.row import Row
 from core.text.folding import clean
 from core.text.languages import Languages
 from core.text.stems import stemming_languages, stems
 from core.text.terms import terms_of
-from indexer.rows import Row, Tally
 from indexer.runs import HEAVIEST, cut_into_runs, run_rows
+from indexer.tally import Tally
 from indexer.workspace import Workspace
 
 NOT_STOCKED = "no entry of the catalogue holds all its words"
@@ -28,7 +29,8 @@ def with_phrases(workspace: Workspace, rows: Iterable[Row]) -> Iterator[Row]:
     with path.open("wb") as file:
         for row in rows:
             yield row
-            for clause in () if row.locale else filter(None, map(clean, _BETWEEN_CLAUSES.split(row.text))):
+            is_title = row.origin == "listed" and not row.locale
+            for clause in () if not is_title else filter(None, map(clean, _BETWEEN_CLAUSES.split(row.text))):
                 title = {"scope": row.scope, "text": clause, "weight": float(row.count_)}
                 file.write(msgspec.json.encode(title) + b"\n")
     workspace.db.execute(

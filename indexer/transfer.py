@@ -1,7 +1,8 @@
 """A version with its blocks, pins and waiting changes, as one file that any supported engine can load.
 
 The file is gzipped JSON Lines: a header, each waiting change, each document as `[id, source]`, and last the SHA-256
-of all the lines before. Both ways stream, so memory does not grow with the version.
+of all the lines before. The documents are the chunks of the version's ledger, and then its entries. Earlier formats
+have the chunks of its other files too. Both ways stream the entries, so memory does not grow with them.
 """
 
 import gzip
@@ -20,32 +21,39 @@ from pydantic import TypeAdapter
 
 from core.changes import Change
 from core.errors import ForetypeError
-from core.index.manifest import Manifest
+from core.index.manifest import LEDGER, Manifest
+from core.ledger.ledger import Ledger
+from core.rows.row import Row
 from core.rules import Rules, StoredRules
 from core.settings import NAME
 from engine.client import Engine
 from engine.scroll import hits
+from engine.stores import files
+from engine.stores.ledgers import PUTS, known_changes, read_ledger
 from engine.stores.rules import RuleBook
-from engine.stores.version import Version, waiting_changes
+from engine.stores.version import Version, rows_in
 from engine.stores.versions import Versions
 
-FORMAT = 2
+FORMAT = 3
 MAX_LINE_BYTES = 128 << 20
 
 
 class Export(NamedTuple):
     """An export that is being read."""
 
+    url: str
     collection: str | None  # None in a file that does not name it
     version: str
     manifest: Manifest
     rules: Rules
     changes: list[Change]
-    documents: Iterator[tuple[str, dict[str, Any]]]  # The checksum is checked after the last of them.
+    ledger: Ledger  # the changes that the version holds already
+    rows: Iterator[Row]  # The checksum is checked after the last of them.
 
 
 def export(versions: Versions, version: Version, url: str) -> None:
-    changes = list(waiting_changes(versions.engine, version).values())
+    versions.require_state()
+    changes = known_changes(versions.engine, versions.collection, version).waiting
     header = {
         "foretype_export": FORMAT,
         "collection": versions.collection,
@@ -84,20 +92,28 @@ def opened(url: str) -> Iterator[Export]:
         if manifest.is_newer:
             manifest.require_current(url)
         changes = [msgspec.convert(one, Change) for one in islice(records, header.get("changes", 0))]
+
+        def fetch(name: str, path: Path) -> None:
+            chunks = (document for key, document in records if key.startswith(f"{name}."))
+            files.assemble(islice(chunks, manifest.files[name].chunks), url, manifest.files[name], path, iter)
+
         yield Export(
+            url,
             collection,
             version,
             manifest,
             TypeAdapter(StoredRules).validate_python(header["rules"]),
             changes,
-            records,
+            read_ledger(manifest, fetch),
+            rows_in((document for _, document in records), manifest),
         )
 
 
 def _documents(engine: Engine, version: Version) -> Iterator[Any]:
     chunks = [f"{name}.{n}" for name, stored in version.manifest.files.items() for n in range(stored.chunks)]
     for chunk in chunks:  # one by one, since a page of them would be gigabytes
-        yield chunk, engine.request("GET", f"/{version.index}/_doc/{chunk}")["_source"]
+        if chunk.partition(".")[0] in (LEDGER, PUTS):  # A restore writes the other files anew.
+            yield chunk, engine.request("GET", f"/{version.index}/_doc/{chunk}")["_source"]
     found = len(chunks)
     for hit in hits(engine, version.index, {"bool": {"must_not": {"ids": {"values": chunks}}}}):
         found += 1

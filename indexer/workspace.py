@@ -47,6 +47,10 @@ class Workspace:
         )
         self.db.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
 
+    def now(self) -> float:
+        """By the engine's clock, if there is one."""
+        return self._versions.state.now() if self._versions else time.time()
+
     def name(self, stem: str) -> str:
         """A fresh name for a table or a file."""
         return f"{stem}_{next(self._numbers)}"

@@ -16,6 +16,10 @@ FIELDS = {
 }
 
 
+def events_meta(user_key: str | None = None) -> dict[str, Any]:
+    return {"foretype_events": {"format": FORMAT}, "user_key": user_key}
+
+
 def events_index(alias: str, shards: int) -> dict[str, Any]:
     return {
         "aliases": {alias: {}},
@@ -23,7 +27,7 @@ def events_index(alias: str, shards: int) -> dict[str, Any]:
         "settings": {"number_of_shards": shards, "auto_expand_replicas": "0-1", "refresh_interval": "1s"},
         "mappings": {
             "dynamic": False,
-            "_meta": {"foretype_events": {"format": FORMAT}},
+            "_meta": events_meta(),
             "properties": FIELDS,
         },
     }

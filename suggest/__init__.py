@@ -2,6 +2,8 @@
 
 query       what was typed, as terms
 reader      a version's segments, and the views of them that one query has
+changes     the waiting changes, as entries that they add and entries that they replace
+built       a version's entries as rows again, for those changes to apply to
 candidates  the entries that hold some terms: as a completion, inside the text, or in any order
 guesses     rewrites of the terms: forms, typos, and some left out
 score       popularity, less the cost of each liberty taken

@@ -1,13 +1,26 @@
 """The changes that wait for a version: the entries that they add, and those of the version that they replace."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
 
+import msgspec
+from msgspec import Raw
 from pyroaring import BitMap
 
 from core.changes import Change, Position
+from core.index.entries import Entry, popularity_of
 from core.index.growing import GrowingSegment, Numbering
+from core.index.keys import SCOPE, facet_key
+from core.index.names import AUTHOR, GIVEN, GIVES, facet_value, scope_tag
 from core.index.postings import NOTHING, Bitmap
+from core.index.segment import Segment
+from core.ledger.ledger import Held, Ledger, is_withdrawn
+from core.ledger.marks import marks_of
+from core.ledger.settling import Settling
+from core.ledger.withdrawals import A_CHANNEL, Withdrawals
+from core.rows.row import Row
+from suggest.built import BuiltRows, values_of
 from suggest.profile import PROFILE
 from suggest.reader import Reader
 from suggest.views import VisibleSegment, visible_by_scopes
@@ -15,7 +28,7 @@ from typo.additions import ExtendedSpeller, add_words, new_store
 from typo.lattice import Lattices
 from typo.vocabulary import Vocabulary, is_spelled
 
-_Known = tuple[float, tuple[int, ...]]  # the time of a change, and its entries' numbers
+_IDS_AT_ONCE = 5_000
 
 
 class Changes:
@@ -26,71 +39,148 @@ class Changes:
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self.position = reader, reader.manifest.position
-        self.replaced: Bitmap = NOTHING  # the version's entries that no longer hold
-        self.public_numbers: Bitmap = NOTHING  # the new entries that still hold
-        self.private_numbers: Bitmap = NOTHING
+        self.ledger, self.held = Ledger(), Held(reader.ledger or Ledger(), reader.manifest)
+        self.withdrawals = Withdrawals((), reader.manifest)
+        self.replaced = BitMap()  # the version's entries that no longer hold
+        self.public_numbers, self.private_numbers = BitMap(), BitMap()  # the new entries that still hold
+        self._built = BuiltRows(reader)
         self._stores = new_store(reader.public.store), new_store(reader.public.store)
         self.public, self.private = map(GrowingSegment, self._stores)
         self._numbering = Numbering()
-        self._latest: dict[str, _Known] = {}  # by id
+        self._numbers: dict[str, tuple[int, ...]] = {}  # of the new entries, by id
+        # Each is a scope and a value of GIVES.
+        self._exhausted: set[tuple[str, str]] = (
+            set()
+        )  # The version's rows there that have it are all replaced.
+        self._ungiven: set[tuple[str, str]] = set()  # Nor does a put have it.
         self._open_segments()
 
     def plus(self, changes: Iterable[Change], position: Position) -> "Changes":
         """A change that is known already, or older than one that is, does nothing."""
-        replaced, public, private = map(BitMap, (self.replaced, self.public_numbers, self.private_numbers))
+        later = copy(self)
+        later.position, later.ledger, later._numbers = position, self.ledger.copy(), self._numbers.copy()
+        later.replaced, later.public_numbers, later.private_numbers = map(
+            BitMap, (self.replaced, self.public_numbers, self.private_numbers)
+        )
+        later._take_in(later.ledger.add(filter(self.held.lacks, changes)))
+        later._open_segments()
+        return later
+
+    def __bool__(self) -> bool:
+        return bool(self.ledger)
+
+    def rows_of(self, ids: Collection[str], newer: Ledger | None = None) -> dict[str, list[Row]]:
+        """The rows that hold for those ids, in every scope. `newer` are changes that have not arrived yet."""
+        ledgers = (self.ledger, newer) if newer else (self.ledger,)
+        ledger = Ledger(change for one in ledgers for row_id in ids for change in one.under(row_id))
+        settling = Settling(ledger, self._reader.manifest, ())
+        settling.withdrawals = self.withdrawals
+        return {
+            row_id: self._settled(settling, row_id, some)
+            for row_id, some in self._built.with_ids(ids).items()
+        }
+
+    def visible_segments(self, scopes: tuple[str, ...]) -> list[VisibleSegment]:
+        public = [self._public_part] if self.public_numbers else []
+        return [*public, self._private_by_scopes[scopes]] if scopes and self.private_numbers else public
+
+    def _take_in(self, news: Sequence[Change]) -> None:
+        settling = Settling(self.ledger, self._reader.manifest)
+        self.withdrawals = settling.withdrawals
+        ids = [change.id for change in news if change.subject == "row"]
+        if wide := [change for change in news if change.subject != "row"]:
+            ids += self._ids_withdrawn_by(Withdrawals(wide, self._reader.manifest))
+        self._replace(settling, ids)
+
+        # A brand goes with its last product, and comes back with one.
+        exhausted = {one for one in settling.ungiven | self._exhausted if self._is_exhausted(*one)}
+        ungiven = {one for one in exhausted if not self._is_given_by_a_put(*one)}
+        moved = {link for _, link in ungiven ^ self._ungiven}
+        self._exhausted, self._ungiven = exhausted, ungiven
+        self._replace(settling, [row.id for link in moved for row in self._with_facet(f"{GIVEN}:{link}")])
+        self.ledger.marks |= marks_of(settling.gone)
+
+    def _replace(self, settling: Settling, ids: Sequence[str]) -> None:
+        """Work out the entries of those ids anew. One of the version stays if all its rows do."""
         public_words: dict[str, float] = {}
         private_words: dict[str, float] = {}
-        latest: dict[str, _Known] = {}  # It is shared only once all else has succeeded.
-        for change in changes:
-            known = latest.get(change.id) or self._latest.get(change.id)
-            known_at, old = known or (0.0, ())
-            if change.at <= known_at:
-                continue
-            if not known:
-                replaced.update(self._reader.ranks_of(change.id))
-            for number in old:
-                (public if number in public else private).discard(number)
-            numbers = tuple(self._add(change, private_words if change.scopes else public_words))
-            (private if change.scopes else public).update(numbers)
-            latest[change.id] = change.at, numbers
-
+        ids = list(dict.fromkeys(ids))
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            for row_id, built in self._built.with_ids(ids[start : start + _IDS_AT_ONCE]).items():
+                rows = self._settled(settling, row_id, built)
+                staying = set(map(id, rows))
+                replaced = {rank for rank, row in built if id(row) not in staying}
+                for rank, _ in built:
+                    (self.replaced.add if rank in replaced else self.replaced.discard)(rank)
+                for number in self._numbers.pop(row_id, ()):
+                    (self.public_numbers if number in self.public_numbers else self.private_numbers).discard(
+                        number
+                    )
+                in_place = {id(row) for rank, row in built if rank not in replaced}
+                if new := [row for row in rows if id(row) not in in_place]:
+                    self._numbers[row_id] = tuple(self._add(new, public_words, private_words))
         vocabulary = self._reader.speller.vocabulary
         unknown = {word: p for word, p in public_words.items() if vocabulary.popularity(word) is None}
         add_words(self._stores[0], unknown, are_private=False)
         add_words(self._stores[1], private_words, are_private=True)
         self.public.commit()
         self.private.commit()
-        self._latest.update(latest)
-        later = copy(self)
-        later.position, later.replaced = position, replaced
-        later.public_numbers, later.private_numbers = public, private
-        later._open_segments()
-        return later
 
-    def __contains__(self, row_id: str) -> bool:
-        return row_id in self._latest
+    def _settled(self, settling: Settling, row_id: str, built: list[tuple[int, Row]]) -> list[Row]:
+        rows = settling.of_id(row_id, [row for _, row in built], self._reader.manifest.rows_written_at)
+        if not self._ungiven:
+            return rows
+        lost = [
+            row for row in rows if any((row.scope, link) in self._ungiven for link in row.values_of(GIVEN))
+        ]
+        settling.gone.update((row.scope, row.text) for row in lost)
+        return [row for row in rows if row not in lost]
 
-    def __bool__(self) -> bool:
-        return bool(self._latest)
-
-    def is_private(self, row_id: str) -> bool:
-        return any(number in self.private_numbers for number in self._latest.get(row_id, (0, ()))[1])
-
-    def visible_segments(self, scopes: tuple[str, ...]) -> list[VisibleSegment]:
-        public = [self._public_part] if self.public_numbers else []
-        return [*public, self._private_by_scopes[scopes]] if scopes and self.private_numbers else public
-
-    def _add(self, change: Change, spelled: dict[str, float]) -> Iterator[int]:
-        """Yield the new entries' numbers, and note their words."""
-        segment = self.private if change.scopes else self.public
-        for entry in change.entries():
+    def _add(
+        self, rows: list[Row], public_words: dict[str, float], private_words: dict[str, float]
+    ) -> Iterator[int]:
+        """Yield the new entries' numbers, and note their words. A row in several scopes is one entry."""
+        alike: dict[tuple[Row, bool], list[str]] = defaultdict(list)
+        for row in rows:
+            alike[(row._replace(scope=""), True) if row.scope else (row, False)].append(row.scope)
+        for (row, is_private), scopes in alike.items():
+            entry = _entry_of(row)
             words = entry.words(entry.searchable())
             own = (word.text[: PROFILE.spelling.max_word_chars] for word in words if not word.is_form)
+            spelled = private_words if is_private else public_words
             spelled.update(dict.fromkeys(filter(is_spelled, own), entry.popularity))
-            for locale in ("", *change.locales):
-                entry.rank = self._numbering.next(entry.popularity)
-                segment.add(entry, words, locale, change.scopes)
-                yield entry.rank
+            entry.rank = self._numbering.next(entry.popularity)
+            (self.private if is_private else self.public).add(entry, words, row.locale, scopes * is_private)
+            (self.private_numbers if is_private else self.public_numbers).add(entry.rank)
+            yield entry.rank
+
+    def _ids_withdrawn_by(self, new: Withdrawals) -> Iterator[str]:
+        places = [place for change in new.channels.values() for place in change.facets]
+        values = [
+            *(facet_value("repo", name) for name in new.repositories),
+            *places,
+            *[A_CHANNEL] * bool(places),
+        ]
+        for segment in self._reader.segments:
+            holders = [segment.facets.exactly(facet_key(value)) for value in values]
+            if new.erasures or new.retractions:
+                tags = {*new.erasures, *new.retractions}
+                holders += (some for value, some in values_of(segment, AUTHOR) if scope_tag(value) in tags)
+            rows = self._built.rows(segment, BitMap.union(BitMap(), *holders))
+            yield from (row.id for _, row in rows if new.left_of(row) != [row])
+        yield from (change.id for change in self.ledger if change.is_derived and is_withdrawn(change, new))
+
+    def _with_facet(self, value: str) -> Iterator[Row]:
+        for segment in self._reader.segments:
+            yield from (row for _, row in self._built.rows(segment, segment.facets.exactly(facet_key(value))))
+
+    def _is_exhausted(self, scope: str, link: str) -> bool:
+        return _giving(self._reader.private if scope else self._reader.public, scope, link) <= self.replaced
+
+    def _is_given_by_a_put(self, scope: str, link: str) -> bool:
+        if scope:
+            return _giving(self.private, scope, link).intersect(self.private_numbers)
+        return _giving(self.public, scope, link).intersect(self.public_numbers)
 
     def _open_segments(self) -> None:
         """Their caches know the posting lists, so each moment has its own."""
@@ -99,3 +189,20 @@ class Changes:
         lattices = Lattices(speller, self.public.words)
         self._public_part = VisibleSegment(self.public, lattices, self.public_numbers)
         self._private_by_scopes = visible_by_scopes(private, top_word, numbers)
+
+
+def _giving(segment: Segment | None, scope: str, link: str) -> Bitmap:
+    if not segment:
+        return NOTHING
+    found = segment.facets.exactly(facet_key(f"{GIVES}:{link}"))
+    return found & segment.facets.exactly(facet_key(f"{SCOPE}:{scope}")) if scope else found
+
+
+def _entry_of(row: Row) -> Entry:
+    """It has no number yet."""
+    data = msgspec.json.decode(row.data) if row.data else None
+    aliases, facets = list(row.aliases) or None, list(row.facets)
+    entry = Entry(-1, row.text, popularity_of(row.count_), data, aliases, row.variant, facets, row.row_id)
+    if row.words:
+        entry.stored_words = Raw(row.words.encode())
+    return entry

@@ -113,7 +113,7 @@ class _Composer:
             return None
         if start and (self._repeats(finished[:start], added) or len(added) > PROFILE.most_added_words):
             return None
-        if self._is_only_in_hidden_entries(run):
+        if self._is_only_in_hidden_entries(run.text):
             return None
         # By itself, a word of some entry adds nothing to that entry.
         if not finished and len(added) == 1 and self._is_in_an_entry(added[0]):
@@ -127,14 +127,17 @@ class _Composer:
         candidate.slot = "composed"
         return candidate
 
-    def _is_only_in_hidden_entries(self, run: Entry) -> bool:
-        """Until the next build, the version still has the runs of a search that was blocked or deleted."""
+    def _is_only_in_hidden_entries(self, text: str) -> bool:
+        """The version still has the words and the runs of a search that was blocked or deleted since."""
         hidden = self._overlays.hidden
-        if not (hidden and (words := [word.text for word in placed_words(fold(run.text))])):
+        if not (hidden and (words := [word.text for word in placed_words(fold(text))])):
             return False
         keys = keys_in_a_row(words, is_open=False)
-        each = (view.allowed(view.segment.words.under_all(keys)) for view in self._views)
-        return any(holders and holders <= hidden for holders in each)
+        views = self._overlays.views(Query("", scopes=self._query.scopes))
+        each = [(view, view.segment.words.under_all(keys)) for view in views]
+        if any(view.allowed(holders) for view, holders in each):
+            return False
+        return any(holders if view.accepted is None else holders & view.accepted for view, holders in each)
 
     def _is_in_an_entry(self, word: str) -> bool:
         return any(view.allowed(view.holding([Term((word,), word, " ")])) for view in self._views)
@@ -160,6 +163,8 @@ class _Composer:
         if self._reader.manifest.has_catalogue and not is_stocked(overlays.views(self._query), text):
             return False
         if overlays.rules.blocks_text(text) or overlays.hidden_entry(text):
+            return False
+        if overlays.is_withdrawn(text, self._query.scopes):
             return False
         return not (is_junk(text) or self._reader.screen.objection(text))
 
@@ -191,7 +196,11 @@ class _Composer:
             return None
         slips = [one for one in speller.corrections(term, False) if one.cost <= PROFILE.clear_slip]
         for choice in sorted(slips, key=lambda one: one.cost - one.popularity):
-            if choice.term and len(choice.term.words) == 1:
+            if (
+                choice.term
+                and len(choice.term.words) == 1
+                and not self._is_only_in_hidden_entries(choice.term.text)
+            ):
                 meant = choice.term.text + choice.term.gap
                 follows = at > 0 and self._has_run(f"{words[at - 1].folded} {meant}")
                 leads = (

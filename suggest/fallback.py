@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
-from core.index.entries import Entry
 from core.index.keys import text_key
+from core.ledger.identity import languages_of, split
+from core.rows.row import Row
 from core.text.folding import fold
 from core.text.words import words_of
 from suggest.candidates import INNER, Subquery
@@ -61,10 +63,27 @@ def fuzzy_questions(
                 )
 
 
-def may_show(entry: Entry, overlays: Overlays, query: Query) -> bool:
+def may_show(option: Option, view: View, overlays: Overlays, query: Query) -> bool:
+    entry = option.entry
     meets_filters = all(not set(values).isdisjoint(entry.facets) for values in query.filters)
-    is_current = entry.id not in overlays.changes
+    is_current = not overlays.changes or _is_unchanged(option, view, overlays)
     return meets_filters and is_current and not overlays.rules.blocks_entry(entry.text, entry.aliases)
+
+
+def _is_unchanged(option: Option, view: View, overlays: Overlays) -> bool:
+    """The engine does not say which of the caller's scopes has the entry, so it must be unchanged in all."""
+    changes, manifest = overlays.changes, overlays.reader.manifest
+    if not (changes.withdrawals or option.entry.id in changes.ledger.rows):
+        return True
+    built = Row.of(option.entry, view.locale, option.is_counted, manifest.rows_written_at)
+    rows = [built._replace(scope=scope) for scope in view.scopes or [""]]
+    own = changes.ledger.under(built.id)
+    if any(changes.withdrawals.left_of(row) != [row] for row in rows):
+        return False
+    # An entry of the global list stays while any of its languages does.
+    named = {change.language for change in own if split(rows, replace(change, language=None))[0]}
+    is_in_doubt = None in named or option.is_counted or not (built.languages or built.locale)
+    return not named or not (is_in_doubt or languages_of(built, rows) <= named)
 
 
 def candidate_of(

@@ -12,6 +12,7 @@ from core.index.keys import facet_key
 from core.index.postings import TOP_K, Bitmap
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
+from core.ledger.marks import ANY_SCOPE, marks_in
 from core.rules import Pin, Rules, pins_by_typed
 from core.text.folding import fold, identity
 from core.trends import Trend
@@ -83,6 +84,21 @@ class Overlays:
         segments = (self.reader.public, self.changes.public) if self.hidden else ()
         return next((one for segment in segments for one in _named(segment, text, self.hidden.__and__)), None)
 
+    def is_withdrawn(self, text: str, scopes: Sequence[str] = ()) -> bool:
+        """Whether a row with that text was taken from the public or from those scopes, at any time."""
+        waiting, held = self.changes.ledger.marks, self.reader.ledger
+        if not (waiting or (held and held.has_marks)):
+            return False
+        return any(
+            mark in waiting or (held and held.has_mark(mark)) for mark in marks_in(("", *scopes), text)
+        )
+
+    def may_pin_as_text(self, text: str) -> bool:
+        """For a pin whose text is no entry that the caller sees. It must not give a private or withdrawn one away."""
+        is_built = self.reader.private and self.reader.private.spelled("", fold(text))
+        is_put = self.changes.private.spelled("", fold(text)) & self.changes.private_numbers
+        return not (is_built or is_put or self.is_withdrawn(text, [ANY_SCOPE]))
+
     def trend_entry(self, place: int, query: Query) -> Entry | None:
         """What stands for a trend in a list, if anything does."""
         if query.filters:
@@ -101,13 +117,15 @@ class Overlays:
             self.rules is other.rules
             and (self.pins, self.trends, self.hidden) == (other.pins, other.trends, other.hidden)
             and self.changes.public_numbers == other.changes.public_numbers
-            and (self.reader.has_every_entry or self.changes is other.changes)
+            and len(self.changes.ledger.marks) == len(other.changes.ledger.marks)
+            and (self.changes is other.changes or (self.reader.has_every_entry and not self.pins))
         )
 
     def _trend_entry(self, trend: Trend, query: Query) -> Entry | None:
         manifest = self.reader.manifest
         entry = self.find(trend.text, query)
-        if not entry and manifest.has_searches and not query.filters and not self.hidden_entry(trend.text):
+        is_gone = self.hidden_entry(trend.text) or self.is_withdrawn(trend.text)
+        if not (entry or is_gone or query.filters) and manifest.has_searches:
             entry = bare_entry(trend.text)
         if manifest.has_catalogue and not is_stocked(self.views(query), trend.text):
             return None

@@ -25,3 +25,4 @@ class Option(NamedTuple):
 
     entry: Entry
     key: str  # the key that matched
+    is_counted: bool = False  # whether it comes from what people wrote

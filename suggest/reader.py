@@ -1,15 +1,13 @@
 """A version's files."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from core.index.keys import ID, facet_key
-from core.index.manifest import LISTS_VERSION, READY_LISTS, Manifest
-from core.index.segment import Segment, open_segment
+from core.index.manifest import LEDGER, LISTS_VERSION, READY_LISTS, Manifest
+from core.index.segment import open_segment
 from core.index.store import Store
+from core.ledger.file import LedgerFile
 from core.safety.screen import Screen
-from core.text.folding import fold
 from suggest.views import VisibleSegment, visible_by_scopes
 from typo.lattice import Lattices
 from typo.speller import Speller
@@ -30,6 +28,7 @@ class Reader:
         self.segments = [segment for segment in (self.public, self.private) if segment]
         has_lists = manifest.lists_version == LISTS_VERSION
         self.ready_lists = Store(folder / READY_LISTS).section(READY_LISTS) if has_lists else None
+        self.ledger = LedgerFile(folder / LEDGER) if (folder / LEDGER).exists() else None
         self.speller = Speller(Vocabulary(self.public.store), manifest.top_word)
         self._public_part = VisibleSegment(self.public, Lattices(self.speller, self.public.words))
         self._private_by_scopes = visible_by_scopes(self.private, manifest.top_word) if self.private else None
@@ -43,12 +42,3 @@ class Reader:
         if scopes and self._private_by_scopes is not None:
             return [self._public_part, self._private_by_scopes[scopes]]
         return [self._public_part]
-
-    def ranks_of(self, row_id: str, *segments: Segment) -> Iterator[int]:
-        """The entries with that id in every locale and scope, or just in the given segments."""
-        for segment in segments or self.segments:
-            # A text that stands for an id is found in the prefix table.
-            alike = segment.facets.exactly(facet_key(f"{ID}:{row_id}"))
-            for locale in segment.locales:
-                alike = alike | segment.spelled(locale, fold(row_id))
-            yield from (rank for rank in alike if segment.entry(rank).id == row_id)

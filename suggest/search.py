@@ -212,7 +212,7 @@ class Search:
         view, subquery = self.questions[question]
         pool = self._matches if subquery and not subquery.match else self._guesses
         for option in options:
-            if fallback.may_show(option.entry, self._overlays, self._query) and (
+            if fallback.may_show(option, view, self._overlays, self._query) and (
                 candidate := fallback.candidate_of(option, question, view, subquery, self._typed)
             ):
                 pool.add(candidate)

@@ -72,10 +72,17 @@ def _leading(
     """The pins, and then the caller's history. Under a filter, each needs an entry that meets it."""
     found = {identity(one.entry.text): one.entry for one in reversed(pool.best())}
 
+    def may_stand_alone(text: str, match: Slot) -> bool:
+        return (
+            overlays.may_pin_as_text(text)
+            if match == "pinned"
+            else not overlays.is_withdrawn(text, query.scopes)
+        )
+
     def leading(texts: Iterable[str], match: Slot) -> Iterator[Candidate]:
         for text in texts:
             entry = found.get(identity(text)) or overlays.find(text, query)
-            if entry or not query.filters:
+            if entry or (not query.filters and may_stand_alone(text, match)):
                 entry = entry or bare_entry(text)
                 if match == "pinned" and entry.text != text:
                     entry = replace(

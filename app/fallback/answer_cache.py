@@ -21,7 +21,7 @@ from suggest.questions import Option, Question
 
 REDIS_SECONDS = 3600  # Each hit starts it again, so a hot key never expires.
 REDIS_TIMEOUT = 0.03
-_FORMAT = 2
+_FORMAT = 3
 _FUTURE_BYTES = 1_500
 _OPTION_BYTES = 450
 

@@ -21,10 +21,10 @@ def answers_in_full(
 
 def _is_crowded(question: Question, options: list[Option], needed: int) -> bool:
     # Several of the caller's scopes may each have an entry with one text.
-    if len(options) == question.size and len({entry.key for entry, _ in options}) < needed:
+    if len(options) == question.size and len({entry.key for entry, *_ in options}) < needed:
         return True
     locale, matches = question.key.partition("|")[0], 0
-    for entry, _ in options:
+    for entry, *_ in options:
         if question.field == "inner":
             keys = inner_keys(locale, text := entry.searchable(), entry.words(text))
         else:

@@ -4,6 +4,7 @@ Whatever goes wrong, a collection keeps the version, changes and rules that it l
 """
 
 import logging
+import re
 import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -26,12 +27,13 @@ from core.rules import Rules
 from engine.refusals import EngineError
 from engine.stores.journal import Journal
 from engine.stores.state import State
-from engine.stores.versions import live_indices, read_manifest
+from engine.stores.versions import MissingStateError, live_indices, read_manifest
 from suggest.overlays import Overlays
 
 POLL_SECONDS = 1.0
 POLL_TIMEOUT = 2.0
 RETRY_SECONDS = 5.0
+_REMEDY = re.compile("foretype (upgrade|recover)")
 
 log = logging.getLogger("foretype")
 
@@ -73,8 +75,8 @@ class LiveCollections:
     def remedy(self, name: str | None = None) -> str:
         """What to do if that collection, or any, is not loaded. It quotes no error, since anyone may read it."""
         messages = (self.troubles.message("version", one) for one in ([name] if name else self.names()))
-        is_outdated = any("foretype upgrade" in message for message in messages)
-        return "Run `foretype upgrade`." if is_outdated else "If that lasts, see its log."
+        commands = (found[0] for message in messages if (found := _REMEDY.search(message)))
+        return next((f"Run `{command}`." for command in commands), "If that lasts, see its log.")
 
     def follow(self) -> NoReturn:
         while True:
@@ -138,16 +140,17 @@ class LiveCollections:
         key = name, index
         if name in self.collections and self.collections[name].index == index:
             self.troubles.clear("version", name)
+            if self._states.is_missing(index, self.collections[name].reader.manifest):
+                self.troubles.report("state", MissingStateError(name), name)
+            else:
+                self.troubles.clear("state", name)
         elif key not in self._loads:
             if time.monotonic() >= self._retry_at.get(key, 0):
                 self._loads[key] = self._loader.submit(self._fetch, name, index)
         elif self._loads[key].done():
             try:
                 follower = self._loads.pop(key).result()
-                if name in self._followers:
-                    follower.take_over(self._followers[name])
-                self._follow_changes(name, follower)
-                self._serve(name, index, follower)
+                self._switch(name, index, follower)
                 self.troubles.clear("version", name)
             except Exception as error:
                 self._retry_at[key] = time.monotonic() + RETRY_SECONDS
@@ -155,6 +158,21 @@ class LiveCollections:
                     self._remove_old_copies(at_once=True)
                 self._recall(name)
                 self.troubles.report("version", error, name)
+
+    def _switch(self, name: str, index: str, follower: Follower) -> None:
+        """Without the state index, only a node that remembers the collection knows what to hold back."""
+        manifest = follower.reader.manifest
+        if is_missing := self._states.is_missing(index, manifest):
+            self._recall(name)
+            if name not in self._followers:
+                raise MissingStateError(name)
+        if name in self._followers:
+            follower.take_over(self._followers[name], is_state_missing=is_missing)
+        self._follow_changes(name, follower)
+        if manifest.erased > (self._on_disk[name][1].erased if name in self._on_disk else 0):
+            in_use = [index, *(self._index(*key) for key in self.trials.versions())]
+            loading.remove_copies(self._settings, name, but=in_use)  # They hold what the person wrote.
+        self._serve(name, index, follower)
 
     def _keep_without_alias(self, name: str) -> None:
         self._recall(name)
@@ -212,7 +230,7 @@ class LiveCollections:
         if follower.lost:
             self.troubles.report(
                 "changes",
-                f"The engine has lost {len(follower.lost):,} batches of puts and deletes of {name}. This node still "
+                f"The engine has lost {len(follower.lost):,} puts and deletes of {name}. This node still "
                 f"applies them. To put them back, run `foretype recover -c {name}` on it.",
                 name,
             )

@@ -2,13 +2,14 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
-from core.changes import Batch, Position, later_of, parse_changes
+from core.changes import Batch, Change, Position, later_of, parse_changes
+from core.ledger.ledger import Ledger
 from engine.stores.journal import Journal
 from suggest.changes import Changes
 from suggest.reader import Reader
@@ -34,7 +35,8 @@ class JournalCopy:
 
     def add(self, batches: Sequence[Batch]) -> None:
         rows = [
-            (b.made, b.position.model_dump_json(), b.after, msgspec.json.encode(b.changes)) for b in batches
+            (b.position.at, b.position.model_dump_json(), b.after, msgspec.json.encode(b.changes))
+            for b in batches
         ]
         with self._opened() as db:
             db.executemany("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?)", rows)
@@ -61,14 +63,16 @@ class Follower:
     def __init__(self, reader: Reader, folder: Path) -> None:
         self._since, self._copy = reader.manifest.position, JournalCopy(folder)
         self.reader, self.changes = reader, Changes(reader)
-        self._seen: dict[float, int] = {}  # the number of each batch that it has, by when that was made
         self._cursor: Position | None = None  # how far it has read the engine's journal
-        self.lost: set[float] = set()  # the batches that it has, and the engine has not
+        self.lost: list[Change] = []  # those that it applies, and the journal lacks
+        self._has_seen_a_loss = False
         self._resting_until = 0.0
         self.unsaved: list[Batch] = []
         self._apply(self._copy.read())
 
     def follow(self, journal: Journal, head: Position) -> None:
+        if head.batches < self._since.batches and not self._has_seen_a_loss:
+            self._has_seen_a_loss = journal.head().batches < self._since.batches
         head, cursor = later_of(head, self._since), self._cursor
         if head == cursor or time.monotonic() < self._resting_until:
             return
@@ -77,25 +81,29 @@ class Follower:
         batches = list(journal.read(cursor, head)) if cursor else []
         if not (cursor and batches and batches[0].after == cursor.at):
             # It has just started, or the journal is not the one that it was reading.
-            batches, pruned = list(journal.read(self._since, head)), journal.pruned().batches
-            self.lost |= {made for made, number in self._seen.items() if number > pruned}
-        self.lost -= {batch.made for batch in batches}
-        new = [batch for batch in batches if batch.made not in self._seen]
-        self._apply(new)
-        self.unsaved += new
+            batches = list(journal.read(self._since, head))
+            if journal.pruned().batches <= self._since.batches:  # or else its version is no longer kept
+                self.lost = list(self.changes.ledger)
+        if self.lost:
+            stored = Ledger(change for batch in batches for change in batch.changes)
+            self.lost = [change for change in self.lost if not stored.covers(change)]
+        self._apply(batches)
+        self.unsaved += batches
         self._cursor = head
         self._resting_until = time.monotonic() + _REST_SECONDS if cursor else 0.0
 
-    def take_over(self, earlier: "Follower") -> None:
-        """Keep what only the follower of the version before knows, since no build has seen it."""
-        if earlier.lost:
-            lost = (
-                batch for batch in (*earlier._copy.read(), *earlier.unsaved) if batch.made in earlier.lost
-            )
-            kept, position = list(not_overruled(lost, self.reader)), self.changes.position
-            self._apply([batch._replace(position=position) for batch in kept])
-            self.unsaved += kept
-            self.lost |= {batch.made for batch in kept}
+    def take_over(self, earlier: "Follower", *, is_state_missing: bool) -> None:
+        """After a loss, keep what only the follower of the version before knows."""
+        if is_state_missing or earlier.lost or earlier._has_seen_a_loss:
+            known = [
+                *(earlier.reader.ledger.read() if earlier.reader.ledger else ()),
+                *earlier.changes.ledger,
+            ]
+            own = self.changes
+            if kept := [one for one in known if own.held.lacks(one) and not own.ledger.covers(one)]:
+                # It is no batch of the journal, so it takes a time that none of those has.
+                self.unsaved.append(Batch(own.position.model_copy(update={"at": -kept[0].at}), 0, kept))
+                self.changes, self.lost = own.plus(kept, own.position), self.lost + kept
 
     def _is_behind(self, head: Position, cursor: Position, journal: Journal) -> bool:
         """Whether the given head is merely older than the one that it read when it was loaded."""
@@ -110,12 +118,3 @@ class Follower:
         if batches:
             changes = (change for batch in batches for change in batch.changes)
             self.changes = self.changes.plus(changes, batches[-1].position)
-            self._seen.update((batch.made, batch.position.batches) for batch in batches)
-
-
-def not_overruled(batches: Iterable[Batch], reader: Reader) -> Iterator[Batch]:
-    """Without the changes to ids that the version's build has read since."""
-    for batch in batches:
-        is_newer = batch.made > reader.manifest.sources_read_at
-        if changes := [one for one in batch.changes if is_newer or not list(reader.ranks_of(one.id))]:
-            yield batch._replace(changes=changes)

@@ -64,6 +64,7 @@ def remove_old_copies(settings: Settings, needed: Collection[str], *, at_once: b
                 shutil.rmtree(folder)
 
 
-def remove_copies(settings: Settings, collection: str) -> None:
+def remove_copies(settings: Settings, collection: str, but: Collection[str] = ()) -> None:
     for folder in (settings.home / "versions").glob(f"{settings.index_prefix}.{collection}.*"):
-        shutil.rmtree(folder, ignore_errors=True)
+        if folder.name not in but:
+            shutil.rmtree(folder, ignore_errors=True)

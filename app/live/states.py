@@ -11,10 +11,11 @@ from app.live.troubles import Troubles
 from core.changes import Position
 from core.errors import ForetypeError
 from core.experiments import Experiment
+from core.index.manifest import Manifest
 from core.trends import Trend, Trends
 from engine.refusals import EngineError
 from engine.stores.activity import read_trends, trends_id
-from engine.stores.history import History
+from engine.stores.history import LOST, History
 from engine.stores.journal import Journal, head_id
 from engine.stores.rules import RuleBook, rules_id
 from engine.stores.state import State
@@ -29,11 +30,20 @@ class CollectionStates:
         self.known: dict[str, KnownRules] = dict(remembered)
         self._trends: dict[str, Trends] = {}
         self.heads: dict[str, Position] = {}
-        self.experiments: dict[str, Experiment] = {}
+        self.histories: dict[str, History] = {}
         self._stamps: dict[str, tuple[str | None, ...]] = {}
 
     def trends(self, name: str) -> tuple[Trend, ...]:
         return self._trends.get(name, Trends()).current(self._state.engine.estimated_now())
+
+    @property
+    def experiments(self) -> dict[str, Experiment]:
+        return {name: one.experiment for name, one in self.histories.items() if one.experiment}
+
+    def is_missing(self, index: str, manifest: Manifest) -> bool:
+        """Whether the state index is older than a version. Another collection's alias may name that."""
+        owner = index.split(".")[1]
+        return (self.histories.get(owner) or self._read_history(owner)).is_behind(manifest)
 
     def follow(self, names: Iterable[str]) -> list[str]:
         """Read what has changed. Return the collections that were dropped since the last call."""
@@ -57,7 +67,7 @@ class CollectionStates:
                 if head != old_head:
                     self.heads[name] = Journal(self._state, name).head()
                 if history != old_history:
-                    self._follow_experiment(name)
+                    self.histories[name] = self._read_history(name)
             except EngineError:
                 raise
             except ForetypeError as error:  # One collection's unreadable document leaves the others alone.
@@ -67,15 +77,12 @@ class CollectionStates:
         return dropped
 
     def forget(self, name: str) -> None:
-        for by_name in (self.known, self._trends, self.heads, self.experiments, self._stamps):
+        for by_name in (self.known, self._trends, self.heads, self.histories, self._stamps):
             by_name.pop(name, None)
 
-    def _follow_experiment(self, name: str) -> None:
+    def _read_history(self, name: str) -> History:
         stored = self._state.read(history_id(name))
-        if stored and (experiment := History.model_validate(stored.body).experiment):
-            self.experiments[name] = experiment
-        else:
-            self.experiments.pop(name, None)
+        return History.model_validate(stored.body) if stored else LOST
 
     def _was_dropped(self, name: str) -> bool:
         return name in self.known and self._dropped_at(name) > self.known[name].dropped

@@ -7,8 +7,8 @@ from core.errors import ForetypeError
 
 # `version`: the live version cannot be loaded. `alias`: the engine has no live version any more.
 # `rules`: the engine has lost blocks or pins, or they cannot be read. `changes`: the same for puts and deletes.
-# `experiment`: the version on trial cannot be loaded.
-CollectionTrouble = Literal["version", "alias", "rules", "changes", "experiment"]
+# `experiment`: the version on trial cannot be loaded. `state`: the state index is older than the live version.
+CollectionTrouble = Literal["version", "alias", "rules", "changes", "experiment", "state"]
 NodeTrouble = Literal["engine", "disk"]
 COLLECTION_TROUBLES, NODE_TROUBLES = get_args(CollectionTrouble), get_args(NodeTrouble)
 

@@ -29,6 +29,8 @@ def reasons(
         yield f"Not suggested: its id {entry.id!r} was deleted, or put with another text or scope."
     elif entry:
         yield f"Suggested: it is the public entry {entry.text!r} of the live version."
+    elif overlays and overlays.is_withdrawn(text):
+        yield "Not suggested: it was deleted, renamed or made private. A newer row with that text brings it back."
     elif objection := screen.objection(text, language):
         words = f": {objection.offending_words}" if objection.offending_words else ""
         yield f"Dropped from searches and messages: {objection.reason}{words}."

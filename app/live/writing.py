@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from core.changes import MAX_BATCH, Change, Position, newest
+from msgspec.structs import replace
+
+from core.changes import MAX_BATCH, Change
+from core.index.names import language_code, scope_tag
+from core.ledger.identity import split
+from core.ledger.ledger import Ledger
+from core.ledger.marks import marks_of
 from core.rows.cells import MAX_TEXT_CHARS, BadCellError
-from core.rows.puts import PutReader
+from core.rows.puts import PutReader, Standing
+from core.rows.row import Row
 from core.text.folding import identity
 from engine.stores.journal import Journal
 from suggest.overlays import Overlays
@@ -18,50 +25,75 @@ class Writer:
 
     def __init__(self, journal: Journal, overlays: Overlays) -> None:
         self._journal, self._reader, self._changes = journal, overlays.reader, overlays.changes
-        self._manifest = overlays.reader.manifest
-        self.rows = PutReader(self._manifest.row_schema, self._is_private)
+        self._manifest = manifest = overlays.reader.manifest
+        self._known: dict[str, list[Row]] = {}
+        # In a collection with no public rows, any new one may be private too.
+        is_in_doubt = manifest.private.entries and not (
+            manifest.public.entries and manifest.private.is_complete
+        )
+        standing = Standing(self._rows_of, bool(is_in_doubt), not self._reader.has_every_entry)
+        self.rows = PutReader(manifest.row_schema, standing)
 
-    def deletes_of(self, given: str | int) -> list[Change]:
-        """Where texts stand for ids, any spelling of the text will do."""
+    def deletes_of(
+        self, given: str | int, language: str | None = None, scopes: Sequence[str] = ()
+    ) -> list[Change]:
+        """In every language and scope, unless some are named. Where texts stand for ids, any spelling will do."""
         if not 0 < len(row_id := str(given).strip()) <= _LONGEST_ID:
             raise BadCellError(f"an id has 1 to {_LONGEST_ID:,} characters")
         schema, (kind, _, name) = self._manifest.row_schema, row_id.partition(":")
-        if kind in schema.other_kinds:
-            other_spelling = f"{kind}:{identity(name)}"
-        else:
-            other_spelling = row_id if "id" in schema.columns else identity(row_id)
-        return [Change(one) for one in dict.fromkeys([row_id, other_spelling])]
+        is_other_kind = kind in schema.other_kinds
+        other_spelling = f"{kind}:{identity(name)}" if is_other_kind else identity(row_id)
+        # Beside rows with ids, a search still goes by its text.
+        if (
+            "id" in schema.columns
+            and not is_other_kind
+            and all(row.row_id for row in self._rows_of(other_spelling))
+        ):
+            other_spelling = row_id
+        within = tuple(sorted({scope and scope_tag(scope) for scope in scopes})) or None
+        language = language and language_code(language)
+        return [
+            Change(one, language=language, within=within) for one in dict.fromkeys([row_id, other_spelling])
+        ]
 
     def finds_any(self, changes: Sequence[Change]) -> bool:
-        """Whether an entry has one of their ids, or may have."""
-        latest = self._waiting
-        return not self._reader.has_every_entry or any(
-            latest[one.id].names if one.id in latest else list(self._reader.ranks_of(one.id))
-            for one in changes
-        )
+        """Whether they name a row, or may."""
+        return not self._reader.has_every_entry or any(map(self._named, changes))
 
     def store(self, changes: Sequence[Change]) -> None:
         append = self._journal.append if len(changes) <= MAX_BATCH else self._journal.append_all
-        append(changes, self._manifest.position)
+        append([self._with_marks(self._still_opened(change)) for change in changes], self._manifest.position)
 
-    def _is_private(self, row_id: str) -> bool:
-        """Or whether it may be. In a collection with no public rows, so is any new one."""
-        reader, manifest = self._reader, self._manifest
-        if manifest.private.entries and not (manifest.public.entries and manifest.private.is_complete):
-            return True
-        if not (manifest.private.entries or self._head.private > manifest.position.private):
-            return False
-        if row_id in self._waiting:
-            return bool(self._waiting[row_id].scopes)
-        if row_id in self._changes:
-            return self._changes.is_private(row_id)
-        return bool(reader.private and list(reader.ranks_of(row_id, reader.private)))
+    def _still_opened(self, change: Change) -> Change:
+        """A row that a put has made public stays so, though the next put names no scope."""
+        records = (self._newer, self._changes.ledger, self._reader.ledger or Ledger())
+        earlier = (
+            one for record in records for one in record.under(change.id) if one.language == change.language
+        )
+        if change.is_unscoped and any(one.names and not (one.scopes or one.is_unscoped) for one in earlier):
+            return replace(change, is_unscoped=False)
+        return change
+
+    def _with_marks(self, change: Change) -> Change:
+        """The next build may never see the row, so the change itself says which texts it withdraws."""
+        gone = {(row.scope, row.text) for row in self._named(change)}
+        if not change.names and "id" not in self._manifest.row_schema.columns:
+            gone.update(
+                (scope, change.id) for scope in change.within or [""]
+            )  # It may be composed, or a trend.
+        gone -= {(scope, name.text) for name in change.names for scope in change.scopes or [""]}
+        return replace(change, marks=tuple(sorted(marks_of(gone)))) if gone else change
+
+    def _named(self, change: Change) -> list[Row]:
+        return split(self._rows_of(change.id), change)[0]
+
+    def _rows_of(self, row_id: str) -> list[Row]:
+        if row_id not in self._known:
+            self._known |= self._changes.rows_of([row_id], self._newer)
+        return self._known[row_id]
 
     @cached_property
-    def _head(self) -> Position:
-        return self._journal.head(self._manifest.position)
-
-    @cached_property
-    def _waiting(self) -> dict[str, Change]:
-        """Those that the overlays do not have. On a node, they are the changes of the last second."""
-        return newest(self._journal.waiting(self._changes.position, self._head))
+    def _newer(self) -> Ledger:
+        """The changes that the overlays do not have. On a node, they are those of the last second."""
+        changes = self._journal.waiting(self._changes.position, self._journal.head(self._manifest.position))
+        return Ledger(filter(self._changes.held.lacks, changes))

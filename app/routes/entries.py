@@ -1,6 +1,7 @@
 """Puts and deletes. Every route needs the admin token."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from flask import Blueprint, request
@@ -35,18 +36,20 @@ def put(collection: str) -> dict[str, Any]:
     writer, given = _writer(collection), body_as(_ROWS)
     changes = list(_each(given if isinstance(given, list) else [given], writer.rows.change_of))
     writer.store(changes)
-    return {"accepted": len(changes), "left_out": sorted(writer.rows.left_out)}
+    reply = {"accepted": len(changes), "left_out": sorted(writer.rows.left_out)}
+    deleted = [change.id for change in changes if not change.names]
+    return reply | {"deleted": deleted} if deleted else reply
 
 
 @blueprint.delete("")
-@described(status=204, body=_IDS, **ADMIN_ROUTE)
+@described(status=204, query=shapes.Narrowing, body=_IDS, **ADMIN_ROUTE)
 def delete_many(collection: str) -> tuple[str, int]:
     """Remove the entries with any of these ids."""
     return _delete(collection, body_as(_IDS))
 
 
 @blueprint.delete("/<path:id>")
-@described(status=204, **ADMIN_ROUTE)
+@described(status=204, query=shapes.Narrowing, **ADMIN_ROUTE)
 def delete(collection: str, id: str) -> tuple[str, int]:
     """Remove the entries with an id."""
     return _delete(collection, [id])
@@ -54,7 +57,10 @@ def delete(collection: str, id: str) -> tuple[str, int]:
 
 def _delete(collection: str, ids: Sequence[str | int]) -> tuple[str, int]:
     writer = _writer(collection)
-    writer.store([change for some in _each(ids, writer.deletes_of) for change in some])
+    read = partial(
+        writer.deletes_of, language=request.args.get("language"), scopes=request.args.getlist("scope")
+    )
+    writer.store([change for some in _each(ids, read) for change in some])
     return "", 204
 
 

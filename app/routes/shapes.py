@@ -106,6 +106,16 @@ class Put(Accepted):
     """The reply to a put."""
 
     left_out: list[str] = Field(description="The keys that are neither roles, nor data, nor facets.")
+    deleted: list[str] = Field(
+        [], description="The ids of the rows that fail the build's --where, if any do."
+    )
+
+
+class Narrowing(BaseModel):
+    """Which of the rows with an id a delete means. By default it is all of them."""
+
+    language: str = Field("", description="Only the row in this language.")
+    scope: list[str] = Field([], description="Only from these scopes. An empty one is the public.")
 
 
 class Status(BaseModel):

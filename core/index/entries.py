@@ -49,12 +49,25 @@ class Entry(Struct, array_like=True, gc=False):
     def searchable(self) -> Folded:
         return searchable(self.text, self.aliases or [])
 
+    @property
+    def words_as_json(self) -> str:
+        return "" if self.stored_words == _NO_WORDS else bytes(self.stored_words).decode()
+
     def words(self, text: Folded) -> list[Word]:
         """`text` is what `searchable` gave."""
         return own_words(text) if self.stored_words == _NO_WORDS else _parse_words(self.stored_words)
 
 
 parse_entry = msgspec.json.Decoder(Entry).decode
+
+
+def file_id(repository: str, path: str = "") -> str:
+    """With no path, it is the repository's own."""
+    return f"{DERIVED}{repository}{DERIVED}{path}"
+
+
+def repository_of(row_id: str) -> str:
+    return row_id.split(DERIVED)[1] if row_id.startswith(DERIVED) else ""
 
 
 def popularity_of(count: float | Decimal) -> float:

@@ -19,7 +19,8 @@ FORMAT = 2
 # Raise it when ranking or a reply's form changes. Nodes then ignore the ready lists of older builds.
 LISTS_VERSION = 2
 READY_LISTS = "lists"
-FILES = ("table", "private", READY_LISTS)  # what a node downloads: the two segments, and the ready lists
+LEDGER = "ledger1"  # with the number of its format
+FILES = ("table", "private", READY_LISTS, LEDGER)  # what a node downloads. The first two are the segments.
 
 
 class StoredFile(BaseModel):
@@ -44,6 +45,9 @@ class Part(BaseModel):
         return self.in_table >= self.entries - self.runs
 
 
+CHECKS = ("count", "visibility", "columns", "size", "top prefixes", "probes", "blocks")
+
+
 class Check(BaseModel):
     """The outcome of one of the gate's checks."""
 
@@ -59,17 +63,12 @@ class Withheld(BaseModel):
     reason: str
 
 
-class Manifest(BaseModel):
-    """A version's format, origin, sizes and files."""
+class SourceFacts(BaseModel):
+    """What a build learned from its sources. Every rewrite of its version copies them whole."""
 
-    model_config = ConfigDict(extra="allow")  # An export keeps the fields of another format.
-
-    format: int = FORMAT
-    fold_version: int = FOLD_VERSION
     created: datetime
-    finished: bool = False  # an unfinished version is being built, or its build died
     read_at: float = 0.0  # the engine's time when its sources began to be read
-    position: Position = Position()  # It holds the changes up to there, and the later ones wait.
+    written_at: float | None = None  # and when the oldest of its files of terms was written
     sources: list[str] = []
     roles: dict[str, dict[str, float]] = {}  # each source's roles, with the share of rows that have that cell
     row_schema: Schema = Schema()
@@ -87,6 +86,28 @@ class Manifest(BaseModel):
     withheld: list[Withheld] = []  # the heaviest first
     blocked_rows: int = 0  # how many its build left out for blocks
     duplicates: int = 0  # how many searches its build merged into others
+    checks: list[Check] = []
+
+    @property
+    def sources_read_at(self) -> float:
+        return self.read_at or self.created.timestamp()
+
+    @property
+    def rows_written_at(self) -> float:
+        return self.sources_read_at if self.written_at is None else self.written_at
+
+
+class Manifest(SourceFacts):
+    """A version's format, origin, sizes and files."""
+
+    model_config = ConfigDict(extra="allow")  # An export keeps the fields of another format.
+
+    format: int = FORMAT
+    fold_version: int = FOLD_VERSION
+    finished: bool = False  # an unfinished version is being built, or its build died
+    drafted: float = 0.0  # the engine's time when its index was made. See `History.last_draft`.
+    erased: float = 0.0  # and that of the latest erasure that it holds
+    position: Position = Position()  # It holds the changes up to there, and the later ones wait.
     entries: int = 0  # not counting their copies in locales, as the parts do
     total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
@@ -95,7 +116,6 @@ class Manifest(BaseModel):
     top_word: float = 0.0  # the popularity of the first word in the vocabulary
     every_word: bool = False  # whether the vocabulary is within its cap
     lists_version: int = 0  # of its ready lists, if it has any
-    checks: list[Check] = []
     files: dict[str, StoredFile] = {}
 
     @property
@@ -108,8 +128,11 @@ class Manifest(BaseModel):
         return bool(self.public.runs or self.private.runs or self.composes_phrases)
 
     @property
-    def sources_read_at(self) -> float:
-        return self.read_at or self.created.timestamp()
+    def facts(self) -> SourceFacts:
+        """A copy, from which another version can be made."""
+        facts = SourceFacts.model_validate(self.model_dump(include=set(SourceFacts.model_fields)))
+        facts.only_puts_are_private = not self.has_private_sources
+        return facts
 
     @property
     def has_private_sources(self) -> bool:

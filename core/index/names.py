@@ -3,7 +3,7 @@
 import hashlib
 import re
 from functools import cache, lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pycountry
 
@@ -12,6 +12,14 @@ from core.text.folding import fold
 MAX_SCOPE_BYTES = 128
 AUTHOR, CHANNEL = "from", "in"  # the facets of what was said in messages
 RUNS = "runs"  # in place of a locale, it names the list that suggestions are composed from
+
+# Reserved facets, which no request can name.
+LANGUAGE = "LANGUAGE"  # of a row whose source has such a column
+GIVES, GIVEN = "GIVES", "GIVEN"  # A product and the entry for its brand have the same value of these.
+ENOUGH = "ENOUGH"  # a channel in which enough people said a public phrase
+CONVERSATION = "CONVERSATION"  # in place of a channel, for direct messages
+MESSAGE = "MESSAGE"  # the message that a file was attached to
+
 _MAX_VALUE_CHARS = 40
 _POINT_ZERO = re.compile(r"^(\d+)\.0$")
 
@@ -19,6 +27,19 @@ _POINT_ZERO = re.compile(r"^(\d+)\.0$")
 def locales_of(language: str, region: str) -> list[str]:
     """From the most specific to the least, without the global one."""
     return _combinations(language=language_code(language), region=region_code(region))
+
+
+def split_locale(locale: str) -> tuple[str, str]:
+    """Its language, and the locale that is left without that."""
+    if not locale.startswith("language="):
+        return "", locale
+    language, _, rest = locale.removeprefix("language=").partition(",")
+    return unquote(language), rest
+
+
+def channel_key(given: str) -> str:
+    """The same for every spelling of a channel's id. In a table, its name stands for that."""
+    return comparable(given.strip().lstrip("#"))
 
 
 def facet_name(column: str) -> str:

@@ -126,6 +126,12 @@ class Postings(PostingLists):
                 union |= self._bitmap(key, numbers)
         return union
 
+    def under(self, start: str) -> Iterator[tuple[str, Bitmap]]:
+        """Each key that starts so, with its numbers."""
+        for key, numbers in self._firsts.scan(start.encode()):
+            if not key.endswith(_UNION):
+                yield key.decode(), self._bitmap(key, numbers)
+
     def has_any(self, start: str) -> bool:
         return self._firsts.has_prefix(start.encode())
 

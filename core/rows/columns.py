@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from core.errors import ForetypeError
 from core.sources import Role
@@ -158,6 +159,7 @@ def scope_lookalikes(header: Iterable[str], used: Iterable[str]) -> list[str]:
     return [name for name in header if name not in taken and {"scope", "scopes"} & words_in(name)]
 
 
+@lru_cache(maxsize=1_000)
 def open_values(column: str) -> Sequence[str]:
     """For a column that says whether a row is private: the values of the rows that are not. Otherwise none."""
     return next((values.split(",") for names, values in _OPEN_VALUES.items() if _is_among(column, names)), ())

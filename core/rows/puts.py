@@ -1,19 +1,23 @@
 """From the rows that an operator puts to changes. A row is read as the live version's build read its own."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from core.changes import MAX_POSTINGS, Change, Name
 from core.index.entries import all_words
-from core.index.names import comparable, facet_value, locales_of, scope_tag
+from core.index.names import comparable, language_code, scope_tag
+from core.ledger.identity import languages_of, split
 from core.rows import cells
 from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError, as_cell
-from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, scope_lookalikes
+from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, listed, open_values, scope_lookalikes
 from core.rows.conditions import conditions_of
 from core.rows.paths import ends_early, values_at
+from core.rows.reading import RowReader
+from core.rows.row import Row
 from core.rows.schema import KIND, Schema
 from core.rows.synonyms import Synonyms
 from core.sources import Role
@@ -23,12 +27,19 @@ _ABSENT: Any = object()
 _KEEP_PRIVATE = "it names no scope, so it would be public; give its scope"
 
 
+class Standing(NamedTuple):
+    """What a collection has now, as far as a put depends on it."""
+
+    rows_of: Callable[[str], Sequence[Row]] = lambda _: ()  # by id
+    may_be_private: bool = False  # whether any row must name its scope, even a new one
+    may_lack_rows: bool = False  # whether some are in the engine alone
+
+
 class PutReader:
     """Reads rows, and notes the keys that it had no use for."""
 
-    def __init__(self, schema: Schema, is_private: Callable[[str], bool]) -> None:
-        """`is_private` says whether a row with that id must name its scope."""
-        self._schema, self._is_private = schema, is_private
+    def __init__(self, schema: Schema, standing: Standing) -> None:
+        self._schema, self._standing = schema, standing
         self._synonyms, self._conditions = Synonyms(schema.synonyms), conditions_of(schema.where)
         self._published = {key: key for key in ALWAYS_PUBLISHED} | schema.data
         columns = [
@@ -36,6 +47,7 @@ class PutReader:
             *self._published.values(),
             *schema.facets.values(),
             *schema.scope_columns,
+            *schema.gives,
         ]
         known = [*TERM_ROLES, "scopes", "data", *self._published, *schema.facets, *self._conditions, *columns]
         self._known = {_key(name) for column in known for name in (column, column.partition(".")[0])}
@@ -59,25 +71,70 @@ class PutReader:
         self.left_out.update(unused)
         texts, kind = cells.texts_in(_text(role["text"])), self._kind(row)
         row_id = self._id(role["id"], texts, kind)
-        says_anything = texts or any(_text(_first(row, column)).strip() for column in self._conditions)
-        if says_anything and not self._is_wanted(row):
-            return Change(row_id)
+        known = self._standing.rows_of(row_id)
+        language = self._language(role["language"], known)
+        target = Change(row_id, language=language_code(language or ""))
+        is_deleted = self._is_unwanted(row) and (texts or self._has_a_condition(row))
+        if is_deleted and _name_of(role["id"]):
+            return target
         if not texts:
             raise BadCellError(f"it has no text; give one as {self.columns_of('text')[0]!r}")
-        change = Change(
-            row_id,
-            [self._name(text, _count(role["count"], weight), role["aliases"]) for text, weight in texts],
-            row_id="" if [identity(text) for text, _ in texts] == [row_id] else row_id,
-            data=self._data(row, kind),
-            facets=self._facets(row, kind),
-            scopes=self._scopes(row_id, kind, row, [*unused, *_nested_keys(given, self._known)]),
-            locales=tuple(locales_of(_text(role["language"]), _text(role["region"]))),
-        )
+
+        named, _ = split(known, target)
+        is_private = self._standing.may_be_private or any(one.scope for one in named)
+        scope = self._scope(is_private, kind, row, {key: given[key] for key in unused})
+        scopes = tuple(sorted(map(scope_tag, cells.scopes_in(scope)))) if scope else ()
+        # With no id, each scope has a row of its own.
+        target = replace(target, within=None if _name_of(role["id"]) else scopes or ("",))
+        if is_deleted:
+            return target
+        change = self._put(target, self._rows(row, role, kind, language))
+        change = replace(change, scopes=scopes, is_unscoped=scope is None)
         if change.postings > MAX_POSTINGS:
             raise BadCellError(
                 f"its texts, times its locales, times its scopes and facet values, are over {MAX_POSTINGS:,}"
             )
         return change
+
+    def _rows(
+        self, row: Mapping[str, Any], role: Mapping[Role, Any], kind: str, language: str | None
+    ) -> list[Row]:
+        schema = self._schema
+        facets = {name: _text(_first(row, column, name)) for name, column in schema.facets.items()}
+        gives = schema.gives if kind == schema.kind else []
+        return RowReader(schema, kind, list(facets), gives=gives).rows(
+            _text(role["text"]),
+            _count(role["count"]),
+            _name_of(role["id"]),
+            _text(role["aliases"]),
+            "",
+            language,
+            _text(role["region"]),
+            self._data(row, kind),
+            [*facets.values(), *(_text(_first(row, column)) for column in gives)],
+        )
+
+    def _put(self, target: Change, rows: list[Row]) -> Change:
+        return replace(
+            target,
+            names=[name_of(row, self._synonyms) for row in rows if not row.locale],
+            row_id=rows[0].row_id,
+            data=rows[0].data,
+            facets=tuple(sorted(set(rows[0].facets))),
+            locales=tuple(dict.fromkeys(row.locale for row in rows if row.locale)),
+        )
+
+    def _language(self, given: Any, known: Sequence[Row]) -> str | None:
+        """A row that names none means the only one that its id has. None if the collection has no languages."""
+        if given not in (_ABSENT, None):
+            return _text(given)
+        has_languages = "language" in self._schema.columns
+        languages = {one for row in known if row.origin == "listed" for one in languages_of(row, known)}
+        if has_languages and self._standing.may_lack_rows:
+            raise BadCellError("it names no language, and its id may have several; give its language")
+        if len(languages) > 1 and "" not in languages:
+            raise BadCellError(f"its id is in the languages {listed(sorted(languages))}; give its language")
+        return min(languages, default="") or ("" if has_languages else None)
 
     def _kind(self, row: Mapping[str, Any]) -> str:
         """As its source spells it, if the sources name kinds."""
@@ -96,48 +153,54 @@ class PutReader:
             raise BadCellError("it needs an id, or just one text to stand for it")
         return self._schema.qualified(kind, row_id or identity(texts[0][0]))
 
-    def _is_wanted(self, row: Mapping[str, Any]) -> bool:
+    def _is_unwanted(self, row: Mapping[str, Any]) -> bool:
+        """Many programs write null for a field that was never set, so that counts as missing."""
         found = ((_first(row, column), condition) for column, condition in self._conditions.items())
-        return all(value is _ABSENT or condition.holds(as_cell(value)) for value, condition in found)
+        return any(value not in (_ABSENT, None) and not one.holds(as_cell(value)) for value, one in found)
 
-    def _name(self, text: str, count: float, given_aliases: Any) -> Name:
-        aliases = self._synonyms.with_variants(text, cells.aliases_in(_text(given_aliases)))
-        return Name(text, count, aliases, all_words(text, aliases)[1])
+    def _has_a_condition(self, row: Mapping[str, Any]) -> bool:
+        return any(_text(_first(row, column)).strip() for column in self._conditions)
 
     def _data(self, row: Mapping[str, Any], kind: str) -> str:
         found = ((key, _first(row, column, key)) for key, column in self._published.items())
         data = {key: value for key, value in found if _text(value).strip()}
         if isinstance(row.get("data"), dict) and "data" not in map(_key, self._published.values()):
             data |= row["data"]
-        return cells.sendable(msgspec.json.encode(data | ({KIND: kind} if kind else {})).decode())
+        return msgspec.json.encode(data | ({KIND: kind} if kind else {})).decode()
 
-    def _facets(self, row: Mapping[str, Any], kind: str) -> tuple[str, ...]:
-        found = ((name, _text(_first(row, column, name))) for name, column in self._schema.facets.items())
-        return tuple(sorted({*cells.facets_in(found), *([facet_value(KIND, kind)] if kind else ())}))
-
-    def _scopes(
-        self, row_id: str, kind: str, row: Mapping[str, Any], other_keys: list[str]
-    ) -> tuple[str, ...]:
+    def _scope(
+        self, is_private: bool, kind: str, row: Mapping[str, Any], unused: Mapping[str, Any]
+    ) -> str | None:
+        """Its cell. That is empty if the row says that it is public, and None if it need not say."""
         columns = self.columns_of("scope")
         if any(
             ends_early(row.get(_key(head)), steps) for head, *steps in (one.split(".") for one in columns)
         ):
             raise BadCellError(BAD_SCOPE)
-        # Many programs write null for a field that was never set, so that does not say "public".
         given = [value for column in columns if (value := _first(row, column)) not in (_ABSENT, None)]
         if cell := next(filter(None, map(_name_of, given)), ""):
-            if not (scopes := cells.scopes_in(cell)):
+            if not cells.scopes_in(cell):
                 raise BadCellError(BAD_SCOPE)
-            return tuple(sorted(map(scope_tag, scopes)))
-        if lookalikes := scope_lookalikes(other_keys, ()):
+            return cell
+        if lookalikes := scope_lookalikes([*unused, *_nested_keys(row, self._known)], ()):
             raise BadCellError(
                 f"{lookalikes[0][:40]!r} may say who can see it; name that `scope`, or leave it out"
             )
-        if not given and (kind in self._schema.scoped_kinds or self._is_private(row_id)):
+        is_marked = any(map(_marks_as_private, unused, unused.values()))
+        if not given and (is_private or is_marked or kind in self._schema.scoped_kinds):
             raise BadCellError(f"{_KEEP_PRIVATE}, or an empty text to make it public")
         if kind in self._schema.scoped_kinds and kind not in self._schema.unscoped_kinds:
             raise BadCellError(_KEEP_PRIVATE)
-        return ()
+        return "" if given else None
+
+
+def name_of(row: Row, synonyms: Synonyms) -> Name:
+    aliases = synonyms.with_variants(row.text, row.aliases)
+    return Name(row.text, float(row.count_), aliases, all_words(row.text, aliases)[1])
+
+
+def _marks_as_private(key: str, value: Any) -> bool:
+    return bool(values := open_values(key)) and _text(value).strip().lower() not in values
 
 
 def _key(name: str) -> str:
@@ -175,9 +238,11 @@ def _name_of(value: Any) -> str:
     return _text(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
 
 
-def _count(given: Any, weight: int | None) -> float:
+def _count(given: Any) -> float | None:
+    if not _text(given).strip():
+        return None
     try:
-        count = float(_text(given).strip() or (1 if weight is None else weight))
+        count = float(_text(given))
     except ValueError:
         raise BadCellError(BAD_COUNT) from None
     if not (isfinite(count) and count >= 0):

@@ -14,7 +14,7 @@ MAX_RARE = 300_000  # the latest
 class Authors(BaseModel):
     """Texts and erased people are named by hashes."""
 
-    erased: dict[str, float] = {}  # each with the time up to which their messages are left out
+    erased: dict[str, float] = {}  # as release 0.1.0 stored them. See erasures.py.
     rare: dict[str, list[str]] = {}  # the authors and channels of what too few have said in updates
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.stores.activity import trends_id
 from engine.stores.authors import AuthorStore
+from engine.stores.erasures import read_erasures
 from engine.stores.events import EventStore
 from engine.stores.journal import Journal
 from engine.stores.rules import RuleBook, rules_id
@@ -25,6 +26,7 @@ def drop(versions: Versions) -> Dropped:
     """Delete all that the engine holds of a collection. If it is interrupted, it can be run again."""
     state, name, store = versions.state, versions.collection, EventStore(versions.engine)
     with versions.build_lock():
+        read_erasures(versions.engine)  # Reading stores those that only this collection knows.
         rules = len(RuleBook(state, name).read())
         deleted = versions.delete_all()
         if events := store.drop(name):

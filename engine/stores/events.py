@@ -20,7 +20,7 @@ from engine.refusals import EngineError
 from engine.scroll import PAGE, scroll
 from engine.stores.retention import Retention
 from engine.stores.state import State
-from mappings.events import FIELDS, FORMAT, events_index
+from mappings.events import FIELDS, FORMAT, events_index, events_meta
 
 HISTORY_EVENTS = 200
 _KEY_SECONDS = 60
@@ -130,16 +130,26 @@ class EventStore:
         return reply
 
     def _key(self, *, create: bool) -> str:
-        """Every node must hash alike, so a generated key is kept in the engine, and read again now and then."""
+        """Every node must hash alike, so a generated key is kept in the engine, and read again now and then.
+
+        The events index has a copy, so that their users can still be erased if the state index is lost.
+        """
         if given := self._engine.settings.user_key:
             return given.get_secret_value()
         if time.monotonic() > self._key_expires:
+            mappings = self._request(
+                "GET", f"/{self._alias}/_mapping?filter_path=*.mappings._meta", allow=[404]
+            )
+            copy = next((one["mappings"]["_meta"].get("user_key") for one in (mappings or {}).values()), None)
             while not (stored := self._state.read("user-key")):
                 if not create:
-                    return self._generated_key
-                # If the engine lost the key, the same one is put back, so that users keep their events.
-                self._state.write("user-key", {"key": self._generated_key or secrets.token_hex(32)}, None)
+                    return copy or self._generated_key
+                self._state.write(
+                    "user-key", {"key": copy or self._generated_key or secrets.token_hex(32)}, None
+                )
             self._generated_key, self._key_expires = stored.body["key"], time.monotonic() + _KEY_SECONDS
+            if create and mappings and not copy:
+                self._request("PUT", f"/{self._alias}/_mapping", {"_meta": events_meta(self._generated_key)})
         return self._generated_key
 
     def _of(self, users: Sequence[str]) -> Filter:

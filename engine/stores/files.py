@@ -29,13 +29,26 @@ def upload(engine: Engine, index: str, path: Path) -> StoredFile:
 
 def download(engine: Engine, index: str, stored: StoredFile, path: Path, pace: Pace) -> None:
     """Write `path` whole and checked, or not at all."""
+    names = (f"{path.name}.{number}" for number in range(stored.chunks))
+    assemble(
+        (engine.request("GET", f"/{index}/_doc/{name}")["_source"] for name in names),
+        index,
+        stored,
+        path,
+        pace,
+    )
+
+
+def assemble(
+    documents: Iterable[dict[str, str]], origin: str, stored: StoredFile, path: Path, pace: Pace
+) -> None:
+    """The same from its chunks' documents."""
     partial = path.with_suffix(".partial")
 
     def written() -> Iterator[bytes]:
         with partial.open("wb") as file:
-            for number in range(stored.chunks):
-                doc = engine.request("GET", f"/{index}/_doc/{path.name}.{number}")
-                file.write(chunk := zlib.decompress(b64decode(doc["_source"]["chunk"])))
+            for document in documents:
+                file.write(chunk := zlib.decompress(b64decode(document["chunk"])))
                 # Left to itself, the kernel writes in bursts that stall the keystrokes.
                 os.fsync(file.fileno())
                 yield chunk
@@ -45,7 +58,7 @@ def download(engine: Engine, index: str, stored: StoredFile, path: Path, pace: P
             raise ValueError(f"expected SHA-256 {stored.sha256}, found {found}")
         partial.replace(path)
     except (ValueError, zlib.error) as error:
-        raise ForetypeError(f"The {path.name} of {index} is damaged: {error}. Build again.") from None
+        raise ForetypeError(f"The {path.name} of {origin} is damaged: {error}. Build again.") from None
     finally:
         partial.unlink(missing_ok=True)
 

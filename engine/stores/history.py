@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from core.experiments import Experiment
+from core.index.manifest import Manifest
 
 KEEP = 3
 
@@ -24,6 +25,11 @@ class History(BaseModel):
     held: bool = False  # set by a rollback, and cleared by the next promotion
     experiment: Experiment | None = None  # Any promotion or rollback ends it.
     guarded: Guarded = Guarded()  # of the live version, so that the gate knows even if that is deleted
+    # When the latest version was drafted. With a newer version, the state index must have been lost or rewound.
+    last_draft: float = 0.0
+
+    def is_behind(self, manifest: Manifest) -> bool:
+        return self.last_draft < manifest.drafted
 
     def promoted(self, version: str, now: float) -> "History":
         trail = [*self.trail, self.live] if self.live else self.trail
@@ -49,6 +55,7 @@ class History(BaseModel):
             held=self.held,
             experiment=trial and trial.model_copy(update={"version": renamed(trial.version)}),
             guarded=self.guarded,
+            last_draft=self.last_draft,
         )
 
     def following(self, live: str | None, existing: set[str], now: float) -> "History":
@@ -84,4 +91,8 @@ class History(BaseModel):
             superseded={other: at for other, at in self.superseded.items() if other != version},
             held=held,
             guarded=self.guarded,
+            last_draft=self.last_draft,
         )
+
+
+LOST = History(last_draft=-1)  # for a collection that has had a live version, and has no history

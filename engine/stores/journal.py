@@ -21,6 +21,7 @@ from core.changes import (
     parse_changes,
 )
 from core.errors import ForetypeError
+from core.ledger.ledger import Ledger
 from engine.stores.state import State, Stored
 
 _PAGE = 500
@@ -40,6 +41,7 @@ class Journal:
     def __init__(self, state: State, collection: str) -> None:
         self._state, self._collection, self._head_id = state, collection, head_id(collection)
         self._pruned_id = f"{self._head_id}.pruned"
+        self._withdrawn_id = f"{self._head_id}.withdrawn"
 
     def head(self, since: Position | None = None) -> Position:
         """If the engine has lost the journal, the version still knows how far it had got."""
@@ -61,18 +63,21 @@ class Journal:
         """When this returns, they are stored. Changes that have a time keep it."""
         stored = self._state.read(self._head_id)
         before = later_of(_position(stored), since)
-        distinct = list({change.id: change for change in changes}.values())
+        distinct = list(
+            {(one.key, one.language, one.within, one.edited, one.at): one for one in changes}.values()
+        )
         while distinct:
             at = max(self._state.now(), before.at + 0.001)
             payload = msgspec.json.encode([replace(change, at=change.at or at) for change in distinct])
             position = Position(
                 batches=before.batches + 1,
                 changes=before.changes + len(distinct),
-                private=before.private + sum(bool(change.scopes) for change in distinct),
+                private=before.private + sum(bool(change.names and change.scopes) for change in distinct),
                 size=before.size + sum(change.footprint for change in distinct),
                 at=at,
             )
-            if any(change.names for change in distinct):  # A delete may be urgent, and takes little memory.
+            # A delete may be urgent, and takes little memory. A change with a time was accepted before.
+            if any(change.names and not change.at for change in distinct):
                 self.require_room(position, since)
             body = {"position": position.model_dump(), "after": before.at, "changes": payload.decode()}
             if self._state.write(self._id(position.batches), body, None, index_exists=bool(stored)):
@@ -82,7 +87,7 @@ class Journal:
 
     def append_all(self, changes: Sequence[Change], since: Position) -> None:
         """In as many batches as they need. Unless all of them fit, none is stored."""
-        if any(change.names for change in changes):
+        if any(change.names and not change.at for change in changes):
             head, size = self.head(since), sum(change.footprint for change in changes)
             self.require_room(Position(changes=head.changes + len(changes), size=head.size + size), since)
         batch: list[Change] = []
@@ -105,18 +110,31 @@ class Journal:
     def pruned(self) -> Position:
         return _position(self._state.read(self._pruned_id))
 
+    def withdrawn(self) -> list[Change]:
+        """The withdrawals and the private puts of the batches that were pruned."""
+        stored = self._state.read(self._withdrawn_id)
+        return parse_changes(stored.body["changes"]) if stored else []
+
     def prune(self, through: Position) -> None:
         """Delete the batches that every kept version holds already."""
-        if numbers := range(self.pruned().batches + 1, through.batches + 1):
-            for start in range(0, len(numbers), _PAGE):
-                self._state.delete_all([self._id(number) for number in numbers[start : start + _PAGE]])
+        if numbers := range((pruned := self.pruned()).batches + 1, through.batches + 1):
+            known = self.withdrawn()
+            ledger = Ledger([*known, *self.waiting(pruned, through)])
+            if (
+                kept := [one for one in ledger if not one.names or (one.scopes and not one.is_derived)]
+            ) != known:
+                self._state.put(self._withdrawn_id, {"changes": msgspec.json.encode(kept).decode()})
+            self._delete(numbers)
             self._state.put(self._pruned_id, {"position": through.model_dump()})
 
     def delete_all(self) -> None:
-        if (head := self.head()).batches:
-            self.prune(Position(batches=head.batches + 1))  # A writer may have died before it moved the head.
-        for name in (self._head_id, self._pruned_id):
-            self._state.delete(name)
+        # A writer may have died before it moved the head.
+        self._delete(range(self.pruned().batches + 1, self.head().batches + 2))
+        self._state.delete_all([self._head_id, self._pruned_id, self._withdrawn_id])
+
+    def _delete(self, numbers: range) -> None:
+        for start in range(0, len(numbers), _PAGE):
+            self._state.delete_all([self._id(number) for number in numbers[start : start + _PAGE]])
 
     def _advance(self, stored: Stored | None, position: Position) -> None:
         while _position(stored).batches < position.batches:

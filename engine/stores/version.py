@@ -1,17 +1,19 @@
 """One version of a collection, and the entries in its index."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from decimal import Decimal
+from typing import Any
 
-from core.changes import Change, newest
-from core.index.entries import Entry, parse_entry
+from core.errors import ForetypeError
+from core.index.entries import parse_entry
 from core.index.manifest import Manifest
+from core.rows.row import Row
 from engine.client import Engine
 from engine.scroll import hits
 from engine.stores.history import History
-from engine.stores.journal import Journal
-from engine.stores.state import State
+
+_RANK_STEP = Decimal("1e-18")  # too small to change a popularity, yet it keeps equal ones in their order
 
 
 @dataclass(frozen=True)
@@ -42,40 +44,27 @@ class Version:
         return "staged" if all(check.passed for check in self.manifest.checks) else "refused"
 
 
-class StoredEntry(NamedTuple):
-    """An entry, with the place that it has in its version."""
-
-    entry: Entry
-    locale: str
-    scopes: list[str]  # their tags; a public entry has none
-    counted: bool  # True if it comes from what people in that scope wrote, and is in no list
-
-
-def stored_entries(engine: Engine, version: Version) -> Iterator[StoredEntry]:
+def stored_rows(engine: Engine, version: Version) -> Iterator[Row]:
     """In no particular order."""
-    for hit in hits(engine, version.index, fields=["entry", "prefix", "private_prefix", "counted"]):
-        if "entry" in (document := hit.get("_source", {})):
-            yield stored_entry(document)
+    found = hits(engine, version.index, fields=["entry", "prefix", "private_prefix", "counted"])
+    return rows_in((hit.get("_source", {}) for hit in found), version.manifest)
 
 
-def waiting_changes(engine: Engine, version: Version) -> dict[str, Change]:
-    return newest(Journal(State(engine), version.collection).waiting(version.manifest.position))
-
-
-def served_entries(engine: Engine, version: Version, waiting: Mapping[str, Change]) -> Iterator[StoredEntry]:
-    """The entries that nodes would serve of it, without their copies in locales."""
-    yield from (
-        one for one in stored_entries(engine, version) if not one.locale and one.entry.id not in waiting
-    )
-    for change in waiting.values():
-        yield from (StoredEntry(entry, "", list(change.scopes), False) for entry in change.entries())
-
-
-def stored_entry(document: dict[str, Any]) -> StoredEntry:
-    completion = document.get("prefix") or document["private_prefix"]
-    return StoredEntry(
-        parse_entry(document["entry"]),
-        locale=completion["input"][0].partition("|")[0],
-        scopes=completion["contexts"]["scope"] if "contexts" in completion else [],
-        counted=document.get("counted", False),
-    )
+def rows_in(documents: Iterable[dict[str, Any]], manifest: Manifest) -> Iterator[Row]:
+    """A document is an entry in one locale, or else a chunk of a file."""
+    expected, found = manifest.public.entries + manifest.private.entries, 0
+    written_at = manifest.rows_written_at
+    for document in (one for one in documents if "entry" in one):
+        found += 1
+        entry, completion = (
+            parse_entry(document["entry"]),
+            document.get("prefix") or document["private_prefix"],
+        )
+        row = Row.of(
+            entry, completion["input"][0].partition("|")[0], document.get("counted", False), written_at
+        )
+        count = Decimal(row.count_) * (1 - entry.rank * _RANK_STEP)
+        for scope in completion["contexts"]["scope"] if "contexts" in completion else [""]:
+            yield row._replace(count_=count, scope=scope)
+    if found != expected:
+        raise ForetypeError(f"A version holds {found:,} entries of {expected:,}. Build it again.")

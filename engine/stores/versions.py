@@ -16,7 +16,7 @@ from core.settings import NAME
 from engine import indices
 from engine.client import Engine
 from engine.stores.builds import note_ending
-from engine.stores.history import KEEP, Guarded, History
+from engine.stores.history import KEEP, LOST, Guarded, History
 from engine.stores.journal import Journal
 from engine.stores.lock import LEASE_SECONDS, Lock
 from engine.stores.rules import rules_id
@@ -62,6 +62,16 @@ class WideningError(RefusedError):
     """A promotion or rollback would show private rows to more people."""
 
 
+class MissingStateError(ForetypeError):
+    """Without the state index, blocked, deleted and private rows could be shown."""
+
+    def __init__(self, collection: str) -> None:
+        super().__init__(
+            f"The state index was lost or rewound, so blocks and changes of {collection} may be missing. "
+            f"Run `foretype recover -c {collection}` on a node that has served it."
+        )
+
+
 class Versions:
     """The versions of one collection, whatever their formats."""
 
@@ -102,6 +112,11 @@ class Versions:
         name = self.history().live
         return self.find(name) if name else None
 
+    def best_informed(self) -> Version | None:
+        """The one to take the collection's changes from. If the live one is gone, another has most of them."""
+        finished = (version for version in self.all() if version.manifest.finished)
+        return self.last_live() or max(finished, key=lambda one: one.manifest.position.at, default=None)
+
     def find(self, name: str) -> Version | None:
         return next((one for one in self.all() if one.name == name and one.manifest.finished), None)
 
@@ -121,10 +136,28 @@ class Versions:
         stored = self.state.read(history_id(self.collection))
         versions = self.all()
         live = next((version.name for version in reversed(versions) if version.live), None)
-        history = History.model_validate(stored.body if stored else {})
+        was_stored = live or any(
+            version.manifest.drafted for version in versions if version.manifest.finished
+        )
+        history = History.model_validate(stored.body if stored else LOST.model_dump() if was_stored else {})
         if serving := next((one.manifest for one in versions if one.name == (live or history.live)), None):
             history.guarded = _guarded(serving)
         return history.following(live, {version.name for version in versions}, self.state.now())
+
+    def lacks_state(self) -> bool:
+        """Whether the state index is older than a version, and so may lack blocks, changes and erasures."""
+        history = self.history()
+        return any(history.is_behind(version.manifest) for version in self.all() if version.manifest.finished)
+
+    def require_state(self) -> None:
+        if self.lacks_state():
+            raise MissingStateError(self.collection)
+
+    def declare_intact(self, until: float = 0.0) -> None:
+        """Say that the state index holds all that there is to know, for the versions that were drafted so far."""
+        with self._alias_lock():
+            last_draft = max([until, *(version.manifest.drafted for version in self.all())])
+            self._remember(self.history().model_copy(update={"last_draft": last_draft}))
 
     def build_lock(self) -> Lock:
         return Lock(self.state, f"build.{self.collection}")
@@ -141,9 +174,11 @@ class Versions:
         for version in self.all():
             if not version.manifest.finished and not version.live:
                 self.delete(version)
-        now = datetime.fromtimestamp(self.state.now(), UTC)
+        now = datetime.fromtimestamp(drafted := self.state.now(), UTC)
+        if not self.lacks_state():
+            self.declare_intact(drafted)
         name = name or f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-        draft = Version(name, f"{self._alias}.{name}", Manifest(created=now))
+        draft = Version(name, f"{self._alias}.{name}", Manifest(created=now, drafted=drafted))
         if self.engine.request("GET", f"/{draft.index}/_alias", allow=[404]):
             raise ForetypeError(f"The engine already has an index named {draft.index}.")
         try:
@@ -188,6 +223,7 @@ class Versions:
 
     def start_experiment(self, name: str, share: int, *, force: bool = False) -> None:
         with self._alias_lock():
+            self.require_state()
             history, live = self.history(), self.get()
             if history.experiment:
                 raise ForetypeError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dulwich.ignore import IgnoreFilterManager
 
 from indexer.code import git
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 MAX_FILE_BYTES = 1 << 20
 SECONDARY = 0.05  # how much tests, vendored and generated code weigh, as users and as suggestions

@@ -16,7 +16,7 @@ from indexer.code import ctags, git
 from indexer.code.files import File, files_in
 from indexer.code.symbols import Parsed, language_of, parse
 from indexer.formats import inputs
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 # Pygments' modules for what has no definitions.
 _NOT_CODE = ("configs", "css", "data", "diff", "html", "make", "markup", "special", "templates", "textfmts")
@@ -34,7 +34,7 @@ class Repository(NamedTuple):
     @classmethod
     def of(cls, folder: Path, name: str, url_template: str, scopes: Iterable[str]) -> "Repository":
         commit = git.head_of(folder) if "{commit}" in url_template else ""
-        return cls(name, url_template, commit, tuple(scopes), hashlib.sha256(bytes(folder)).hexdigest()[:20])
+        return cls(name, url_template, commit, tuple(scopes), folder_tag(folder))
 
 
 class SourceFile(NamedTuple):
@@ -88,6 +88,17 @@ def source_files(
         for file in files_in(root, others, tally):
             repository = repository_in(file.repository)
             yield SourceFile(repository, file, tags.get(file.repository / file.path, []) if tags else [])
+
+
+def given_name(source: Source, folder: Path) -> str:
+    """`--repo` names the source's own folder, and not the repositories below that."""
+    if source.repo and len(folders := folders_of(source)) > 1:
+        raise ForetypeError(f"--repo names one repository, and {len(folders)} folders are given.")
+    return clean(source.repo) if source.repo and folder in folders_of(source) else ""
+
+
+def folder_tag(folder: Path) -> str:
+    return hashlib.sha256(bytes(folder)).hexdigest()[:20]
 
 
 def possible_names(folder: Path) -> list[str]:

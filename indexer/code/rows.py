@@ -10,22 +10,26 @@ from urllib.parse import quote
 
 import msgspec
 
-from core.index.entries import DERIVED
+from core.errors import ForetypeError
+from core.index.entries import file_id
 from core.index.names import facet_value, scope_tag
 from core.rows.cells import MAX_TEXT_CHARS
+from core.rows.row import Row
 from core.rows.schema import KnownRepository
 from core.sources import Source
 from core.text.folding import clean
 from indexer.code.repositories import (
     Repository,
     SourceFile,
+    folder_tag,
     folders_of,
+    given_name,
     note_languages_without_symbols,
     possible_names,
     source_files,
 )
 from indexer.code.weights import Corpus, ParsedFile
-from indexer.rows import Row, Tally
+from indexer.tally import Tally
 
 CODE_FACETS = {"kind": "kind", "repo": "repo", "lang": "lang"}
 DIGEST = "DIGEST:"  # a reserved facet, by which an update tells that a file is as it was
@@ -34,22 +38,28 @@ FOLDER = "FOLDER:"  # another, by which it tells that a folder is the one that a
 _FILE_SHARE = 0.2  # of the weight of a file's heaviest definition
 
 
-def read_code(sources: list[Source], tally: Tally) -> Iterator[Row]:
+def read_code(sources: list[Source], known: dict[str, KnownRepository], tally: Tally) -> Iterator[Row]:
+    """`known` gains each repository that is read."""
     # A folder that is named itself keeps its own scope, even inside another that is named.
     roots = {folder for source in sources for folder in folders_of(source)}
     languages, with_symbols, names = Counter[str](), set[str](), dict[Path, str]()
 
     def repository_in(source: Source, folder: Path) -> Repository:
         taken = set(names.values())
+        given = given_name(source, folder)
+        if given in taken and names.get(folder) != given:
+            raise ForetypeError(
+                f"Two folders are both the repository {given}. Give one of them another name."
+            )
         name = names.setdefault(
-            folder, next((one for one in possible_names(folder) if one not in taken), str(folder))
+            folder, given or next((one for one in possible_names(folder) if one not in taken), str(folder))
         )
         inner = sorted(
             str(root.relative_to(folder)) for root in roots - {folder} if root.is_relative_to(folder)
         )
         scopes, template = sorted(map(scope_tag, source.scope)), source.url_template
-        tally.schema.repositories[name] = KnownRepository(
-            scopes=scopes, url_template=template, left_out=inner
+        known[name] = KnownRepository(
+            scopes=scopes, url_template=template, folder=folder_tag(folder), left_out=inner
         )
         return Repository.of(folder, name, template, scopes)
 
@@ -70,10 +80,6 @@ def read_code(sources: list[Source], tally: Tally) -> Iterator[Row]:
 
 def parsed(file: SourceFile) -> ParsedFile:
     return ParsedFile(file.repository, file.file.path, file.file.standing, file.digest, file.parsed())
-
-
-def id_of(repository: str, path: str = "") -> str:
-    return f"{DERIVED}{repository}{DERIVED}{path}"
 
 
 def file_rows(corpus: Corpus, file: ParsedFile) -> Iterator[Row]:
@@ -135,7 +141,7 @@ def _row(
             "commit": repository.commit,
         }
         data["url"] = repository.url_template.format_map(places)
-    row_id = id_of(repository.name, path)
+    row_id = file_id(repository.name, path)
     return Row(
         text,
         round(weight, 6),

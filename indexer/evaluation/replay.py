@@ -11,7 +11,7 @@ from core.errors import ForetypeError
 from core.limits import MAX_QUERY_CHARS
 from core.sources import Source
 from core.text.folding import identity
-from indexer.rows import Tally
+from indexer.context import Reading
 from indexer.sources.searches import SearchLog, text_hash_sql
 from indexer.workspace import Workspace
 
@@ -40,7 +40,7 @@ class Score:
 
 def held_out(workspace: Workspace, source: Source) -> dict[str, float]:
     """How often each query was searched, with one user counted once a day. Large logs are sampled."""
-    log = SearchLog(workspace, Tally())
+    log = SearchLog(Reading(workspace))
     log.add(source)
     log.finish()
     counts: dict[str, float] = defaultdict(float)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from core.errors import ForetypeError
 from indexer.formats.sheet import Sheet
 from indexer.formats.visitors import BETWEEN_HEADERS
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import literal
 
 _QUOTED = r'(?:[^"\\]|\\.)*'

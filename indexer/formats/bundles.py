@@ -15,7 +15,7 @@ from core.sources import Source
 from indexer.formats import inputs
 from indexer.formats.headers import TABLE_SUFFIXES, Header, find_header, first_lines, has_usual_names
 from indexer.formats.workbooks import write_sheets
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 ZIP = b"PK\x03\x04"
 MAX_FILES = 10_000

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from core.errors import ForetypeError
 from indexer.formats.headers import Header
 from indexer.formats.sheet import Sheet
-from indexer.rows import SHOWN_BAD_ROWS, Tally
+from indexer.tally import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace, literal
 
 MAX_COLUMNS = 500

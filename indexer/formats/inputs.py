@@ -3,7 +3,10 @@
 import glob
 import gzip
 import io
+import os
 import shutil
+import stat
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -90,6 +93,12 @@ def suffix(source: str) -> str:
 
 def path_of(source: str) -> Path:
     return _STDIN if source == STANDARD_INPUT else Path(source)
+
+
+def age_of(source: str) -> float:
+    """The seconds since a file was last written. What comes through a pipe is new."""
+    status = os.fstat(0) if source == STANDARD_INPUT else Path(source).stat()
+    return max(time.time() - status.st_mtime, 0) if stat.S_ISREG(status.st_mode) else 0
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 from core.rows.columns import could_hold_count, could_hold_text
 from core.sources import Source
 from indexer.formats.headers import HEAD_LINES, SEPARATORS, split
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 TOTALS = "(?:grand )?totals?|sum|summe|gesamt(?:ergebnis|summe)?|total général|total general"
 # Such as `(not set)`, `(blank)` and Matomo's `Others`.

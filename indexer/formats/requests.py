@@ -8,7 +8,7 @@ from core.rows.columns import could_hold_text, plain, scope_lookalikes
 from core.sources import Source
 from indexer.formats.sheet import Sheet
 from indexer.formats.visitors import BETWEEN_HEADERS, UNCLEAR, Visitors
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import literal
 
 # What servers, proxies and CDNs call each part of a request, in lower case and with no punctuation.

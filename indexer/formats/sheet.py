@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import ForetypeError
 from core.rows.cells import BAD_SCOPE, scopes_in
 from core.rows.conditions import Condition
-from indexer.rows import SHOWN_BAD_ROWS, Tally
+from indexer.tally import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace
 
 _BATCH_BYTES = 2 << 20

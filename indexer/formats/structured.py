@@ -9,7 +9,7 @@ from core.errors import ForetypeError
 from core.rows.paths import ends_early, values_at
 from indexer.formats.delimited import MAX_COLUMNS
 from indexer.formats.sheet import Sheet, numbered
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import Workspace, literal
 
 MAX_JSON_BYTES = 64 << 20  # of one value; an array at the top of a file may be any size

@@ -28,7 +28,7 @@ from indexer.formats.reports import keep_table_of_texts
 from indexer.formats.requests import NESTED_PATHS, holds_requests, searches_in
 from indexer.formats.sheet import Sheet, numbered
 from indexer.formats.structured import read_json, read_json_lines, read_parquet
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import Workspace, literal
 
 _PARTS_OF_A_TIME = ("year", "month", "week", "day", "date", "hour", "time")
@@ -48,7 +48,10 @@ def sheets(
                     _read_documents(workspace, name, documents, copy, source, tally), source, tally
                 )
             else:
+                written_at = workspace.now() - inputs.age_of(name)
                 for sheet in _read_file(workspace, name, copy, source, tally):
+                    if sheet is not None:
+                        sheet.written_at = written_at
                     yield from _lent(sheet, source, tally)
         except (duckdb.InvalidInputException, duckdb.IOException) as error:
             cause = str(error).splitlines()[0].replace(str(copy), name)

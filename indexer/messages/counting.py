@@ -1,23 +1,19 @@
 """From messages to what was said in each scope, and by whom. Private text has no part in anything public."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from core.index.names import AUTHOR, CHANNEL, facet_value, scope_tag
-from core.rows.cells import scopes_in
+from core.index.names import ENOUGH, MESSAGE
 from core.settings import CollectionSettings
 from core.text.folding import clean, identity
-from indexer.messages.message import Message
 from indexer.messages.words import SmallWords
 from indexer.popularity.period import period_of
 from indexer.popularity.steps import DAY
-from indexer.rows import Tally
 from indexer.workspace import Workspace
 
 HALF_LIFE = 90.0
 LASTING = 0.1  # the share of its weight that a mention keeps, however old it is
-MAX_NAME_CHARS = 100
 
 
 class Said(NamedTuple):
@@ -30,30 +26,7 @@ class Said(NamedTuple):
     uses: int
     weight: float
     facets: list[str]  # its authors and channels
-
-
-def load(
-    workspace: Workspace, messages: Iterable[Message], erased: Mapping[str, float], tally: Tally
-) -> None:
-    """Make the table `messages`, with a row for each scope of each. `erased` is as the engine holds it."""
-
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for one in messages:
-            channel = clean(one.channel).lstrip("#")[:MAX_NAME_CHARS]
-            by, where = (
-                one.author and facet_value(AUTHOR, one.author),
-                channel and facet_value(CHANNEL, channel),
-            )
-            if erased and (one.moment or -inf) <= erased.get(scope_tag(by), -inf) > -inf:
-                tally.skipped["by a person who was erased"] += 1
-                continue
-            for scope in scopes_in(one.scope) if one.scope else [""]:
-                yield (*one._replace(scope=scope, channel=channel), by, where)
-
-    lists = dict.fromkeys(("other_names", "files", "links"), "VARCHAR[]")
-    columns = dict.fromkeys((*Message._fields, "author_facet", "channel_facet"), "VARCHAR")
-    workspace.spool("messages", columns | lists | {"moment": "DOUBLE"}, rows())
-    tally.refuse_if_too_bad()
+    moment: float  # of its newest mention
 
 
 def choose_part(workspace: Workspace, settings: CollectionSettings, *, private: bool) -> list[str]:
@@ -72,8 +45,13 @@ def choose_part(workspace: Workspace, settings: CollectionSettings, *, private: 
     return [text for (text,) in workspace.stream("SELECT text FROM recent ORDER BY hash(text) LIMIT 5000")]
 
 
-def all_said(workspace: Workspace, small_words: SmallWords, min_authors: int) -> Iterator[Said]:
-    """What enough authors said in `recent`, and every attachment. Each scope's come together."""
+def all_said(
+    workspace: Workspace, small_words: SmallWords, min_authors: int, threshold: int
+) -> Iterator[Said]:
+    """What `min_authors` said in `recent`, and every attachment. Each scope's come together.
+
+    A channel in which a public phrase has `threshold` authors keeps it public if its other channels close.
+    """
 
     def mentions() -> Iterator[tuple[int, str, str, str]]:
         for number, text, links, files in workspace.stream("SELECT number, text, links, files FROM recent"):
@@ -89,7 +67,7 @@ def all_said(workspace: Workspace, small_words: SmallWords, min_authors: int) ->
             SELECT phrase FROM mentions GROUP BY phrase HAVING count(*) >= {min_authors} OR bool_or(kind = 'file')
         ),
         said AS (
-            SELECT scope, kind, phrase, spelling, author_facet AS who, channel_facet AS place, worth
+            SELECT scope, kind, phrase, spelling, author_facet AS who, channel_facet AS place, worth, moment, id
             FROM mentions SEMI JOIN frequent USING (phrase) JOIN recent USING (number)
         ),
         by_author AS (SELECT scope, kind, phrase, who, count(*) AS uses, max(worth) AS worth FROM said GROUP BY ALL),
@@ -101,8 +79,19 @@ def all_said(workspace: Workspace, small_words: SmallWords, min_authors: int) ->
         ),
         by_spelling AS (SELECT scope, kind, phrase, spelling, count(DISTINCT who) AS people FROM said GROUP BY ALL),
         spelled AS (SELECT scope, kind, phrase, max((people, spelling))[2] AS spelling FROM by_spelling GROUP BY ALL),
-        placed AS (SELECT scope, kind, phrase, list(DISTINCT place) AS channels FROM said GROUP BY ALL)
-        SELECT scope, kind, phrase, spelling, uses, worth, list_sort([one FOR one IN authors || channels IF one <> ''])
+        by_place AS (
+            SELECT scope, kind, phrase, place, max(moment) AS moment,
+                   scope = '' AND place <> '' AND count(DISTINCT nullif(who, '')) >= {threshold} AS is_enough,
+                   list(DISTINCT '{MESSAGE}:' || id) FILTER (kind = 'file' AND id <> '') AS messages
+            FROM said GROUP BY scope, kind, phrase, place
+        ),
+        placed AS (
+            SELECT scope, kind, phrase, coalesce(max(moment), 0) AS moment,
+                   flatten(list([place, if(is_enough, '{ENOUGH}:' || place, '')] || coalesce(messages, []))) AS places
+            FROM by_place GROUP BY ALL
+        )
+        SELECT scope, kind, phrase, spelling, uses, worth,
+               list_sort([one FOR one IN authors || places IF one <> '']), moment
         FROM enough JOIN spelled USING (scope, kind, phrase) JOIN placed USING (scope, kind, phrase) ORDER BY scope
     """)
     return map(Said._make, counted)

@@ -10,8 +10,8 @@ import msgspec
 
 from core.index.names import is_scope
 from core.rows.cells import BAD_SCOPE
-from indexer.messages.message import Message
-from indexer.rows import Tally
+from indexer.messages.message import Message, Notices, message_id
+from indexer.tally import Tally
 
 MAX_LINE_BYTES = 128 << 20
 
@@ -26,9 +26,14 @@ def is_export(start: bytes) -> bool:
     return bool(_FIRST_LINE.match(start))
 
 
-def read_export(source: str, file: IO[bytes], scope: str, tally: Tally) -> Iterator[Message]:
-    """`scope` is for the open channels. A private one has the scope `team/channel`, and a direct message `@user`."""
-    export = _Export(scope, tally)
+def read_export(
+    source: str, file: IO[bytes], scope: str, notices: Notices, tally: Tally
+) -> Iterator[Message]:
+    """`scope` is for the open channels of open teams. Those of a closed one have its name as their scope.
+
+    A private channel has the scope `team/channel`, and a direct message `@user` for each member.
+    """
+    export = _Export(scope, notices, tally)
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
         try:
             record = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf")) if line.strip() else {"type": ""}
@@ -39,28 +44,38 @@ def read_export(source: str, file: IO[bytes], scope: str, tally: Tally) -> Itera
 
 
 class _Export:
-    def __init__(self, scope: str, tally: Tally) -> None:
-        self._scope, self._tally = scope, tally
+    def __init__(self, scope: str, notices: Notices, tally: Tally) -> None:
+        self._scope, self._notices, self._tally = scope, notices, tally
+        self._closed_teams: set[str] = set()
         self._is_open: dict[str, bool] = {}  # for each channel
         self._people: dict[str, dict[str, Any]] = {}
         self._bots: set[str] = set()
 
     def messages(self, kind: str, record: Any) -> Iterator[Message]:
-        if kind == "channel":
-            self._is_open[f"{record['team']}/{record['name']}"] = record.get("type") == "O"
+        if kind == "team" and (record.get("type") == "I" or record.get("allow_open_invite") is False):
+            self._closed_teams.add(record["name"])
+            self._tally.note(
+                "The open channels of a team that needs an invitation have its name as their scope."
+            )
+        elif kind == "channel":
+            self._is_open[key := f"{record['team']}/{record['name']}"] = record.get("type") == "O"
+            if scopes := self._scopes(record["team"], key):
+                self._notices.closed[key] = json.dumps(scopes)
         elif kind == "user":
             self._people[record["username"]] = record
         elif kind == "bot":
             self._bots.add(record["username"])
         elif kind == "post":
-            # A channel that no line has named may be private.
             key = f"{record['team']}/{record['channel']}"
-            yield from self._thread(
-                record, str(record["channel"]), key, [] if self._is_open.get(key) else [key]
-            )
+            yield from self._thread(record, str(record["channel"]), key, self._scopes(record["team"], key))
         elif kind == "direct_post":
-            members = [f"@{member}" for member in record["channel_members"]]
-            yield from self._thread(record, "", "", members or [""])
+            members = sorted(f"@{member}" for member in record["channel_members"])
+            yield from self._thread(record, "", " ".join(members), members or [""])
+
+    def _scopes(self, team: str, channel: str) -> list[str]:
+        if not self._is_open.get(channel):  # One that no line has named may be private.
+            return [channel]
+        return [team] if team in self._closed_teams else []
 
     def _thread(self, post: dict[str, Any], channel: str, key: str, scopes: list[str]) -> Iterator[Message]:
         for one in (post, *(post.get("replies") or ())):
@@ -83,4 +98,6 @@ class _Export:
                     key,
                     json.dumps(scopes) if scopes else self._scope,
                     tuple(PurePosixPath(file["path"]).name for file in one.get("attachments") or ()),
+                    id=message_id(key, f"{author} {one['create_at']}"),
+                    edited=float(one.get("edit_at") or 0) // 1000,
                 )

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from typing import NamedTuple
 
 import regex
 from click import unstyle
 
+from core.index.names import AUTHOR, CHANNEL, CONVERSATION, facet_value, scope_tag
 from core.safety.personal import personal_data
-from indexer.rows import Tally
+from core.text.folding import clean
+from indexer.tally import Tally
 
 MAX_MESSAGE_CHARS = 40_000  # Slack's own limit
 MAX_LINK_CHARS = 200
+MAX_NAME_CHARS = 100
 
 _LINK = regex.compile(
     r"""(?:\b\w{2,8}://|\bwww\.|(?<![\w@/.-])(?=[a-z\d.-]{1,100}\.(?:com|org|net|io|dev)/\w))[^\s<>"'`]+"""
@@ -47,6 +51,44 @@ class Message(NamedTuple):
     scope: str
     files: tuple[str, ...] = ()  # the names of its attachments
     links: tuple[str, ...] = ()
+    id: str = ""  # a tag, if its export tells messages apart
+    edited: float = 0.0  # when it got this wording, in whole seconds
+
+
+class Retraction(NamedTuple):
+    """A message was deleted, or lost a wording."""
+
+    earlier: (
+        Message  # as far as the export tells it. Its `edited` is when it ended, or infinite for a deletion.
+    )
+    has_text: bool
+
+
+@dataclass
+class Notices:
+    """What exports say about earlier messages, which other exports may hold."""
+
+    closed: dict[str, str] = field(default_factory=dict)  # the scope of each private channel, by its id
+    retractions: list[Retraction] = field(default_factory=list)
+
+
+def message_id(channel_id: str, within_it: str) -> str:
+    return scope_tag(f"{channel_id}\n{within_it}")
+
+
+def author_facet(message: Message) -> str:
+    return message.author and facet_value(AUTHOR, message.author)
+
+
+def channel_name(message: Message) -> str:
+    return clean(message.channel).lstrip("#")[:MAX_NAME_CHARS]
+
+
+def place_facet(message: Message) -> str:
+    """For its channel, or else its conversation."""
+    if name := channel_name(message):
+        return facet_value(CHANNEL, name)
+    return message.channel_id and f"{CONVERSATION}:{scope_tag(message.channel_id)}"
 
 
 def publishable(messages: Iterator[Message], tally: Tally) -> Iterator[Message]:

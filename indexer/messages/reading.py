@@ -8,45 +8,49 @@ from operator import attrgetter
 import msgspec
 
 from core.index.entries import DERIVED
-from core.index.names import AUTHOR, facet_value, scope_tag
+from core.index.names import AUTHOR, facet_value
+from core.rows.row import Row
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
 from core.sources import Source
 from core.text.folding import clean, identity
-from indexer.messages import counting
-from indexer.messages.counting import MAX_NAME_CHARS, Said
-from indexer.messages.message import publishable
+from indexer.context import Reading
+from indexer.messages import counting, loading
+from indexer.messages.counting import Said
+from indexer.messages.message import MAX_NAME_CHARS
 from indexer.messages.phrases import chosen
-from indexer.messages.sources import messages_of
 from indexer.messages.words import SmallWords
-from indexer.rows import Row, Tally
+from indexer.tally import Tally
 from indexer.workspace import Workspace
 
 _SCHEME = re.compile(r"^(?:\w+://)?(?:www\.)?")
 
 
-def read_messages(
-    workspace: Workspace, sources: list[Source], settings: CollectionSettings, tally: Tally
-) -> Iterator[Row]:
+def read_messages(reading: Reading, sources: list[Source]) -> Iterator[Row]:
+    """Their scopes are tags."""
+    workspace, settings = reading.workspace, reading.collection
     is_open = all(source.public for source in sources)
-    for sample, said in said_in(workspace, sources, settings, tally, settings.min_users):
+    loading.load(reading, sources)
+    closings = (change for change in reading.ledger.wide() if change.subject == "channel")
+    loading.close_channels(workspace, loading.still_closed(workspace, closings))
+    for sample, said in said_in(workspace, settings, settings.min_users):
         rows = chain(
             name_rows(workspace),
             (row_of(one) for one in said if may_publish(one, settings.min_users, is_open)),
         )
-        yield from screened(rows, Screen(settings, sample, tally.vouched), tally, is_open=is_open)
+        yield from screened(rows, Screen(settings, sample, reading.vouched), reading.tally, is_open=is_open)
 
 
 def said_in(
-    workspace: Workspace, sources: list[Source], settings: CollectionSettings, tally: Tally, min_authors: int
+    workspace: Workspace, settings: CollectionSettings, min_authors: int
 ) -> Iterator[tuple[list[str], Iterator[Said]]]:
     """For the public messages and then the private ones: a sample of their texts, and what is worth suggesting."""
-    messages = (message for source in sources for message in messages_of(workspace, source, tally))
-    counting.load(workspace, publishable(messages, tally), tally.erased, tally)
     for private in (False, True):
         if sample := counting.choose_part(workspace, settings, private=private):
             small_words = SmallWords(sample)
-            said = counting.all_said(workspace, small_words, 1 if private else min_authors)
+            said = counting.all_said(
+                workspace, small_words, 1 if private else min_authors, settings.min_users
+            )
             yield (
                 sample,
                 (one for _, some in groupby(said, attrgetter("scope")) for one in chosen(some, small_words)),
@@ -69,19 +73,19 @@ def screened(rows: Iterable[Row], screen: Screen, tally: Tally, *, is_open: bool
 
 def row_of(said: Said) -> Row:
     bare = _SCHEME.sub("", said.text) if said.kind == "link" else said.text
-    row = _row(said.text, said.weight, said.scope, said.kind, said.facets, {})
+    row = _row(said.text, said.weight, said.scope, said.kind, said.facets, {}, said.moment)
     return row._replace(aliases=(bare,)) if bare and bare != said.text else row
 
 
 def name_rows(workspace: Workspace) -> Iterator[Row]:
     """The channels and people of the view `recent`."""
-    weight, operators = "round(sqrt(sum(worth)) / 10, 6)", set()
-    for scope, channel, channel_id, count in workspace.stream(
+    weight, operators = "round(sqrt(sum(worth)) / 10, 6), coalesce(max(moment), 0)", set()
+    for scope, channel, channel_id, count, moment in workspace.stream(
         f"SELECT scope, channel, min(channel_id), {weight} FROM recent WHERE channel <> '' GROUP BY ALL"
     ):
         operators.add((scope, "in:"))
-        yield _row(f"#{channel}", count, scope, "channel", [], {"id": channel_id})
-    for scope, author, facet, given, others, count in workspace.stream(f"""
+        yield _row(f"#{channel}", count, scope, "channel", [], {"id": channel_id}, moment)
+    for scope, author, facet, given, others, count, moment in workspace.stream(f"""
         SELECT scope, author, author_facet, name, max(other_names), {weight} FROM recent
         WHERE length(name) BETWEEN 1 AND {MAX_NAME_CHARS} GROUP BY ALL
     """):
@@ -90,20 +94,23 @@ def name_rows(workspace: Workspace) -> Iterator[Row]:
             aliases = {
                 f"@{other}" for one in others if (other := clean(one[:MAX_NAME_CHARS])) not in ("", name)
             }
-            yield _row(f"@{name}", count, scope, "person", [facet], {"id": author})._replace(
+            yield _row(f"@{name}", count, scope, "person", [facet], {"id": author}, moment)._replace(
                 aliases=tuple(sorted(aliases))
             )
-    yield from (_row(operator, 1, scope, "operator", [], {}) for scope, operator in sorted(operators))
+    yield from (_row(operator, 1, scope, "operator", [], {}, 0) for scope, operator in sorted(operators))
 
 
-def _row(text: str, weight: float, scope: str, kind: str, facets: list[str], more: dict[str, str]) -> Row:
+def _row(
+    text: str, weight: float, scope: str, kind: str, facets: list[str], more: dict[str, str], moment: float
+) -> Row:
     """A private row has an id of its own, so that an update of one scope leaves the others alone."""
     return Row(
         text,
         round(weight, 6),
         "" if kind == "phrase" else msgspec.json.encode({"kind": kind} | more).decode(),
-        scope=scope and msgspec.json.encode([scope]).decode(),
+        scope=scope,
         origin="counted",
         facets=(facet_value("kind", kind), *facets),
-        row_id=scope and f"{DERIVED}{scope_tag(scope)}{DERIVED}{identity(text)}",
+        row_id=scope and f"{DERIVED}{scope}{DERIVED}{identity(text)}",
+        written_at=moment,
     )

@@ -63,6 +63,14 @@ class SmallWords:
                             yield " ".join(clause[start:end])
 
 
+def possible_phrases(text: str) -> Iterator[str]:
+    """All that `phrases_in` may give, whatever the small words are."""
+    for clause in _clauses(text):
+        for start in range(len(clause)):
+            ends = range(start + 1, min(start + MAX_WORDS_WITH_SMALL, len(clause)) + 1)
+            yield from (" ".join(clause[start:end]) for end in ends)
+
+
 def _is_a_phrase(roles: list[str]) -> bool:
     if roles[-1] not in ("", "weak") or (len(roles) > MAX_WORDS and not any(roles)):
         return False

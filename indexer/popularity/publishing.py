@@ -6,21 +6,21 @@ from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 
+from core.rows.row import Origin, Row
 from core.safety.junk import is_junk
 from core.safety.screen import Objection, Screen
 from core.settings import CollectionSettings
 from core.text.folding import fold, identity
 from core.text.languages import Languages
 from core.text.variants import squashed
+from indexer.context import Reading
 from indexer.parallel import in_background
 from indexer.popularity import steps
 from indexer.popularity.aggregators import Aggregator
 from indexer.popularity.duplicates import Duplicates, Leader
 from indexer.popularity.keystrokes import finished_shares
 from indexer.popularity.screening import mark_suspects
-from indexer.rows import Origin, Row, Tally
 from indexer.runs import HEAVIEST, cut_into_runs, run_rows
-from indexer.workspace import Workspace
 
 _MIN_SHARE_FOUND = 0.5
 _LEADERS = "FROM weights JOIN texts USING (id) WHERE ranking = 0 ORDER BY weight DESC, name"
@@ -29,12 +29,12 @@ _LEADERS = "FROM weights JOIN texts USING (id) WHERE ranking = 0 ORDER BY weight
 class Publisher:
     """Reads the aggregator's tables `weights` and `texts`. Once it is made, it no longer needs the events."""
 
-    def __init__(
-        self, workspace: Workspace, sql: Aggregator, settings: CollectionSettings, tally: Tally
-    ) -> None:
-        self._workspace, self._sql, self._settings, self._tally = workspace, sql, settings, tally
+    def __init__(self, reading: Reading, sql: Aggregator) -> None:
+        self._workspace, self._sql, self._tally = reading.workspace, sql, reading.tally
+        self._settings = settings = reading.collection
+        self._rules = reading.rules
         sample = [text for (text,) in sql.stream(f"SELECT text {_LEADERS} LIMIT 500")]
-        self._screen, self._language = Screen(settings, sample, tally.vouched), Languages(sample).main()
+        self._screen, self._language = Screen(settings, sample, reading.vouched), Languages(sample).main()
         self._finished_shares, self._only_picked = _finished_shares(sql), _only_picked(sql, settings)
 
     def rows(self, half_life: str) -> Iterator[Row]:
@@ -112,12 +112,12 @@ class Publisher:
         rare = workspace.stream(
             "SELECT id, text FROM spelled SEMI JOIN suspects USING (id) ANTI JOIN texts USING (id)"
         )
-        everything = workspace.stream("SELECT id, text FROM spelled") if self._tally.rules else ()
+        everything = workspace.stream("SELECT id, text FROM spelled") if self._rules else ()
         unfit = chain(
             dropped,
             self._only_picked,
             (query_id for query_id, text in rare if self._objection(text)),
-            (query_id for query_id, text in everything if self._tally.rules.blocks_text(text)),
+            (query_id for query_id, text in everything if self._rules.blocks_text(text)),
         )
         workspace.spool("unfit", {"id": "BIGINT"}, zip(unfit))
         # In a log of every keystroke, a rare text is most likely half-typed.

@@ -4,33 +4,37 @@ import math
 from collections.abc import Iterator
 
 from core.index.names import locales_of
+from core.rows.row import Row
 from core.settings import CollectionSettings
 from core.text.folding import clean, identity
+from indexer.context import Reading
 from indexer.popularity import half_life, steps
 from indexer.popularity.aggregators import Aggregator, aggregator
 from indexer.popularity.period import day_name, period_of
 from indexer.popularity.publishing import Publisher
-from indexer.rows import Row, Tally
-from indexer.sources.searches import key_sql, text_hash_sql
+from indexer.sources.searches import SearchLog, key_sql, text_hash_sql
+from indexer.tally import Tally
 from indexer.workspace import Workspace
 
 _PLAIN = "[a-z0-9]+( [a-z0-9]+)*"  # such a query is its own identity
 
 
-def weigh(workspace: Workspace, settings: CollectionSettings, tally: Tally) -> Iterator[Row]:
+def weigh(reading: Reading, log: SearchLog) -> Iterator[Row]:
+    workspace, settings, tally = reading.workspace, reading.collection, reading.tally
     # Apart, so that nothing about private searches can move a public weight: not even the half-life.
     _place_locales(workspace)
     parts = [private for (private,) in workspace.stream("SELECT DISTINCT private FROM events ORDER BY 1")]
     for private in parts:
         workspace.view("part", f"SELECT rowid AS number, * FROM events WHERE private = {private}")
         _name_queries(workspace, private)
+        log.drop_withdrawn()
         with aggregator(workspace) as sql:
             for name in steps.INPUTS:
                 sql.copy_in(name)
             _count_votes(sql, settings, tally)
             days = half_life.as_sql(_half_life(sql, settings, tally))
             steps.WEIGHTS.run(sql, half_life=days)
-            publisher = Publisher(workspace, sql, settings, tally)
+            publisher = Publisher(reading, sql)
             if private == parts[-1]:  # The runs need its memory.
                 workspace.db.execute("DROP TABLE events")
             yield from publisher.rows(days)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from core.errors import ForetypeError
+from core.rows.row import Count
 from core.sources import Source
 from indexer.formats.sheet import Sheet
-from indexer.rows import Count
 
 MAX_EXPONENT = 300
 

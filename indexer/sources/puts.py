@@ -13,8 +13,8 @@ from core.settings import Settings
 from core.sources import Role, Source
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
-from indexer.rows import SHOWN_BAD_ROWS, Tally
 from indexer.sources.numbers import count_parser
+from indexer.tally import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import open_workspace
 
 

@@ -17,8 +17,8 @@ from core.rows.columns import (
 )
 from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
+from indexer.context import Reading
 from indexer.formats.sheet import Sheet
-from indexer.rows import Tally
 from indexer.workspace import literal
 
 _SAMPLE_ROWS = 10_000
@@ -27,10 +27,11 @@ _SAMPLE_ROWS = 10_000
 class RoleFinder:
     """Finds the roles in one source's files, and notes them for the summary and the gate."""
 
-    def __init__(self, source: Source, wanted: Sequence[Role], tally: Tally) -> None:
-        self._source, self._wanted, self._tally = source, wanted, tally
+    def __init__(self, source: Source, wanted: Sequence[Role], reading: Reading) -> None:
+        self._source, self._wanted, self._tally = source, wanted, reading.tally
+        self._roles, self._scope_columns = reading.facts.roles, reading.scope_columns
         self._name = f"{source.kind} {', '.join(Path(path).name for path in source.paths[:10])}"
-        if self._name in tally.roles:  # Another source reads the same files.
+        if self._name in self._roles:  # Another source reads the same files.
             self._name += f" ({source.columns.get('text', 'text')})"
         self._files: dict[bool, str] = {}  # one with a scope column, and one without
 
@@ -76,7 +77,7 @@ class RoleFinder:
         _refuse_unscoped_private_rows(sheet, column, used)
         if self._source.scope:  # Then no row is public.
             return
-        earlier = self._tally.scope_columns.setdefault(sheet.source, column)
+        earlier = self._scope_columns.setdefault(sheet.source, column)
         if bool(earlier) != bool(column):
             raise ForetypeError(
                 f"{sheet.source}: one source takes its scopes from {earlier or column!r}, and another has none. "
@@ -106,10 +107,8 @@ class RoleFinder:
             shares["scope"] = 1.0
         shares |= {f"--facet {facet_name(column)}": 1.0 for column in self._source.facets}
         shares |= {f"--where {column.casefold()}": 1.0 for column in conditions_of(self._source.where)}
-        before = self._tally.roles.get(self._name, shares)
-        self._tally.roles[self._name] = {
-            role: max(before[role], shares[role]) for role in shares if role in before
-        }
+        before = self._roles.get(self._name, shares)
+        self._roles[self._name] = {role: max(before[role], shares[role]) for role in shares if role in before}
 
     def _summarize(
         self, sheet: Sheet, roles: dict[Role, str], published: Sequence[str] | None, facets: Sequence[str]
@@ -122,14 +121,10 @@ class RoleFinder:
         used = {*roles.values(), *(published or ()), *facets, *conditions_of(self._source.where)}
         if unused := [name for name in sheet.cells if name not in used and not name.startswith(" ")]:
             parts.append(f"Left out: {listed(unused)}.")
-        self._note(" ".join(parts))
+        self._tally.note(" ".join(parts))
         skus = [name for name in unused if plain(name) == "sku"]
         if skus and "id" in self._wanted and "id" not in roles:
-            self._note(f"Rows with one text merge. To keep them apart, add --column id={skus[0]}.")
-
-    def _note(self, line: str) -> None:
-        if line not in self._tally.notes:  # A folder's files are mostly alike.
-            self._tally.notes.append(line)
+            self._tally.note(f"Rows with one text merge. To keep them apart, add --column id={skus[0]}.")
 
 
 def _refuse_unscoped_private_rows(sheet: Sheet, scope: str | None, used: Sequence[str]) -> None:

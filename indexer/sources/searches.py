@@ -1,21 +1,25 @@
 """Search logs of any form become rows of the table `events`. Users are hashed as they are read."""
 
 import secrets
+from math import inf
 
 from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
-from core.rows.cells import BAD_COUNT, MAX_TEXT_CHARS, TOO_LONG, UNDECODABLE
+from core.index.names import scope_tag
+from core.ledger.marks import MARK_SQL
+from core.rows.cells import BAD_COUNT, MAX_TEXT_CHARS, TOO_LONG, UNDECODABLE, scopes_in
 from core.rows.columns import listed
 from core.sources import OWN_EVENTS, Role, Source
+from indexer.context import Reading
 from indexer.formats.reports import NO_SEARCH
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
-from indexer.rows import SHOWN_BAD_ROWS, Tally
 from indexer.sources import ubi
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
 from indexer.sources.times import BAD_TIME, seconds_sql
-from indexer.workspace import Workspace, literal
+from indexer.tally import SHOWN_BAD_ROWS, Tally
+from indexer.workspace import literal
 
 _ROLES: tuple[Role, ...] = (
     "text",
@@ -40,9 +44,10 @@ class SearchLog:
     `found` is NULL if the row does not say. `picked` marks a click, and the search that a click submitted.
     """
 
-    def __init__(self, workspace: Workspace, tally: Tally) -> None:
-        self._workspace, self._tally = workspace, tally
-        workspace.db.execute("""
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._workspace, self._tally = reading, reading.workspace, reading.tally
+        self._undated_at = inf  # when the oldest file with no times was written
+        self._workspace.db.execute("""
             CREATE OR REPLACE TABLE events (
                 fault TINYINT, sheet_row BIGINT, private BOOLEAN, spelling BIGINT, who BIGINT, n DOUBLE, locale BIGINT,
                 clicks FLOAT, found BOOLEAN, picked BOOLEAN, search_id BIGINT, moment BIGINT, day INT, turn BIGINT);
@@ -53,14 +58,36 @@ class SearchLog:
 
     def add(self, source: Source, *, private_events: bool = False) -> None:
         unused = "user" if source.aggregated else "count"
-        finder = RoleFinder(source, [role for role in _ROLES if role != unused], self._tally)
+        finder = RoleFinder(source, [role for role in _ROLES if role != unused], self._reading)
         for sheet in sheets(self._workspace, source, self._tally, private_events=private_events):
             ubi.prepare(sheet, source, self._tally)
             if len(sheet):
-                _insert(sheet, finder.find(sheet), source, self._tally)
+                _insert(sheet, roles := finder.find(sheet), source, self._tally)
+                if "time" not in roles:
+                    self._undated_at = min(self._undated_at, sheet.written_at)
 
     def has_private_rows(self) -> bool:
         return bool(self._workspace.row("SELECT bool_or(private) FROM events")[0])
+
+    def drop_withdrawn(self) -> None:
+        """A text that was withdrawn counts only the searches since. It reads the table `spellings`."""
+        workspace = self._workspace
+        if not self._reading.withdrawn_texts:
+            return
+        marks = ((f"{mark:016x}", at) for mark, at in self._reading.withdrawn_texts.items())
+        workspace.spool("withdrawn", {"mark": "VARCHAR", "until": "DOUBLE"}, marks)
+        cells = workspace.stream("SELECT DISTINCT scope FROM spellings")
+        tags = ((cell, scope and scope_tag(scope)) for (cell,) in cells for scope in scopes_in(cell) or [""])
+        workspace.spool("tags", {"scope": "VARCHAR", "tag": "VARCHAR"}, tags)
+        [number] = workspace.row(
+            f"""DELETE FROM events USING (
+                    SELECT spelling, until FROM spellings JOIN tags USING (scope)
+                    JOIN withdrawn ON mark = {MARK_SQL.format(scope="tag", name="name")}
+                ) AS gone WHERE events.spelling = gone.spelling AND if(day IS NULL, ?, moment) <= until""",
+            [self._undated_at],
+        )
+        if number:
+            self._tally.skipped["made before their text was deleted or made private"] += number
 
     def finish(self) -> None:
         clicked = f"SELECT {key_sql('search_id')} FROM clicked_searches WHERE search_id IS NOT NULL"

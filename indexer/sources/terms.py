@@ -1,24 +1,28 @@
 """A list of terms: a text, perhaps a count, an id and aliases, and some columns as `data` and as facets."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from math import isclose
+from pathlib import Path
 from typing import NamedTuple
 
-from core.index.names import facet_name, facet_value, locales_of
-from core.rows import cells
-from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError
+from core.index.names import facet_name
+from core.rows.cells import BAD_COUNT, BadCellError
 from core.rows.columns import TERM_ROLES, find_data, find_named, is_attribute
+from core.rows.reading import RowReader
+from core.rows.row import Row
 from core.rows.schema import KIND
 from core.sources import Role, Source
-from core.text.folding import clean, identity
+from indexer.context import Reading
+from indexer.formats import inputs
 from indexer.formats.reports import TOTALS
 from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
-from indexer.rows import SHOWN_BAD_ROWS, Row, Tally
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
-from indexer.workspace import Workspace, literal
+from indexer.tally import SHOWN_BAD_ROWS, Tally
+from indexer.workspace import literal
 
 _IS_TOTAL = re.compile(f"(?:{TOTALS}):?", re.IGNORECASE).fullmatch
 _OF_THE_ROWS_NAME: tuple[Role, ...] = ("id", "aliases")
@@ -30,102 +34,124 @@ class Columns(NamedTuple):
     roles: dict[Role, str]
     data: dict[str, str]  # by their keys in `data`
     facets: dict[str, str]  # by the facets' names
+    gives: list[str]  # those that other sources read as their texts
+    is_main: bool  # False if its texts only derive from the rows, as a brand does
 
 
-def read_terms(workspace: Workspace, source: Source, tally: Tally) -> Iterator[Row]:
-    finder = RoleFinder(source, TERM_ROLES, tally)
-    for sheet in sheets(workspace, source, tally):
-        columns = _columns(sheet, finder, source, tally)
-        if source.where and tally.unread_puts:  # A row that is now sold out ends the put of its id too.
-            for row_id in _ids(sheet, columns.roles):
-                tally.unread_puts.pop(tally.schema.qualified(source.entry_kind, row_id), None)
+def read_terms(reading: Reading, source: Source) -> Iterator[Row]:
+    finder = RoleFinder(source, TERM_ROLES, reading)
+    for sheet in sheets(reading.workspace, source, reading.tally):
+        columns = _columns(sheet, finder, source, reading)
+        reading.written.append(written_at := min(sheet.written_at, reading.facts.sources_read_at))
+        reader = RowReader(
+            reading.facts.row_schema,
+            source.entry_kind,
+            list(columns.facets),
+            gives=columns.gives,
+            given_by="" if columns.is_main else columns.roles["text"],
+            written_at=written_at,
+        )
+        if source.where and reading.ledger.rows:  # A row that is now sold out ends a put too.
+            yield from _excluded(sheet, columns, reader, source, reading.ledger.rows)
         finder.accept(sheet, columns.roles, list(columns.data.values()), list(columns.facets.values()))
-        yield from _rows(sheet, columns, source, tally)
+        yield from _rows(sheet, columns, reader, source, reading.tally)
 
 
-def _columns(sheet: Sheet, finder: RoleFinder, source: Source, tally: Tally) -> Columns:
+def _columns(sheet: Sheet, finder: RoleFinder, source: Source, reading: Reading) -> Columns:
     header, roles = list(sheet.cells), finder.roles(sheet)
     # A row's id, aliases, url and image are its title's. Its brand must not inherit them.
-    has_other_name = tally.name_columns.get(sheet.source, roles["text"]) != roles["text"]
+    has_other_name = reading.name_columns.get(sheet.source, roles["text"]) != roles["text"]
     is_own_name = not is_attribute(roles["text"], header, has_other_name=has_other_name)
     if is_own_name:
-        tally.name_columns.setdefault(sheet.source, roles["text"])
+        reading.name_columns.setdefault(sheet.source, roles["text"])
     else:
         roles = {
             role: roles[role] for role in roles if role in source.columns or role not in _OF_THE_ROWS_NAME
         }
     facets = {facet_name(name): find_named(sheet.source, header, "--facet ", name) for name in source.facets}
-    columns = Columns(roles, find_data(sheet.source, header, source.data, usual=is_own_name), facets)
+    data, is_main = (
+        find_data(sheet.source, header, source.data, usual=is_own_name),
+        is_own_name and not has_other_name,
+    )
+    gives = _texts_of_others(header, roles["text"], source, reading.collection.sources) if is_main else []
 
-    schema, kind = tally.schema, source.entry_kind
+    schema, kind = reading.facts.row_schema, source.entry_kind
     if is_own_name and not schema.columns:
-        schema.columns, schema.data, schema.where = roles, columns.data, source.where
-        schema.kind = kind
+        schema.columns, schema.data, schema.where = roles, data, source.where
+        schema.kind, schema.gives = kind, gives
     elif kind not in ("", schema.kind, *schema.other_kinds):
         schema.other_kinds.append(kind)
     schema.facets = facets | ({KIND: KIND} if kind else {}) | schema.facets
-    if kind not in (kinds := schema.scoped_kinds if source.scope else schema.unscoped_kinds):
-        kinds.append(kind)
     if "scope" in roles and roles["scope"] not in schema.scope_columns:
         schema.scope_columns.append(roles["scope"])
-    return columns
+    return Columns(roles, data, facets, gives, is_main)
 
 
-def _rows(sheet: Sheet, columns: Columns, source: Source, tally: Tally) -> Iterator[Row]:
-    roles, kind, source_scope = columns.roles, source.entry_kind, source.scope_cell
+def _texts_of_others(header: list[str], own: str, source: Source, sources: list[Source]) -> list[str]:
+    """The columns that other sources read from the same files as their texts."""
+
+    def files_of(one: Source) -> set[Path]:
+        return {Path(name).resolve() for name in inputs.expand(one.paths)}
+
+    others = [one for one in sources if one.kind == "terms" and one is not source and one.columns.get("text")]
+    named = {one.columns["text"].strip().casefold() for one in others if files_of(one) & files_of(source)}
+    return [name for name in header if name.casefold() in named and name != own]
+
+
+def _rows(sheet: Sheet, columns: Columns, reader: RowReader, source: Source, tally: Tally) -> Iterator[Row]:
+    roles, source_scope = columns.roles, source.scope_cell
     parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
     selected = [
         *(_cell_sql(sheet, role, roles) for role in TERM_ROLES),
-        _data_sql(sheet, columns.data, kind),
-        *(sheet.cells[column] for column in columns.facets.values()),
+        _data_sql(sheet, columns.data, source.entry_kind),
+        *(sheet.cells[column] for column in (*columns.facets.values(), *columns.gives)),
     ]
-    of_kind, is_other_kind = (facet_value(KIND, kind),) if kind else (), kind in tally.schema.other_kinds
     faults: dict[str, list[int]] = {}
     rows_above, sum_above = 0, 0.0
-    for row, cell, given, row_id, aliases, scope, language, region, data, *values in sheet.stream(
+    for number, text, given, row_id, aliases, scope, language, region, data, *values in sheet.stream(
         ", ".join(["rowid", *selected])
     ):
         try:
-            if not (texts := cells.texts_in(cell or "")):
-                tally.skipped["blank text"] += 1
-                continue
-            if (count := parse(given)) is None:
-                raise BadCellError(BAD_COUNT)
-            if (scope := scope or source_scope) and not cells.scopes_in(scope):
-                raise BadCellError(BAD_SCOPE)
-            names = cells.aliases_in(aliases) if aliases else ()
-            data, row_id = data and cells.sendable(data), cells.id_in(row_id) if row_id else ""
-            facets = (
-                of_kind + cells.facets_in(zip(columns.facets, values, strict=True)) if values else of_kind
+            count = parse(given)
+            own = count if given or count is None else None
+            rows = reader.rows(
+                text, own, row_id, aliases, scope or source_scope, language, region, data, values
             )
+            if rows and count is None:
+                raise BadCellError(BAD_COUNT)
         except BadCellError as error:
-            faults.setdefault(str(error), []).append(row)
+            faults.setdefault(str(error), []).append(number)
             continue
-        if rows_above > 1 and isclose(count, sum_above) and _IS_TOTAL(texts[0][0]):
+        if not rows or count is None:
+            tally.skipped["blank text"] += 1
+        elif rows_above > 1 and isclose(count, sum_above) and _IS_TOTAL(rows[0].text):
             tally.skipped["a spreadsheet's total"] += 1
-            continue
-        rows_above, sum_above = rows_above + 1, sum_above + float(count)
-        locales = ("", *locales_of(language or "", region or "")) if language or region else ("",)
-        for text, weight in texts:
-            own_id = tally.schema.qualified(kind, row_id or identity(text)) if is_other_kind else row_id
-            own_count = count if weight is None or given else weight
-            for locale in locales:
-                yield Row(text, own_count, data, names, locale, scope, facets=facets, row_id=own_id)
-    for reason, rows in faults.items():
-        tally.add_bad(reason, len(rows), sheet.places(rows[:SHOWN_BAD_ROWS]))
+        else:
+            rows_above, sum_above = rows_above + 1, sum_above + float(count)
+            yield from rows
+    for reason, numbers in faults.items():
+        tally.add_bad(reason, len(numbers), sheet.places(numbers[:SHOWN_BAD_ROWS]))
 
 
-def _ids(sheet: Sheet, roles: Mapping[Role, str]) -> Iterator[str]:
-    sql = f"SELECT {_cell_sql(sheet, 'id', roles)}, {_cell_sql(sheet, 'text', roles)} FROM {sheet.table}"
-    return (row_id or identity(clean(text or "")) for row_id, text in sheet.workspace.stream(sql))
+def _excluded(
+    sheet: Sheet, columns: Columns, reader: RowReader, source: Source, ids: Container[str]
+) -> Iterator[Row]:
+    """A stand-in for each row with one of those ids, whether or not it passes `--where`."""
+    roles: tuple[Role, ...] = ("text", "id", "scope", "language")
+    selected = ", ".join(_cell_sql(sheet, role, columns.roles) for role in roles)
+    no_values = [None] * (len(columns.facets) + len(columns.gives))
+    for text, row_id, scope, language in sheet.stream(selected):
+        with suppress(BadCellError):
+            rows = reader.rows(text, 0, row_id, "", scope or source.scope_cell, language, "", "", no_values)
+            yield from (row._replace(origin="excluded") for row in rows if row.id in ids)
 
 
 def _cell_sql(sheet: Sheet, role: Role, roles: Mapping[Role, str]) -> str:
+    """An empty cell is an empty text. So is one of a missing column, but for a count and a language."""
     if role not in roles:
-        return "NULL"
-    if role == "id":
-        return sheet.id_cell(roles[role])
-    return sheet.key_cell(roles[role]) if role == "scope" else sheet.cells[roles[role]]
+        return "NULL" if role in ("count", "language") else "''"
+    cell = {"id": sheet.id_cell, "scope": sheet.key_cell}.get(role, sheet.cells.__getitem__)(roles[role])
+    return cell if role == "count" else f"coalesce({cell}, '')"
 
 
 def _data_sql(sheet: Sheet, columns: Mapping[str, str], kind: str) -> str:

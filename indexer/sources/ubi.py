@@ -7,7 +7,7 @@ import msgspec
 
 from core.sources import Source
 from indexer.formats.sheet import Sheet
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 SEARCH_ID = " search id"  # with a space, so that no column of the user's can have the name
 

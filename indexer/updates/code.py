@@ -3,19 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from math import exp
 from pathlib import Path
 
 from core.changes import Change
 from core.errors import ForetypeError
-from core.index.entries import Entry
+from core.index.entries import Entry, file_id
 from core.index.names import facet_value, scope_tag
+from core.rows.row import Row
 from core.rows.schema import KnownRepository
 from core.sources import Source
-from indexer.code.repositories import Repository, folders_of, possible_names, source_files
-from indexer.code.rows import DIGEST, FOLDER, file_rows, id_of, parsed, repository_row
+from indexer.code.repositories import (
+    Repository,
+    folder_tag,
+    folders_of,
+    given_name,
+    possible_names,
+    source_files,
+)
+from indexer.code.rows import DIGEST, FOLDER, file_rows, parsed, repository_row
 from indexer.code.weights import Corpus
-from indexer.rows import Row, Tally
+from indexer.tally import Tally
 from indexer.updates.inventory import Inventory
 
 
@@ -25,7 +32,9 @@ def code_changes(inventory: Inventory, source: Source, tally: Tally) -> Iterator
     known, corpus, files = inventory.manifest.row_schema.repositories, Corpus(), Counter[Repository]()
     roots = folders_of(source)
     inner = {
-        root / one for root in roots for one in known.get(_name(inventory, root), KnownRepository()).left_out
+        root / one
+        for root in roots
+        for one in known.get(_name(inventory, source, root), KnownRepository()).left_out
     }
     for file in source_files(source, {*roots, *inner}, partial(_repository, inventory, source), tally):
         files[file.repository] += 1
@@ -40,13 +49,12 @@ def code_changes(inventory: Inventory, source: Source, tally: Tally) -> Iterator
     for repository, number in files.items():
         changed = [one for one in corpus.files if one.repository == repository]
         paths = _paths(inventory, repository.name)
-        _require_the_same(inventory, repository, number - len(changed), len(paths))
         weights = _weights(inventory, repository.name, {one.path for one in changed})
         for one in changed:
             if rows := [_weighed(row, weights) for row in file_rows(corpus, one)]:
                 yield inventory.change_of(rows, repository.scopes)
         yield from (
-            Change(id_of(repository.name, path))
+            Change(file_id(repository.name, path))
             for path in paths
             if (repository.name, path) not in corpus.paths
         )
@@ -57,12 +65,12 @@ def code_changes(inventory: Inventory, source: Source, tally: Tally) -> Iterator
 def removal(inventory: Inventory, repository: str) -> list[Change]:
     if not (entry := next(_of_kind(inventory, repository, "repository"), None)):
         raise ForetypeError(f"The collection has no repository named {repository}.")
-    return [Change(id_of(entry.text, path)) for path in ("", *_paths(inventory, repository))]
+    return [Change(entry.text, subject="repository")]
 
 
 def _repository(inventory: Inventory, source: Source, folder: Path) -> Repository:
     """It keeps the scopes and the links that its build gave it."""
-    name = _name(inventory, folder)
+    name = _name(inventory, source, folder)
     known, scopes = inventory.manifest.row_schema.repositories.get(name), sorted(map(scope_tag, source.scope))
     entry = next(_of_kind(inventory, name, "repository"), None)
     if entry and not entry.row_id:
@@ -80,22 +88,25 @@ def _repository(inventory: Inventory, source: Source, folder: Path) -> Repositor
     return Repository.of(folder, name, template, known.scopes if known else scopes)
 
 
-def _require_the_same(inventory: Inventory, repository: Repository, unchanged: int, known: int) -> None:
-    """Another folder of the same name would replace the repository, and take on its scopes."""
-    was_read_there = any(
-        inventory.with_facets(facet_value("repo", repository.name), FOLDER + repository.folder)
+def _name(inventory: Inventory, source: Source, folder: Path) -> str:
+    """A folder is a known repository only if that was read from it. A fork would take on its namesake's scopes."""
+    if given := given_name(source, folder):
+        known = next(_of_kind(inventory, given, "repository"), None)
+        return known.text if known else given
+    names, tag, built = possible_names(folder), folder_tag(folder), inventory.manifest.row_schema.repositories
+    served = (entry.text for entry in inventory.with_facets(FOLDER + tag))
+    read_there = sorted({*served, *(name for name, one in built.items() if one.folder == tag)})
+    if len(read_there) == 1 and read_there[0] in (*names, str(folder)):
+        return read_there[0]
+    namesakes = [one.text for one in _of_kind(inventory, names[0], "repository")] + names[:1] * (
+        names[0] in built
     )
-    if not was_read_there and 2 * unchanged < known:
+    if taken := read_there or namesakes:
         raise ForetypeError(
-            f"The collection's {repository.name} came from another folder, and this one has only {unchanged:,} of "
-            f"its {known:,} files as they were. If it is another repository, rename the folder. If it is the same, "
-            "build again."
+            f"{folder} may or may not be the collection's {taken[0]}. If it is, add --repo {taken[0]}. "
+            "If it is another repository, give that a name of its own with --repo."
         )
-
-
-def _name(inventory: Inventory, folder: Path) -> str:
-    names = possible_names(folder)
-    return next((name for name in reversed(names) if any(_of_kind(inventory, name, "repository"))), names[0])
+    return names[0]
 
 
 def _of_kind(inventory: Inventory, repository: str, kind: str) -> Iterator[Entry]:
@@ -108,8 +119,8 @@ def _paths(inventory: Inventory, repository: str) -> list[str]:
 
 def _weights(inventory: Inventory, repository: str, paths: set[str]) -> dict[str, float]:
     """What the build found for the definitions of those files, by their variants."""
-    entries = (entry for path in paths for entry in inventory.with_id(id_of(repository, path)))
-    return {entry.variant: exp(entry.popularity) for entry in entries}
+    rows = (row for path in paths for row in inventory.with_id(file_id(repository, path)))
+    return {row.variant: float(row.count_) for row in rows}
 
 
 def _weighed(row: Row, weights: dict[str, float]) -> Row:

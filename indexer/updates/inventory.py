@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from core.changes import Change, Name
+from msgspec.structs import replace
+
+from core.changes import Change
 from core.errors import ForetypeError
-from core.index.entries import Entry, all_words
-from core.index.keys import ID, facet_key
+from core.index.entries import Entry
+from core.index.keys import facet_key
 from core.index.postings import Bitmap
 from core.index.segment import Segment
+from core.rows.puts import name_of
+from core.rows.row import Row
 from core.rows.synonyms import Synonyms
-from core.text.folding import fold
-from indexer.rows import Row
 from suggest.overlays import Overlays
 
 
@@ -39,22 +41,22 @@ class Inventory:
                 first = first & bitmap
             yield from map(segment.entry, self._current(segment, first))
 
-    def with_id(self, row_id: str, text: str = "") -> Iterator[Entry]:
-        """`text` is for a row whose text stands for its id."""
-        for segment in self._segments:
-            holders = segment.facets.exactly(facet_key(f"{ID}:{row_id}")) | segment.spelled("", fold(text))
-            yield from (
-                one for one in map(segment.entry, self._current(segment, holders)) if one.id == row_id
-            )
+    def with_id(self, row_id: str) -> list[Row]:
+        return self._changes.rows_of([row_id])[row_id]
+
+    def rows_with_facets(self, *values: str) -> list[Row]:
+        """Like `with_facets`, but as rows, which know their scopes."""
+        found = self._changes.rows_of({entry.id for entry in self.with_facets(*values)})
+        return [row for rows in found.values() for row in rows if set(values) <= set(row.facets)]
 
     def change_of(self, rows: Sequence[Row], scopes: Iterable[str]) -> Change:
         """The rows share an id."""
-        names = []
-        for row in rows:
-            aliases = self._synonyms.with_variants(row.text, list(row.aliases))
-            words = all_words(row.text, aliases)[1]
-            names.append(Name(row.text, float(row.count_), aliases, words, row.data, row.facets, row.variant))
-        return Change(rows[0].id, names, rows[0].row_id, scopes=tuple(scopes), is_derived=True)
+        names = [
+            replace(name_of(row, self._synonyms), data=row.data, facets=row.facets, variant=row.variant)
+            for row in rows
+        ]
+        within = None if rows[0].row_id else ("",)
+        return Change(rows[0].id, names, rows[0].row_id, scopes=tuple(scopes), is_derived=True, within=within)
 
     def _current(self, segment: Segment, holders: Bitmap) -> Bitmap:
         if segment in self._built:

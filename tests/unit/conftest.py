@@ -1,4 +1,5 @@
 import json
+import time
 import uuid
 from collections import Counter
 from itertools import count
@@ -6,16 +7,19 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
-from core.changes import Change
+from core.changes import Change, Position
 from core.index.names import scope_tag
-from core.rows.puts import PutReader
+from core.rows.puts import PutReader, Standing
+from core.rows.row import Row
 from core.rules import Rules
 from core.settings import CollectionSettings, load_settings
 from core.sources import Source
 from core.text.folding import clean, fold
-from indexer.offline import build_collection, build_files
-from indexer.reading import read_rows
-from indexer.rows import Row, Tally
+from indexer.build import from_sources
+from indexer.context import Reading
+from indexer.offline import build_files
+from indexer.reading import in_each_scope, read_rows
+from indexer.tally import Tally
 from indexer.workspace import open_workspace
 from suggest import reply
 from suggest.overlays import Overlays
@@ -29,11 +33,15 @@ def workspace():
         yield opened
 
 
+def build_collection(workspace, collection, folder):
+    return build_files(workspace, from_sources(Reading(workspace, collection), Position()), folder)
+
+
 class Version:
     """A version's files, asked with no engine."""
 
     def __init__(self, reader):
-        self.reader, self.overlays, self._clock = reader, Overlays(reader), count(1)
+        self.reader, self.overlays, self._clock = reader, Overlays(reader), count(time.time() + 60)
 
     def as_built(self):
         return Version(self.reader)
@@ -45,14 +53,11 @@ class Version:
 
     def put(self, *rows, deleting=()):
         """Rows are as the admin API takes them."""
-        reader, old, at = (
-            PutReader(self.reader.manifest.row_schema, lambda _: False),
-            self.overlays,
-            next(self._clock),
-        )
-        changes = {
-            one.id: replace(one, at=at) for one in (*map(reader.change_of, rows), *map(Change, deleting))
-        }
+        old, at = self.overlays, next(self._clock)
+        standing = Standing(lambda row_id: old.changes.rows_of([row_id])[row_id])
+        reader = PutReader(self.reader.manifest.row_schema, standing)
+        given = (*map(reader.change_of, rows), *map(Change, deleting))
+        changes = {(one.id, one.language, one.within): replace(one, at=at) for one in given}
         later = old.changes.plus(changes.values(), old.changes.position)
         self.overlays = Overlays(self.reader, old.rules, old.trends, later, earlier=old)
         return self
@@ -79,7 +84,10 @@ def version_of(tmp_path_factory):
             rows = [Row(row, 1) if isinstance(row, str) else Row(*row) for row in rows]
             (folder := root / uuid.uuid4().hex).mkdir()
             kept = (row._replace(text=clean(row.text)) for row in rows if fold(row.text))
-            return Version(build_files(workspace, kept, folder, synonyms))
+            reading = Reading(workspace)
+            reading.facts.row_schema.synonyms = synonyms.lines if synonyms else []
+            content = from_sources(reading, Position())._replace(rows=in_each_scope(kept))
+            return Version(build_files(workspace, content, folder))
 
         yield build
 
@@ -92,8 +100,9 @@ def weigh(workspace, tmp_path):
         content = "\n".join(map(json.dumps, rows)) if isinstance(rows, list) else rows
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         log = Source(kind="searches", paths=[str(tmp_path / name)], **source or {})
-        weigh.tally, weights = Tally(rules=rules or Rules()), Counter()
-        for row in read_rows(workspace, CollectionSettings(sources=[log], **options), weigh.tally):
+        weigh.tally, weights = Tally(), Counter()
+        collection = CollectionSettings(sources=[log], **options)
+        for row in read_rows(Reading(workspace, collection, rules or Rules(), tally=weigh.tally)):
             if row.locale == locale and not row.scope and row.origin != "duplicate":
                 weights[row.text] += float(row.count_)
         return {text: round(weight, 3) for text, weight in weights.items()}

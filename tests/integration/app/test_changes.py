@@ -77,6 +77,27 @@ def test_a_change_holds_on_every_worker_within_five_seconds(service, shop, admin
     assert service.suggest(shop, "red sh").texts == ["red shoe"]
 
 
+def test_a_reply_names_what_a_put_deleted_and_a_delete_may_name_a_scope(service, collection):
+    rows = [{"text": "plan", "scope": scope, "url": f"/{scope}", "state": "on"} for scope in ("", "a", "b")]
+    service.await_version(collection, collection.index(rows, "--where", "state=on"))
+    url, admin = f"/admin/collections/{collection.name}/entries", run("token", "--admin").strip()
+    headers = {"Authorization": f"Bearer {admin}"}
+    reply = service.request("PUT", url, json.dumps([rows[1] | {"state": "off"}]), headers)
+    assert reply.json["deleted"] == ["plan"]
+    assert service.request("DELETE", f"{url}/plan?scope=", None, headers).status == 204
+    assert [collection.texts("plan", "--scope", scope) for scope in "ab"] == [[], ["plan"]]
+
+
+def test_history_does_not_repeat_a_withdrawn_title(service, shop, admin):
+    token = shop.token("ann")
+    service.post(shop, [{"type": "search", "query": query} for query in ("red hat 7", "red hats")], token)
+    service.everywhere(lambda: service.suggest(shop, "red h", token).texts[:2] == ["red hats", "red hat 7"])
+    admin("DELETE", [7])
+    shop.run("fold")
+    service.await_version(shop, next(name for name, state in shop.states().items() if state == "live"))
+    assert service.suggest(shop, "red h", token).texts[:2] == ["red hats", "red hat 0"]
+
+
 def test_writers_on_several_workers_lose_nothing(service, shop, admin):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(lambda n: admin("PUT", {"text": f"new {n}"}).status, range(40))) == {200}

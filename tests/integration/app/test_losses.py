@@ -3,7 +3,7 @@
 import os
 import subprocess
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,7 @@ from core.settings import load_settings
 from engine.connection import connect
 from engine.stores.events import EventStore
 from engine.stores.state import State
+from engine.stores.versions import MissingStateError
 from tests.support import Collection, eventually, run, serving
 
 ROWS = [("lamp", 9), ("lamp scam", 7), ("lamp oil", 5)]
@@ -97,6 +98,53 @@ def test_changes_outlive_the_only_index(own_engine, shop, tmp_path, again):
     else:
         shop.index(ROWS[:1])
     assert shop.texts("la") == ["lamp", "lamp shade"]
+
+
+def test_a_new_node_does_not_serve_without_the_state(own_engine, shop, tmp_path, monkeypatch):
+    own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+    shop.index(ROWS)  # A build makes a state index again, but not the lost one.
+    with node() as new:
+        assert new.get("/readyz").status == new.suggest(shop, "la").status == 503
+        assert "foretype recover" in new.suggest(shop, "la").json["detail"]
+        for command in (("suggest", "la"), ("export", tmp_path / "backup.gz")):
+            with pytest.raises(MissingStateError):
+                shop.run(*command)
+        shop.run("recover", exit_code=1)
+        shop.run("recover", "--accept-loss")
+        eventually(lambda: new.get("/readyz").status == 200)
+        assert len(new.suggest(shop, "la").texts) == 3
+
+
+def test_an_erasure_finds_earlier_events_and_holds_everywhere_without_the_state(own_engine, tmp_path):
+    chat, other = Collection("chat", tmp_path), Collection("other", tmp_path)
+    rows = [{"text": "disk quota", "user": user, "scope": ""} for user in ("ann", "bo", "cy", "zed")]
+    chat.index(rows, kind="messages")
+    token = chat.token("zed", "hr")
+    with serving(
+        "serve", "--workers", 1, FORETYPE_HOME=str(tmp_path / "node"), FORETYPE_SECRET=secret()
+    ) as running:
+        eventually(lambda: running.post(chat, {"type": "search", "query": "disk"}, token).status == 202)
+        rows.append({"text": "zorblax", "user": "zed", "scope": "hr"})
+        chat.run("update", "messages", chat.write(rows[-1:]))
+        eventually(lambda: running.suggest(chat, "zorb", token).texts == ["zorblax"])
+        own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+        assert "Events erased: 1." in run("erase", "--user", "zed")
+        files = (tmp_path / "node").rglob, (tmp_path / "home").rglob
+        eventually(lambda: not any(b"zorblax" in read(path) for below in files for path in below("*")))
+        assert running.suggest(chat, "zorb", token).texts == []
+    own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+    other.index(rows, kind="messages")
+    assert (other.texts("zorb", "--scope", "hr"), other.texts("@")) == ([], ["@ann", "@bo", "@cy"])
+
+
+def secret():
+    return load_settings().secret_or_local("secret")
+
+
+def read(path):
+    with suppress(OSError):  # A node may be deleting it.
+        return path.read_bytes()
+    return b""
 
 
 def test_a_rewound_state_lifts_no_block_and_an_unblock_does(own_engine, shop):

@@ -1,76 +1,13 @@
-"""Builds, puts, deletes, folds, rollbacks and exports, in any order."""
+"""Where puts and deletes meet builds, folds, rollbacks and exports."""
 
-import random
-import uuid
+import time
+from pathlib import Path
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 from core.errors import ForetypeError
 from engine.stores import journal
-from tests.support import Collection, spawn
-
-
-class Model:
-    """Every change ever made, and for each build its rows and how many changes it had seen."""
-
-    def __init__(self):
-        self.changes, self.builds = [], []
-
-    def standing(self):
-        _, puts, seen = self.builds[-1]
-        return puts | dict(self.changes[seen:])
-
-    def build(self, rows):
-        standing = self.standing() if self.builds else {}
-        puts = {key: row for key, row in standing.items() if row and key not in rows}
-        self.builds = [*self.builds[-2:], (rows, puts, len(self.changes))]
-
-    def texts(self, scope):
-        rows = (row for row in (self.builds[-1][0] | self.standing()).values() if row)
-        return [
-            row["text"] for row in sorted(rows, key=lambda row: -row["count"]) if row["scope"] in ("", scope)
-        ]
-
-
-@settings(max_examples=3, phases=[Phase.generate])
-@given(st.integers())
-def test_any_sequence_gives_the_lists_of_a_trivial_model(engine, service, tmp_path_factory, seed):
-    rng, model = random.Random(seed), Model()
-    shop = Collection(f"c{uuid.uuid4().hex[:8]}", tmp_path_factory.mktemp("model"))
-    counts = iter(rng.sample(range(10, 600), 400))
-
-    def rows(number):
-        made = {}
-        for key in rng.sample(range(12), number):
-            count = next(counts)
-            made[key] = {
-                "id": key,
-                "text": f"item {count}",
-                "count": count,
-                "scope": rng.choice(["", "", "a"]),
-            }
-        return made
-
-    for step in ["build", *rng.sample(["build", "put", "put", "delete", "fold", "rollback"] * 3, 18)]:
-        if step == "build":
-            shop.index((built := rows(6)).values())
-            model.build(built)
-        elif step == "put":
-            shop.run("put", shop.write((put := rows(3)).values()))
-            model.changes += put.items()
-        elif step == "delete":
-            shop.run("delete", *(keys := rng.sample(range(12), 2)))
-            model.changes += [(key, None) for key in keys]
-        elif step == "fold":
-            shop.run("fold")
-        elif len(model.builds) > 1:
-            shop.run("rollback", "--force")
-            model.builds.pop()
-        assert shop.texts("item", "--size", 50, "--scope", "a") == model.texts("a"), step
-    service.everywhere(lambda: service.suggest(shop, "item", size=50).texts == model.texts(""))
-    shop.run("drop", "--yes")
+from tests.support import Collection, searched, spawn
 
 
 def test_an_export_carries_puts_and_deletes_and_a_restore_drops_none(collection, tmp_path):
@@ -184,3 +121,117 @@ def test_a_fold_keeps_the_weight_that_searches_gave_to_a_put(collection):
     collection.run("delete", "other")
     collection.run("fold")
     assert collection.texts("lamp") == ["lamp rare", "lamp oil"]
+
+
+def test_a_put_and_a_delete_name_one_language(collection):
+    rows = [
+        {"id": 1, "text": text, "language": language, "url": f"/{language}", "stock": 1}
+        for text, language in (("oak table", "en"), ("oak table", "nl"), ("oak Tisch", "de"))
+    ]
+    collection.index(rows, "--where", "stock!=0")
+    with pytest.raises(ForetypeError, match="in the languages 'de', 'en', 'nl'"):
+        collection.run("put", collection.write([{"id": 1, "text": "oak desk"}]))
+    assert "Their ids: '1'" in collection.run("put", collection.write([rows[2] | {"stock": 0}]))
+    collection.run("put", collection.write([{"id": 1, "text": "oak mesa", "language": "es", "stock": None}]))
+    collection.run("delete", 1, "--language", "Dutch")
+    for _ in range(2):
+        for language in ("", "nl"):
+            found = collection.suggest("oak", "--language", language)["suggestions"]
+            assert {one["text"]: one.get("data") for one in found} == {
+                "oak table": {"url": "/en"},
+                "oak mesa": None,
+            }
+        collection.run("fold")
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_puts_follow_their_source_into_a_scope(collection, is_staged):
+    path = collection.write([{"id": 1, "text": "plan a"}], "source.jsonl")
+    scoped = ("index", "terms", path, "--scope", "hr")
+    collection.run(*scoped[:3])
+    if is_staged:
+        collection.run(*scoped, "--no-promote")
+    collection.run(
+        "put", collection.write([{"id": 1, "text": "plan b"}, {"id": 2, "text": "plan c"}, "plan d"])
+    )
+    collection.run(*(("promote", list(collection.states())[-1]) if is_staged else scoped))
+    assert collection.texts("plan") == []
+    assert sorted(collection.texts("plan", "--scope", "hr")) == ["plan b", "plan c", "plan d"]
+
+
+@pytest.mark.parametrize("change", [{"scope": "hr"}, {"stock": 0}], ids=["made private", "deleted"])
+def test_a_brand_a_pin_and_the_runs_go_with_their_only_product(collection, monkeypatch, change):
+    monkeypatch.chdir(collection.folder)
+    products = [("zorblax lamp", "Quixotic"), ("oak lamp", "Acme"), ("oak table", "Acme")]
+    rows = [
+        {"id": n, "title": title, "brand": brand, "stock": 1} for n, (title, brand) in enumerate(products)
+    ]
+    collection.write(rows, "shop.jsonl")
+    source = 'kind = "terms", paths = ["shop.jsonl"], where = ["stock!=0"]'
+    sources = (
+        f'{{{source}, catalogue = true}}, {{{source}, entry_kind = "brand", columns = {{text = "brand"}}}}'
+    )
+    Path("foretype.toml").write_text(
+        f"[collections.{collection.name}]\ncompose = true\nsources = [{sources}]"
+    )
+    collection.run("index")
+    collection.run("pin", "sale", "Zorblax Lamp")
+    assert (collection.texts("quix"), collection.texts("sale")) == (["Quixotic"], ["Zorblax Lamp"])
+    collection.run(
+        "put", collection.write([rows[0] | change, rows[1] | change, {"id": 2, "title": "oak desk"}])
+    )
+    for step in ((), ("fold",), ("index", "--force")):
+        assert not step or collection.run(*step)
+        assert [collection.texts(typed) for typed in ("quix", "zorb", "zorbalx ", "sale")] == [[]] * 4
+        assert collection.texts("acm") == ["Acme"]
+        assert collection.texts("sale", "--scope", "hr") == ["Zorblax Lamp"] * ("scope" in change)
+
+
+@pytest.mark.parametrize("budget", ["1GB", "0"])
+def test_a_pin_gives_no_private_title_away(collection, monkeypatch, budget):
+    monkeypatch.setenv("FORETYPE_TABLE_BUDGET", budget)
+    collection.index([{"text": "lunch", "scope": ""}, {"text": "layoff plan", "scope": "hr"}])
+    collection.run("put", collection.write([{"text": "layoff list", "scope": "hr"}]))
+    for text in ("Layoff plan", "layoff list", "lamp sale"):
+        collection.run("pin", "l", text)
+    assert collection.texts("l") == collection.texts("l", "--scope", "sales") == ["lamp sale", "lunch"]
+    assert collection.texts("l", "--scope", "hr")[:3] == ["Layoff plan", "layoff list", "lamp sale"]
+
+
+def test_a_deleted_search_needs_three_new_people(collection):
+    log = searched("lamp oil", 3, time.time() - 9e5) + searched("lamp scam", 9, time.time() - 9e5)
+    collection.index(log, kind="searches")
+    collection.run("delete", "Lamp Scam")
+    for people, expected in ((2, ["lamp oil"]), (3, ["lamp scam", "lamp oil"])):
+        collection.index(log + searched("lamp scam", people, time.time() + 5), kind="searches")
+        assert collection.texts("lamp") == expected
+
+
+def test_withdrawals_outlive_every_version_and_the_journal(engine, collection, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORETYPE_GRACE_SECONDS", "0")
+    collection.index([{"id": n, "text": f"lamp {n}"} for n in range(3)])
+    collection.run("export", tmp_path / "old.gz")
+    collection.run("delete", 0)
+    collection.run("put", collection.write([{"id": 1, "text": "lamp 1", "scope": "hr"}]))
+    collection.run("fold")
+    [only] = collection.states()
+    engine.request("DELETE", f"/{engine.prefix}.{collection.name}.{only}")
+    collection.run("restore", tmp_path / "old.gz")
+    assert collection.texts("lamp") == ["lamp 2"]
+
+
+@pytest.mark.parametrize("is_folded", [False, True])
+def test_a_put_ends_when_the_export_that_had_its_row_drops_it(collection, is_folded):
+    collection.index([{"id": n, "text": f"lamp {n}"} for n in range(2)])
+    collection.run("put", collection.write([{"id": n, "text": f"lamp {n} new"} for n in (1, 2)]))
+    assert not is_folded or collection.run("fold")
+    for _ in range(2):
+        collection.index([{"id": 0, "text": "lamp 0"}])
+        assert collection.texts("lamp") == ["lamp 0", "lamp 2 new"]
+
+
+def test_a_row_that_a_put_made_public_stays_so_at_its_next_put(collection):
+    collection.index([{"id": 0, "text": "lunch", "scope": ""}, {"id": 1, "text": "plan", "scope": "hr"}])
+    for row in ({"text": "plan a", "scope": ""}, {"text": "plan b"}):
+        collection.run("put", collection.write([{"id": 1, **row}]))
+    assert collection.texts("plan") == ["plan b"]

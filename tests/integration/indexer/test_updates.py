@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -63,10 +64,29 @@ def test_an_update_never_opens_private_code(collection, tmp_path, monkeypatch):
 def test_another_folder_of_the_same_name_replaces_no_repository(collection, tmp_path):
     files = {"a.py": "def open_door(): pass", "b.py": ""}
     collection.run("index", "code", write(tmp_path / "open/api", files))
-    with pytest.raises(ForetypeError, match="came from another folder"):
-        collection.run("update", "code", write(tmp_path / "secret/api", {"a.py": "def open_safe(): pass"}))
-    collection.run("update", "code", write(tmp_path / "clone/api", files | {"b.py": "def open_gate(): pass"}))
+    fork = write(tmp_path / "secret/api", files | {"b.py": "def open_safe(): pass"})
+    with pytest.raises(ForetypeError, match="add --repo api"):
+        collection.run("update", "code", fork)
+    collection.run("update", "code", fork, "--repo", "api-fork", "--scope", "sec")
+    clone = write(tmp_path / "clone/api", files | {"b.py": "def open_gate(): pass"})
+    collection.run("update", "code", clone, "--repo", "api")
     assert sorted(collection.texts("open_")) == ["open_door", "open_gate"]
+    assert collection.texts("open_s", "--scope", "sec", "--repo", "api-fork")[0] == "open_safe"
+    with pytest.raises(ForetypeError, match="add --repo api-fork"):
+        collection.run("update", "code", fork, "--scope", "sec")
+
+
+@pytest.mark.parametrize("is_staged", [False, True])
+def test_updates_follow_their_source_into_a_scope(collection, tmp_path, is_staged):
+    api = write(tmp_path / "api", {"a.py": "def open_door(): pass"})
+    collection.run("index", "code", api, "--repo", "gate")
+    scoped = ("index", "code", api, "--repo", "gate", "--scope", "sec", "--force")
+    if is_staged:
+        collection.run(*scoped, "--no-promote")
+    collection.run("update", "code", write(api, {"b.py": "def open_gate(): pass"}), "--repo", "gate")
+    collection.run("update", "code", write(tmp_path / "web", {"c.py": "def open_page(): pass"}))
+    collection.run(*(("promote", list(collection.states())[-1]) if is_staged else scoped))
+    assert (collection.texts("open_"), len(collection.texts("open_", "--scope", "sec"))) == ([], 3)
 
 
 def said(text, *users, scope=""):
@@ -133,3 +153,69 @@ def test_erase_knows_a_real_name_unless_two_people_share_it(collection):
         run("erase", "--user", "Bo Kim")
     run("erase", "--user", "ann lee")
     assert collection.texts("@") == ["@bo", "@cy"]
+
+
+def test_an_update_may_close_a_channel_and_never_opens_one(collection):
+    def posted(text, channel, scope, users="abc"):
+        return [{"text": text, "user": user, "channel": channel, "scope": scope} for user in users]
+
+    rows = posted("lunch menu", "all", "") + posted("lunch menu", "plans", "")
+    rows += (
+        posted("factory sale", "plans", "")
+        + posted("merger", "plans", "", "ab")
+        + posted("merger", "all", "", "c")
+    )
+    for _ in range(2):
+        collection.index(rows, kind="messages")
+    collection.run("update", "messages", collection.write(posted("minutes", "#Plans", "board"), "new.jsonl"))
+    collection.run("update", "messages", collection.write(posted("bonus list", "plans", None), "new.jsonl"))
+
+    def check(*texts):
+        assert collection.texts("lunch")[0] == "lunch menu"
+        for text in texts:
+            assert (collection.texts(text), collection.texts(text, "--scope", "board")[0]) == ([], text)
+
+    for step in ((), ("fold",), ("rollback",)):
+        assert not step or collection.run(*step)
+        check("factory sale", "merger", "#plans", "minutes", "bonus list")
+    collection.index(rows, kind="messages")
+    check("factory sale", "merger", "#plans")
+
+
+def slack_export(folder, listing, records):
+    files = {listing: [{"id": "C1", "name": "ops"}], "ops/2024-03-14.json": records}
+    return write(folder, {name: json.dumps(content) for name, content in files.items()})
+
+
+FIRST = [
+    *({"user": f"U{n}", "text": "disk quota", "ts": f"1700000000.00{n}"} for n in range(3)),
+    *({"user": f"U{n}", "text": "fire the intern", "ts": f"1700000001.00{n}"} for n in range(3)),
+    *({"user": f"U{n}", "text": "merger talks, lunch", "ts": f"1700000002.00{n}"} for n in range(3)),
+    {"user": "U0", "text": "", "ts": "1700000003.000", "files": [{"name": "dismissal.pdf"}]},
+    {"user": "U0", "text": "", "ts": "1700000004.000", "files": [{"name": "diagram.png"}]},
+]
+LATER = [
+    {"subtype": "message_deleted", "user": "U0", "original_ts": "1700000003.000", "previous": {"text": ""}},
+    {"subtype": "message_deleted", "deleted_ts": "1700000001.001", "previous_message": FIRST[4]},
+    {"subtype": "message_changed", "user": "U2", "original_ts": "1700000002.002", "text": "lunch"}
+    | {"previous": {"text": "merger talks, lunch"}},
+]
+
+
+@pytest.mark.parametrize("how", ["together", "update", "update, and build the first again"])
+@pytest.mark.parametrize("news", ["edits", "a closed channel"])
+def test_a_later_slack_export_takes_back_what_an_earlier_one_said(collection, tmp_path, how, news):
+    first = slack_export(tmp_path / "1", "channels.json", FIRST)
+    records = [one | {"ts": "1700009000.000"} for one in LATER] if news == "edits" else []
+    later = slack_export(tmp_path / "2", "channels.json" if records else "groups.json", records)
+    collection.run("index", "messages", first, *[later] * (how == "together"))
+    if how != "together":
+        collection.run("update", "messages", later)
+        collection.run("update", "messages", first)
+    if how.endswith("again"):
+        collection.run("index", "messages", first, "--force")
+    texts = ["disk quota", "lunch", "diagram.png", "dismissal.pdf", "fire the intern", "merger talks"]
+    # The first export lacks the edited message's new wording.
+    expected = [text for text in texts[:3] if records and not (text == "lunch" and how.endswith("again"))]
+    assert [text for text in texts if text in collection.texts(text)] == expected
+    assert records or all(text in collection.texts(text, "--scope", "C1") for text in texts)

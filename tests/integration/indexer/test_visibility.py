@@ -24,7 +24,7 @@ def test_a_build_that_widens_is_refused_and_so_is_its_promotion(collection, befo
     live = collection.index(*before)
     with pytest.raises(ForetypeError, match="visibility") as refusal:
         collection.index(*after, gated=True)
-    assert "layoff" not in str(refusal.value)
+    assert "layoff plan" in str(refusal.value) or "every live row" in str(refusal.value)
     [refused] = collection.states().keys() - {live}
     with pytest.raises(WideningError):
         collection.run("promote", refused)
@@ -101,3 +101,43 @@ def test_searches_for_a_private_title_do_not_publish_it(collection, monkeypatch)
     declare(collection, ("terms", "rows.jsonl"), ("searches", "log.jsonl"))
     collection.run("index")
     assert (collection.texts("layoff"), collection.texts("open")[0]) == ([], "8 open")
+
+
+def test_a_row_is_known_by_its_id_and_each_check_is_overridden_alone(collection):
+    rows = [{"id": n, **row} for n, row in enumerate([*OPEN, SECRET | {"scope": "hr"}])]
+    collection.index(rows)
+    renamed = [rows[0], rows[9] | {"text": "restructuring", "scope": ""}]
+    for check, cause in (("size", r"visibility: .*'layoff plan' \(id '9'\)"), ("visibility", "size: ")):
+        with pytest.raises(ForetypeError, match=cause):
+            collection.index(renamed, "--override", check, "--override", "top-prefixes", gated=True)
+    collection.index(
+        renamed, *(f"--override={one}" for one in ("size", "visibility", "top-prefixes")), gated=True
+    )
+
+
+def test_messages_are_judged_by_their_channels(collection):
+    def said(text, channel, scope):
+        return [{"text": text, "user": user, "channel": channel, "scope": scope} for user in "abc"]
+
+    steady = (
+        said("lunch menu", "all", "") + said("offer letter", "hr", "hr") + said("court date", "law", "law")
+    )
+    collection.index(steady + said("budget review", "hr", "hr"), kind="messages")
+    collection.index(steady + said("budget review", "law", "law"), kind="messages", gated=True)
+    collection.index(steady + said("budget review", "all", ""), kind="messages", gated=True)
+    for scope in ("", "law"):
+        opened = steady[:3] + steady[6:] + said("other words", "hr", scope)
+        with pytest.raises(ForetypeError, match=r"visibility: .*'#hr'"):
+            collection.index(opened, kind="messages", gated=True)
+
+
+def test_messages_without_channels_are_judged_by_their_scopes(collection):
+    def said(text, scope):
+        return [{"text": text, "user": user, "scope": scope} for user in "abc"]
+
+    collection.index(said("lunch menu", "") + said("offer letter", "hr"), kind="messages")
+    for scope in ("", "sales"):
+        with pytest.raises(ForetypeError, match=r"visibility: .*'offer letter'"):
+            collection.index(
+                said("lunch menu", "") + said("offer letter", scope), kind="messages", gated=True
+            )

@@ -12,10 +12,10 @@ from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from app.replies import public_reply
 from core.index.manifest import LISTS_VERSION
+from core.rows.row import Row
 from core.rules import Pin, Rules
 from core.settings import load_settings
 from core.trends import Trend
-from indexer.rows import Row
 from suggest.overlays import Overlays
 from suggest.ready_lists import find_list
 

@@ -8,13 +8,13 @@ from core.errors import ForetypeError
 from core.index.entries import parse_entry
 from core.index.names import scope_tag
 from core.rows.cells import BadCellError
-from core.rows.puts import PutReader
-from core.rows.synonyms import Synonyms
+from core.rows.puts import PutReader, Standing
+from core.rows.row import Row
 from core.settings import CollectionSettings
 from core.sources import Source
+from indexer.context import Reading
 from indexer.merge import merge
 from indexer.reading import read_rows
-from indexer.rows import Tally
 
 SHOP = """id,title,brand,tags,status,stock,url,count
 1,Trail Shoe,Acme,outdoor|Running,active,3,/p/1,9
@@ -33,8 +33,9 @@ def entries(workspace, tmp_path):
         given = [
             {"kind": "terms", **one, "paths": [str(tmp_path / one.get("paths", "shop"))]} for one in sources
         ]
-        settings, entries.tally = CollectionSettings(sources=[Source(**one) for one in given]), Tally()
-        merge(workspace, read_rows(workspace, settings, entries.tally), Synonyms([]), entries.tally)
+        reading = Reading(workspace, CollectionSettings(sources=[Source(**one) for one in given]))
+        entries.tally, entries.schema = reading.tally, reading.facts.row_schema
+        merge(workspace, read_rows(reading), reading.facts, reading.settling, reading.tally)
         found = [
             parse_entry(entry) for (entry,) in workspace.stream("SELECT entry FROM entries WHERE NOT is_run")
         ]
@@ -95,7 +96,7 @@ def test_a_brand_has_its_kind_and_no_products_url_or_id(entries, brands_first):
     sources = [{"entry_kind": "product"}, {"entry_kind": "brand", "columns": {"text": "brand"}}]
     found = {one.id: one for one in entries(*(sources[::-1] if brands_first else sources))}
     assert sorted(found) == ["1", "2", "3", "4", "brand:acme", "brand:zenith"]
-    assert (found["brand:acme"].data, found["brand:acme"].facets) == ({"kind": "brand"}, ["kind:brand"])
+    assert (found["brand:acme"].data, found["brand:acme"].facets[-1]) == ({"kind": "brand"}, "kind:brand")
     assert found["brand:zenith"].data == {"kind": "brand"}
     assert found["1"].data == {"url": "/p/1", "kind": "product"}
 
@@ -146,7 +147,7 @@ def test_a_list_of_scopes_counts_in_each(workspace, tmp_path, kind):
     rows = [{"text": "budget", "user": n, "scope": scope} for n, scope in enumerate(scopes)]
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
     settings = CollectionSettings(sources=[Source(kind=kind, paths=[str(tmp_path / "rows.jsonl")])])
-    found = {row.scope for row in read_rows(workspace, settings, Tally()) if row.text == "budget"}
+    found = {row.scope for row in read_rows(Reading(workspace, settings)) if row.text == "budget"}
     assert found == {scope_tag("a"), scope_tag("b")}
 
 
@@ -154,7 +155,7 @@ def test_a_put_for_a_private_source_is_never_public_by_default(entries):
     by_column = {"paths": "docs", "entry_kind": "doc", "columns": {"scope": "team"}}
     by_flag = {"paths": "memos", "entry_kind": "memo", "scope": "hr"}
     entries({}, by_column, by_flag, docs="id,title,team\n1,Plan,hr\n", memos="id,title\n1,Memo\n")
-    read = PutReader(entries.tally.schema, lambda _: False).change_of
+    read = PutReader(entries.schema, Standing()).change_of
     assert read({"id": 2, "title": "Layoffs", "kind": "doc", "scope": "", "team": "hr"}).scopes == (
         scope_tag("hr"),
     )
@@ -183,7 +184,9 @@ def test_a_path_goes_through_lists_and_never_loses_a_scope(entries):
     )
     assert [(one.id, len(one.facets)) for one in found[-2:]] == [("1", 1), ("2", 2)]
     assert (entries.tally.scoped[True], entries.tally.bad.total(), len(found)) == (2, 1, 198)
-    read = PutReader(entries.tally.schema, lambda row_id: row_id == "1").change_of
+    read = PutReader(
+        entries.schema, Standing(lambda row_id: [Row("a", 1, scope="hr")] * (row_id == "1"))
+    ).change_of
     assert (read(rows[1]).scopes, len(read(rows[1]).facets)) == ((scope_tag("hr"),), 2)
     for row in (rows[2], {"id": 1, "title": "a", "acl": {"group": None}}):
         with pytest.raises(BadCellError, match="scope"):

@@ -7,7 +7,7 @@ from core.errors import ForetypeError
 from core.sources import Source
 from indexer.code.rows import read_code
 from indexer.code.symbols import parse
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 SAMPLES = {
     "a.py": (
@@ -89,7 +89,7 @@ def rows_of(root, files, *paths, **options):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(content)
     rows = read_code(
-        [Source(kind="code", paths=list(map(str, paths or [root])), **options)], tally := Tally()
+        [Source(kind="code", paths=list(map(str, paths or [root])), **options)], {}, tally := Tally()
     )
     rows_of.tally = tally
     return {row.text: row for row in rows}
@@ -162,13 +162,13 @@ def test_a_scoped_folder_inside_an_unscoped_one_stays_private(tmp_path):
         Source(kind="code", paths=[str(tmp_path)]),
         Source(kind="code", paths=[str(tmp_path / "payroll")], scope="hr"),
     ]
-    assert {row.scope for row in read_code(sources, Tally())} == {"hr"}
+    assert {row.scope for row in read_code(sources, {}, Tally())} == {"hr"}
 
 
 def test_a_file_is_not_a_folder(tmp_path):
     (tmp_path / "a.py").touch()
     with pytest.raises(ForetypeError, match="not a folder"):
-        list(read_code([Source(kind="code", paths=[str(tmp_path / "a.py")])], Tally()))
+        list(read_code([Source(kind="code", paths=[str(tmp_path / "a.py")])], {}, Tally()))
 
 
 def test_rules_that_ignore_all_but_some_files_keep_the_subfolders(tmp_path):

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.index.entries import parse_entry
-from core.rows.synonyms import Synonyms
+from core.rows.row import Row
+from indexer.context import Reading
 from indexer.merge import merge
-from indexer.rows import Row, Tally
 
 COUNTS = st.sampled_from(
     ["0", "0.1", "0.2", "0.3", "1e-200", "1", "10", str(2**53), str(2**53 + 1), "1e300"]
@@ -17,7 +17,8 @@ COUNTS = st.sampled_from(
 
 def merged(workspace, rows):
     workspace.db.execute("DROP TABLE IF EXISTS entries")
-    merge(workspace, rows, Synonyms([]), Tally())
+    reading = Reading(workspace)
+    merge(workspace, rows, reading.facts, reading.settling, reading.tally)
     return [parse_entry(entry) for (entry,) in workspace.stream("SELECT entry FROM entries ORDER BY rank")]
 
 

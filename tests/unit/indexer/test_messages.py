@@ -7,9 +7,10 @@ from core.errors import ForetypeError
 from core.index.names import scope_tag
 from core.settings import CollectionSettings
 from core.sources import Source
+from indexer.context import Reading
 from indexer.messages import slack
 from indexer.reading import read_rows
-from indexer.rows import Tally
+from indexer.tally import Tally
 
 
 def said(text, authors=3, **more):
@@ -38,7 +39,7 @@ EXPORT = {
 
 def rows_of(workspace, *sources):
     settings = CollectionSettings(sources=[Source(kind=kind, paths=[str(path)]) for kind, path in sources])
-    rows = list(read_rows(workspace, settings, tally := Tally()))
+    rows = list(read_rows(Reading(workspace, settings, tally=(tally := Tally()))))
     tally.refuse_if_too_bad()
     return rows
 
@@ -149,8 +150,8 @@ def test_a_grid_export_gives_every_workspace_and_names_in_any_script(workspace, 
     path.write_bytes(path.read_bytes().replace(b"cafXX", "café".encode()))  # in UTF-8, without the flag
     rows = by_text(rows_of(workspace, ("messages", path)))
     scopes = {
-        "lunch menu": "",
-        "Q3 plan.xlsx": "",
+        "lunch menu": scope_tag("sales"),
+        "Q3 plan.xlsx": scope_tag("sales"),
         "salary review": scope_tag("D1"),
         "offer price": scope_tag("G1"),
     }
@@ -203,7 +204,7 @@ def test_a_table_with_channels_and_no_scopes_is_said_to_be_open(workspace, tmp_p
     source = Source(
         kind="messages", paths=[str(table(tmp_path / "a.csv", ["text,user,channel", "hi,u1,board"]))]
     )
-    list(read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally()))
+    list(read_rows(Reading(workspace, CollectionSettings(sources=[source]), tally=(tally := Tally()))))
     assert "all its channels are open to all callers" in tally.notes[-1]
 
 

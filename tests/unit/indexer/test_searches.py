@@ -11,8 +11,8 @@ from core.errors import ForetypeError
 from core.index.names import scope_tag
 from core.settings import CollectionSettings
 from core.sources import Source
+from indexer.context import Reading
 from indexer.reading import read_rows
-from indexer.rows import Tally
 from indexer.sources.searches import SearchLog
 from tests.support import searched
 
@@ -23,7 +23,7 @@ MONTH = datetime(2024, 3, 1, tzinfo=UTC).timestamp()
 
 def times(workspace, tmp_path, cells, **options):
     (tmp_path / "a.tsv").write_text("query\tuser\ttime\n" + "".join(f"q\tu\t{cell}\n" for cell in cells))
-    SearchLog(workspace, Tally()).add(Source(kind="searches", paths=[str(tmp_path / "a.tsv")], **options))
+    SearchLog(Reading(workspace)).add(Source(kind="searches", paths=[str(tmp_path / "a.tsv")], **options))
     return [moment for (moment,) in workspace.stream("SELECT moment FROM events")]
 
 
@@ -200,7 +200,7 @@ def test_what_one_scope_went_on_to_type_makes_no_fragment_in_another(workspace, 
     rows += [{"query": "project-x", "count": 50, "scope": "a"}]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     log = Source(kind="searches", paths=[str(tmp_path / "log.jsonl")], aggregated=True)
-    found = read_rows(workspace, CollectionSettings(sources=[log], compose=False), Tally())
+    found = read_rows(Reading(workspace, CollectionSettings(sources=[log], compose=False)))
     assert {(row.scope, row.text) for row in found} == {
         (scope_tag("a"), "project-x"),
         (scope_tag("b"), "project-xyz"),

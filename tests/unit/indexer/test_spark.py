@@ -5,8 +5,9 @@ import pytest
 
 from core.settings import CollectionSettings, load_settings
 from core.sources import Source
+from indexer.context import Reading
 from indexer.reading import read_rows
-from indexer.rows import Tally
+from indexer.tally import Tally
 from indexer.workspace import open_workspace
 
 # pyspark leaves its sockets to the garbage collector.
@@ -30,7 +31,9 @@ def test_spark_and_duckdb_give_the_same_weights(tmp_path, aggregated):
     results = []
     for spark in (None, "local[2]"):
         with open_workspace(load_settings(spark=spark)) as workspace:
-            rows = read_rows(workspace, CollectionSettings(sources=[source]), tally := Tally())
+            rows = read_rows(
+                Reading(workspace, CollectionSettings(sources=[source]), tally=(tally := Tally()))
+            )
             weights = Counter()
             for row in rows:
                 weights[row.scope, row.locale, row.text] += float(row.count_)

@@ -6,9 +6,11 @@ from openpyxl import Workbook
 
 from core.errors import ForetypeError
 from core.rows.cells import scopes_in
+from core.rows.row import Row
 from core.sources import Source
-from indexer.rows import Row, Tally
+from indexer.context import Reading
 from indexer.sources.terms import read_terms
+from indexer.tally import Tally
 
 EXPECTED = [("007", Decimal("1234.5")), ("NA", 2), ("null", 3), ("café, large", 4)]
 CSV = 'text,count\n007,1234.5\nNA,2\nnull,3\n"café, large",4\n'
@@ -22,9 +24,10 @@ def read(workspace, tmp_path):
         if content is not None:
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         read.tally = Tally()
-        return list(
-            read_terms(workspace, Source(kind="terms", paths=[str(tmp_path / name)], **options), read.tally)
-        )
+        source = Source(kind="terms", paths=[str(tmp_path / name)], **options)
+        return [
+            row._replace(written_at=0) for row in read_terms(Reading(workspace, tally=read.tally), source)
+        ]
 
     return read
 

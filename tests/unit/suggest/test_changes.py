@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from core.index.names import scope_tag
 from core.index.shortlist import Shortlist
+from core.rows.row import Row
 from core.rules import Pin, Rules
 from core.trends import Trend
-from indexer.rows import Row
 from suggest.query import Query
 from suggest.search import Search
 from tests.unit.suggest.test_cases import cases_in, check

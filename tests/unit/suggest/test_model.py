@@ -6,8 +6,8 @@ from itertools import permutations
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from core.rows.row import Row
 from core.rules import Rules
-from indexer.rows import Row
 
 seeded = settings(max_examples=8, phases=[Phase.generate])  # Shrinking would take a build for each step.
 

@@ -2,10 +2,10 @@ from math import log
 
 import pytest
 
+from core.rows.row import Row
 from core.rows.synonyms import Synonyms
 from core.rules import Pin, Rules
 from core.trends import Trend
-from indexer.rows import Row
 from suggest.reply import explain
 
 

@@ -1,56 +1,24 @@
-"""What every source yields, and the tally of what it left out."""
+"""What a build read and what it left out, for its summary."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Literal, NamedTuple
 
-from core.changes import Change
 from core.errors import ForetypeError
 from core.index.manifest import Withheld
 from core.limits import MAX_QUERY_CHARS
-from core.rows.schema import Schema
-from core.rules import Rules
+from core.rows.row import Row
 from core.safety.screen import Objection
-from core.text.folding import identity
 
 MAX_BAD_SHARE = 0.01
 SHOWN_BAD_ROWS = 10
 LISTED_DROPS = 500
 
-Count = int | float | Decimal
-
-
-# A `listed` row is the team's own: a term, or code. A `counted` one comes from what people wrote in its scope.
-# A `boost` adds weight to an entry that another row makes, and makes none itself.
-# A `duplicate` is a boost too: a search whose weight also went to a more popular form of it.
-Origin = Literal["listed", "counted", "boost", "duplicate"]
-
-
-class Row(NamedTuple):
-    """One text from a source, in one locale and in one scope."""
-
-    text: str  # already cleaned
-    count_: Count
-    data: str = ""  # a JSON object
-    aliases: tuple[str, ...] = ()
-    locale: str = ""  # empty for the global list
-    scope: str = ""  # who may see it; empty for everyone. Sources give its name, and `merge` takes its tag.
-    variant: str = ""
-    origin: Origin = "listed"
-    facets: tuple[str, ...] = ()  # each like `kind:class`
-    row_id: str = ""  # if it has none, its text stands for one
-
-    @property
-    def id(self) -> str:
-        return self.row_id or identity(self.text)
-
 
 @dataclass
 class Tally:
-    """What a build read and what it left out, for its summary."""
+    """The counts and the notes of one command."""
 
     read: int = 0
     merged: int = 0
@@ -61,18 +29,11 @@ class Tally:
     bad: Counter[str] = field(default_factory=Counter)
     examples: list[str] = field(default_factory=list)  # places and reasons, never a row's text
     notes: list[str] = field(default_factory=list)
-    roles: dict[str, dict[str, float]] = field(default_factory=dict)  # as in the manifest
-    vouched: set[str] = field(default_factory=set)  # likewise
-    schema: Schema = field(default_factory=Schema)  # likewise
-    # for each file, the one with its rows' own names
-    name_columns: dict[str, str] = field(default_factory=dict)
-    scope_columns: dict[str, str | None] = field(default_factory=dict)  # for each file
-    unread_puts: dict[str, Change] = field(default_factory=dict)  # those whose ids no source has had so far
-    rules: Rules = field(default_factory=Rules)  # the blocks that hold for the build
-    erased: dict[str, float] = field(default_factory=dict)  # as in `Authors`
-    has_private_sources: bool = False
-    has_private_entries: bool = False  # from sources or from puts
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
+
+    def note(self, line: str) -> None:
+        if line not in self.notes:  # A folder's files are mostly alike.
+            self.notes.append(line)
 
     def add_objection(self, objection: Objection, row: Row) -> None:
         self.dropped[objection.reason] += 1
@@ -102,8 +63,6 @@ class Tally:
             lines.append(f"  {self.duplicates:,} searches merged into a more popular form or spelling")
         if self.scoped:
             lines.append(f"  Rows kept: {self.scoped[True]:,} private, {self.scoped[False]:,} unscoped")
-        if self.unread_puts:
-            lines.append(f"  Puts kept, since no source has their ids: {len(self.unread_puts):,}")
         return lines + [f"  {note}" for note in self.notes]
 
     def refuse_if_too_bad(self) -> None:

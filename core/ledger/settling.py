@@ -1,0 +1,106 @@
+"""Rows, once a ledger is applied to them. Of a row and a change that names it, the newer holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+
+from msgspec.structs import replace
+
+from core.changes import Change
+from core.index.entries import repository_of
+from core.index.manifest import SourceFacts
+from core.index.names import GIVES, RUNS
+from core.ledger.identity import split
+from core.ledger.ledger import Ledger
+from core.ledger.withdrawals import Withdrawals
+from core.rows.row import Row
+from core.rows.schema import CODE, MESSAGES, Schema
+
+
+class Settling:
+    """Applies one ledger, and notes what it took away, since other things derive from that."""
+
+    def __init__(self, ledger: Ledger, facts: SourceFacts, wide: Iterable[Change] | None = None) -> None:
+        """`wide` are the wide withdrawals to apply, if not all of the ledger's."""
+        self.ledger, self._facts = ledger, facts
+        self.withdrawals = Withdrawals(ledger.wide() if wide is None else wide, facts)
+        self.set_aside: dict[str, list[Row]] = defaultdict(list)  # by id
+        self.gone: set[tuple[str, str]] = set()  # each a scope and a text
+        self.ungiven: set[tuple[str, str]] = set()  # each a scope, and a value of GIVES that lost a row there
+
+    def of_all(self, rows: Iterable[Row]) -> Iterator[Row]:
+        yield from self.of_unnamed(rows)
+        yield from self.of_named(self._facts.rows_written_at)
+
+    def of_unnamed(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows whose ids no change has. The others are set aside for `of_named`."""
+        changed, is_wide = self.ledger.rows, bool(self.withdrawals)
+        for row in rows:
+            if row.locale == RUNS or not (changed or is_wide):
+                yield row
+            elif row.id in changed:
+                self.set_aside[row.id].append(row)
+            elif is_wide:
+                yield from self._noted([row], self.withdrawals.left_of(row))
+            else:
+                yield row
+
+    def of_named(self, written_at: float) -> Iterator[Row]:
+        for row_id in [*self.ledger.rows, *(self.set_aside.keys() - self.ledger.rows.keys())]:
+            yield from self.of_id(row_id, self.set_aside.get(row_id, []), written_at)
+
+    def of_id(self, row_id: str, given: Sequence[Row], written_at: float) -> list[Row]:
+        """`given` are all the rows with that id, in sources that were written at that time.
+
+        Those that stay as they are come back as the same objects.
+        """
+        rows = list(given)
+        for change in self.ledger.rows.get(row_id, ()):
+            rows = _after(self._withdrawn(rows, change.at), change, self._facts.row_schema, written_at)
+        return self._noted(given, [row for row in self._withdrawn(rows, inf) if row.origin != "excluded"])
+
+    def _withdrawn(self, rows: list[Row], before: float) -> list[Row]:
+        if not self.withdrawals:
+            return rows
+        return [left for row in rows for left in self.withdrawals.left_of(row, before)]
+
+    def _noted(self, before: Sequence[Row], after: list[Row]) -> list[Row]:
+        if before and before != after:
+            before = [row for row in before if row.origin != "excluded"]
+            self.gone |= {(row.scope, row.text) for row in before} - {(row.scope, row.text) for row in after}
+            self.ungiven.update((row.scope, link) for row in before for link in row.values_of(GIVES))
+        return after
+
+
+def _after(rows: list[Row], change: Change, schema: Schema, written_at: float) -> list[Row]:
+    if change.names and (scopes := _scopes_of(change, rows, schema)) != (change.scopes or ("",)):
+        within = change.within and (*change.within, *scopes)
+        change = replace(change, scopes=scopes, within=within, names=change.names if scopes else [])
+    named, others = split(rows, change)
+    if newer := [row for row in named if row.written_at > change.at]:
+        return others + newer
+    if change.is_listed and not named and change.at < written_at:  # The source has dropped the row since.
+        return others
+    put = list(change.rows())
+    if named and put and not put[0].values_of(GIVES):  # A put that names no brand leaves the brand alone.
+        links = dict.fromkeys(f"{GIVES}:{link}" for row in named for link in row.values_of(GIVES))
+        put = [row._replace(facets=(*row.facets, *links)) for row in put] if links else put
+    return others + put
+
+
+def _scopes_of(put: Change, rows: Sequence[Row], schema: Schema) -> tuple[str, ...]:
+    """Who sees it, with "" for everyone. Its source may have become private since it was made."""
+    is_code = bool(put.names[0].variant)
+    if is_code and (known := schema.repositories.get(repository_of(put.id))):
+        allowed = [scope for scope in known.scopes if scope in (put.scopes or known.scopes)]
+        return tuple(allowed) if known.scopes else put.scopes or ("",)
+    if put.scopes:
+        return put.scopes
+    rivals, _ = split([row for row in rows if row.origin == "listed"], replace(put, within=None))
+    if put.is_unscoped and rivals and all(row.scope for row in rivals):
+        return tuple(sorted({row.scope for row in rivals}))
+    kind = (CODE if is_code else MESSAGES) if put.is_derived else schema.kind_of(put.facets)
+    may_be_public = kind in schema.unscoped_kinds and (rivals or not put.is_unscoped)
+    if kind in schema.scoped_kinds and not may_be_public:
+        return tuple(schema.source_scopes.get(kind, ()))
+    return ("",)

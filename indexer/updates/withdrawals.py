@@ -1,0 +1,116 @@
+"""What new messages take back of the old ones: channels that have closed, and wordings that have gone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from math import inf
+from typing import NamedTuple
+
+from core.changes import Change
+from core.errors import ForetypeError
+from core.index.names import CHANNEL, channel_key, facet_value, scope_tag
+from core.ledger.withdrawals import A_CHANNEL, channel_of
+from core.rows.schema import MESSAGES
+from core.sources import Source
+from core.text.folding import identity
+from indexer.context import Reading
+from indexer.messages import loading
+from indexer.messages.message import Notices, author_facet, place_facet, publishable
+from indexer.messages.words import possible_phrases
+from indexer.tally import Tally
+from indexer.updates.inventory import Inventory
+
+
+def withdrawals_in(reading: Reading, inventory: Inventory, source: Source) -> list[Change]:
+    """Load the table `messages`. Return what it and the exports' notices take back of the earlier ones."""
+    if not inventory.manifest.has_messages:
+        raise ForetypeError(
+            "The collection has no messages to add to. Start it with `foretype index messages`."
+        )
+    workspace, notices, channels = reading.workspace, loading.load(reading, [source]), _channels(inventory)
+    _guard_scopes(reading, inventory, source)
+
+    # A channel that is known to be private stays so, whatever these messages say.
+    private = {key: tuple(sorted(one.scopes)) for key, one in channels.items() if "" not in one.scopes}
+    closed = (one for one in reading.ledger.wide() if one.subject == "channel")
+    still_closed = [one for one in closed if private.get(one.id) == one.scopes]
+    loading.close_channels(workspace, still_closed)
+    loading.close_channels(
+        workspace, (Change(key, scopes=some, within=("",)) for key, some in private.items())
+    )
+
+    listed = {channel_key(key): loading.tags_in(cell) for key, cell in notices.closed.items()}
+    given = workspace.stream("SELECT channel_key, list_sort(list(DISTINCT scope)) FROM messages GROUP BY 1")
+    # In a table, a channel may have public and private messages side by side.
+    open_to_all = {"", *inventory.manifest.row_schema.source_scopes.get(MESSAGES, ())}
+    scoped = {
+        key: tuple(scopes)
+        for key, scopes in given
+        if key in channels and channels[key].scopes <= open_to_all and open_to_all.isdisjoint(scopes)
+    }
+    closings = [
+        Change(key, facets=(*sorted(channels[key].places),), scopes=scopes, subject="channel", within=within)
+        for key, scopes in (scoped | listed).items()
+        if key in channels and (lost := channels[key].scopes.difference(scopes))
+        for within in [tuple(sorted({"", *lost}))]
+    ]
+    retractions = _retractions(reading, notices)
+    return [*closings, *(one for one in retractions if not reading.ledger.covers(one))]
+
+
+def forget_rare(rare: dict[str, list[str]], withdrawals: Iterable[Change]) -> None:
+    """What was taken back must not count towards the threshold later."""
+    changes = list(withdrawals)
+    closed = {place for change in changes if change.subject == "channel" for place in change.facets}
+    unknown = {change.author for change in changes if change.subject == "message" and change.phrases is None}
+    phrases = {phrase for change in changes for phrase in change.phrases or ()}
+    for key, facets in list(rare.items()) if changes else ():
+        if key in phrases or not closed.isdisjoint(facets) or not unknown.isdisjoint(map(scope_tag, facets)):
+            del rare[key]
+
+
+class _Channel(NamedTuple):
+    scopes: set[str]
+    places: set[str]  # its values of the facet
+
+
+def _channels(inventory: Inventory) -> dict[str, _Channel]:
+    channels: dict[str, _Channel] = {}
+    for row in inventory.rows_with_facets(A_CHANNEL):
+        channel = channels.setdefault(channel_of(row), _Channel(set(), set()))
+        channel.scopes.add(row.scope)
+        channel.places.add(facet_value(CHANNEL, row.text.removeprefix("#")))
+    return channels
+
+
+def _retractions(reading: Reading, notices: Notices) -> Iterator[Change]:
+    """An edit takes back only the phrases that the new wording lacks."""
+    ids = [one.id for one, _ in notices.retractions]
+    kept: dict[str, set[str]] = defaultdict(set)
+    for key, text, links in reading.workspace.stream(
+        "SELECT id, text, links FROM messages WHERE id IN ?", [ids]
+    ):
+        kept[key] |= _phrases(text, links)
+    cleaned = publishable((one for one, _ in notices.retractions), Tally())
+    for message, (_, has_text) in zip(cleaned, notices.retractions, strict=True):
+        yield Change(
+            message.id,
+            facets=(place_facet(message),),
+            subject="message",
+            author=scope_tag(author_facet(message)),
+            phrases=frozenset(_phrases(message.text, message.links) - kept[message.id]) if has_text else None,
+            edited=None if message.edited == inf else message.edited,
+        )
+
+
+def _phrases(text: str, links: Iterable[str]) -> set[str]:
+    return {scope_tag(identity(phrase)) for phrase in (*possible_phrases(text), *links)}
+
+
+def _guard_scopes(reading: Reading, inventory: Inventory, source: Source) -> None:
+    lacks_scopes = not inventory.manifest.public.entries or not all(reading.scope_columns.values())
+    has_public = reading.workspace.row("SELECT bool_or(scope = '') FROM messages")[0]
+    if has_public and inventory.has_private_entries and lacks_scopes and source.columns.get("scope") != "":
+        raise ForetypeError(
+            "The collection has private messages, and these have no scope. Give them a scope column or --scope. "
+            "If they are open to all, add --column scope= with no name."
+        )
