@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import uuid
 from contextlib import closing
 from pathlib import Path
@@ -17,17 +18,29 @@ from tests.support import Collection, eventually, run, serving
 
 # Every index that commit 407c219 wrote under the prefix `released`. Never write it again; add one for each format.
 FORMAT_1 = Path(__file__).with_name("engine-format-1.json.gz")
+# The same of commit 73604c7, with an export. Its versions were built without their list of the language's words.
+FORMAT_2 = Path(__file__).with_name("engine-format-2.json.gz")
+EXPORT_2 = Path(__file__).with_name("export-format-2.jsonl.gz")
 
 
 @pytest.fixture
 def released(engine, tmp_path, monkeypatch):
+    load(FORMAT_1, engine, tmp_path, monkeypatch)
+    return [Collection(name, tmp_path) for name in ("shop", "log", "code")]
+
+
+@pytest.fixture
+def with_journals(engine, tmp_path, monkeypatch):
+    load(FORMAT_2, engine, tmp_path, monkeypatch)
+    return [Collection(name, tmp_path) for name in ("shop", "chat", "code")]
+
+
+def load(stored, engine, tmp_path, monkeypatch):
     prefix = f"{engine.prefix}-{uuid.uuid4().hex[:6]}"
     monkeypatch.setenv("FORETYPE_INDEX_PREFIX", prefix)
     monkeypatch.setenv("FORETYPE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("FORETYPE_EVENT_RETENTION", "none")
-    indices = json.loads(
-        gzip.decompress(FORMAT_1.read_bytes()).replace(b'"released.', f'"{prefix}.'.encode())
-    )
+    indices = json.loads(gzip.decompress(stored.read_bytes()).replace(b'"released.', f'"{prefix}.'.encode()))
     for index, content in indices.items():
         documents = content.pop("documents")
         engine.request("PUT", f"/{index}", content)
@@ -35,7 +48,6 @@ def released(engine, tmp_path, monkeypatch):
             engine, index, (bulk.action(key, json.dumps(one).encode()) for key, one in documents.items())
         )
         engine.request("POST", f"/{index}/_refresh")
-    return [Collection(name, tmp_path) for name in ("shop", "log", "code")]
 
 
 def test_an_upgrade_keeps_everything_and_a_new_node_asks_for_it(released):
@@ -85,3 +97,44 @@ def test_an_old_version_can_be_listed_exported_replaced_and_deleted(released, tm
     for text in "abc":
         log.index([text])
     assert old["version"] not in log.states()
+
+
+SHOP = {"lamp 0", "Lampe 0", "lamp 4 new", "lamp 5", "lamp folded", "lamp waiting"}
+
+
+def test_format_2_serves_with_its_journal_and_needs_no_upgrade(with_journals):
+    shop, _, code = with_journals
+    with serving("serve", "--workers", 1) as node:
+        assert set(node.suggest(shop, "lamp").texts) == SHOP
+    assert "Versions rewritten: 0." in run("upgrade")
+    assert sorted(code.texts("send")) == ["send_mail", "send_text"]
+
+    shop.run("delete", 0, "--language", "de")
+    for step in ((), ("fold",)):
+        assert not step or shop.run(*step)
+        assert set(shop.texts("lamp", "--scope", "hr")) == SHOP - {"Lampe 0"} | {"lamp 3", "lamp secret"}
+    shop.run("rollback")
+    assert set(shop.texts("lamp")) == SHOP - {"Lampe 0", "lamp 5"}
+
+
+def test_a_build_keeps_the_changes_and_the_erasures_of_format_2(with_journals, tmp_path):
+    shop, chat, _ = with_journals
+    stale = shop.write([{"id": n, "text": f"lamp {n}", "scope": ""} for n in range(4)])
+    os.utime(stale, (0, 0))
+    shop.run("index", "terms", stale, "--force")
+    assert set(shop.texts("lamp")) == {"lamp 0", "lamp 4 new", "lamp folded", "lamp waiting"}
+
+    scoped = [{"text": "minutes", "user": "ann", "channel": "plans", "scope": "board"}]
+    chat.run("update", "messages", chat.write(scoped))
+    assert [chat.texts(typed)[:1] for typed in ("disk f", "factory")] == [["disk failure"], []]
+    chat.run("drop", "--yes")
+    other = Collection("other", tmp_path)
+    other.index([{"text": "diary", "user": user} for user in ("zed", "bo")], kind="messages")
+    assert other.texts("@") == ["@bo"]
+
+
+def test_an_export_of_format_2_opens_whole(collection):
+    collection.run("restore", EXPORT_2)
+    assert set(collection.texts("lamp")) == SHOP
+    collection.index([{"id": 0, "text": "lamp 0", "scope": ""}])
+    assert {"lamp folded", "lamp waiting"} <= set(collection.texts("lamp"))
