@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 from pydantic import BaseModel
 
+from core.index.names import PUT
 from core.rows.row import Origin, Row
 
 MAX_BATCH = 1_000
@@ -108,7 +109,7 @@ class Change(Struct, omit_defaults=True, gc=False):
 
     def rows(self) -> Iterator[Row]:
         for name in self.names:
-            data, facets = name.data or self.data, name.facets or self.facets
+            data, facets = name.data or self.data, name.facets or (*self.facets, PUT)
             origin: Origin = "counted" if self.is_derived and not name.variant else "listed"
             for scope in self.scopes or [""]:
                 for locale in ("", *self.locales):

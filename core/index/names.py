@@ -18,6 +18,7 @@ LANGUAGE = "LANGUAGE"  # of a row whose source has such a column
 GIVES, GIVEN = "GIVES", "GIVEN"  # A product and the entry for its brand have the same value of these.
 ENOUGH = "ENOUGH"  # a channel in which enough people said a public phrase
 CONVERSATION = "CONVERSATION"  # in place of a channel, for direct messages
+PUT = "ORIGIN:put"  # a whole value, of a row that no source has given
 MESSAGE = "MESSAGE"  # the message that a file was attached to
 
 _MAX_VALUE_CHARS = 40

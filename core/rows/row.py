@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from core.index.entries import Entry
-from core.index.names import LANGUAGE
+from core.index.names import LANGUAGE, PUT
 from core.text.folding import identity
 
 Count = int | float | Decimal
@@ -53,7 +53,7 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, entry: Entry, locale: str, is_counted: bool, written_at: float) -> "Row":
-        """A version's entry, less its scopes. `written_at` is for terms: all else yields to any change."""
+        """A version's entry, less its scopes. `written_at` is for a source's terms: all else yields to any change."""
         return cls(
             entry.text,
             exp(entry.popularity),
@@ -64,6 +64,6 @@ class Row(NamedTuple):
             origin="counted" if is_counted else "listed",
             facets=tuple(entry.facets),
             row_id=entry.row_id,
-            written_at=0.0 if is_counted or entry.variant else written_at,
+            written_at=0.0 if is_counted or entry.variant or PUT in entry.facets else written_at,
             words=entry.words_as_json,
         )

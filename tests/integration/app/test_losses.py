@@ -100,6 +100,19 @@ def test_changes_outlive_the_only_index(own_engine, shop, tmp_path, again):
     assert shop.texts("la") == ["lamp", "lamp shade"]
 
 
+def test_a_recovered_change_beats_an_older_put_that_a_build_has_kept(own_engine, shop):
+    shop.run("put", shop.write(["lamp shade"]))
+    shop.run("fold")
+    shop.run("delete", "lamp shade")
+    with node() as running:
+        eventually(lambda: list(load_settings().folder("versions").glob("*/changes*")))
+        own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+        running.await_version(shop, shop.index(ROWS))
+        assert running.suggest(shop, "la").texts == ["lamp", "lamp oil"]
+        shop.run("recover")
+    assert shop.texts("la") == ["lamp", "lamp oil"]
+
+
 def test_a_new_node_does_not_serve_without_the_state(own_engine, shop, tmp_path, monkeypatch):
     own_engine.request("DELETE", f"/{own_engine.prefix}._state")
     shop.index(ROWS)  # A build makes a state index again, but not the lost one.
