@@ -24,6 +24,8 @@ MAX_POSTINGS = 10_000  # of one row
 _BYTES_PER_LETTER, _BYTES_PER_POSTING = 25, 100
 _POSTINGS_PER_SYMBOL = 20
 
+Slot = tuple[str | None, tuple[str, ...] | None, bool, float | None]
+
 
 class Name(Struct, omit_defaults=True, gc=False):
     """One text of a row that was put. A row has several if its text is a list."""
@@ -78,14 +80,20 @@ class Change(Struct, omit_defaults=True, gc=False):
     def is_deletion(self) -> bool:
         return not self.names and self.edited is None
 
-    def covers(self, other: "Change") -> bool:
-        """Whether it leaves nothing of another change with the same key."""
-        if self.subject == "message":  # Each edit withdraws another wording.
-            return self.edited == other.edited
-        has_its_scopes = self.within is None or (
-            other.within is not None and {*other.within} <= {*self.within}
-        )
-        return self.at >= other.at and self.language in (None, other.language) and has_its_scopes
+    @property
+    def slot(self) -> Slot:
+        """What it names among the changes with its key. Each edit of a message withdraws another wording."""
+        return self.language, self.within, bool(self.names), self.edited
+
+    def covering_slots(self) -> Iterator[Slot]:
+        """A newer change in any of these leaves nothing of this one."""
+        # A private put also ends the public search for its text, which a delete in its scopes does not.
+        only_a_put = bool(self.names) and "" not in (self.within or [""])
+        for language in {None, self.language}:
+            for within in {None, self.within}:
+                yield language, within, True, self.edited
+                if not (only_a_put and within):
+                    yield language, within, False, self.edited
 
     @property
     def postings(self) -> int:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from core.changes import Change
 from core.index.entries import file_id
 from core.index.manifest import SourceFacts
-from core.ledger.identity import split
+from core.index.names import PUT
+from core.ledger.identity import by_scope, named_in
 from core.ledger.ledger import Ledger, is_read_anew
 from core.ledger.marks import marks_in, marks_of
 from core.rows.row import Row
@@ -28,7 +29,7 @@ def with_changes(reading: Reading, rows: Iterable[Row], look_back: LookBack) -> 
     puts = set()
     for row in settling.of_named(max(reading.written, default=facts.sources_read_at)):
         standing.add((row.scope, row.text))
-        if any(change.at == row.written_at for change in ledger.under(row.id)):
+        if PUT in row.facets:
             puts.add(row.id)
         yield row
 
@@ -37,7 +38,7 @@ def with_changes(reading: Reading, rows: Iterable[Row], look_back: LookBack) -> 
     if settling.gone:
         reading.tally.notes.append(f"Texts left out for a newer put or delete: {len(settling.gone):,}")
     in_use = marks_of(standing)
-    for change in (one for some in ledger.rows.values() for one in some if one.scopes or not one.names):
+    for change in (one for some in ledger.rows.values() for one in some):
         for mark in {*(change.marks or marks_in([""] * (not change.names), change.id))} - in_use:
             reading.withdrawn_texts[mark] = max(change.at, reading.withdrawn_texts.get(mark, 0))
 
@@ -48,9 +49,11 @@ def unlisted_puts(changes: Iterable[Change]) -> list[Change]:
 
 def note_listed(ledger: Ledger, puts: Iterable[Change], source_rows: Mapping[str, list[Row]]) -> None:
     """Such a put ends once a newer source lacks its row. Any other is the only source of its row, and stays."""
-    for put in puts:
-        if split([row for row in source_rows.get(put.id, ()) if row.origin != "counted"], put)[0]:
-            ledger.note_listed(put)
+    rows = {
+        row_id: by_scope(row for row in some if row.origin != "counted")
+        for row_id, some in source_rows.items()
+    }
+    ledger.note_listed([put for put in puts if named_in(rows.get(put.id, {}), put)])
 
 
 def end_updates(ledger: Ledger, facts: SourceFacts) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 
 from msgspec.structs import replace
 
@@ -29,15 +30,18 @@ def erase_author(
 ) -> Iterator[tuple[str, list[Version]]]:
     """`user` is an author's id or name. Yield each collection of messages, with the versions that it replaced."""
     chats = [versions for name in collection_names(engine) if _kept(versions := Versions(engine, name))]
-    tags = {
-        author_tag(user.lstrip("@")),
-        *(tag for versions in chats for tag in _tags_of(user, _all_rows(versions))),
-    }
-    erasures = [Change(tag, at=engine.now(), subject="author") for tag in sorted(tags)]
-    add_erasures(State(engine), [*read_erasures(engine), *erasures])
-    for versions in chats:  # Nodes hide the person at once, long before the versions are rewritten.
-        if latest := versions.best_informed():
-            Journal(versions.state, versions.collection).append(erasures, latest.manifest.position)
+    with ExitStack() as locks:
+        for versions in chats:  # An update that is under way may still put what they wrote.
+            locks.enter_context(AuthorStore(versions.state, versions.collection).lock())
+        tags = {
+            author_tag(user.lstrip("@")),
+            *(tag for one in chats for tag in _tags_of(user, _all_rows(one))),
+        }
+        erasures = [Change(tag, at=engine.now(), subject="author") for tag in sorted(tags)]
+        add_erasures(State(engine), [*read_erasures(engine), *erasures])
+        for versions in chats:  # Nodes hide the person at once, long before the versions are rewritten.
+            if latest := versions.best_informed():
+                Journal(versions.state, versions.collection).append(erasures, latest.manifest.position)
     for versions in chats:
         yield versions.collection, _rewrite(settings, versions, erasures, steps)
 

@@ -62,9 +62,7 @@ def _has_all(versions: Versions, version: Version, export: Export) -> bool:
     """Whether the export's own version, which the engine still has, needs nothing but the journal."""
     engine, name = versions.engine, versions.collection
     has = Held(known_changes(engine, name, version).ledger, version.manifest)
-    return not any(
-        map(has.lacks, [*export.changes, *known_changes(engine, name, versions.best_informed()).ledger])
-    )
+    return not has.lacking([*export.changes, *known_changes(engine, name, versions.best_informed()).ledger])
 
 
 def _changes_of_both(versions: Versions, export: Export) -> Known:
@@ -77,9 +75,7 @@ def _changes_of_both(versions: Versions, export: Export) -> Known:
 
 def _erasures(versions: Versions, export: Export) -> list[Change]:
     """Someone who was erased by their handle may have an id that only the export knows."""
-    if new := [
-        one for one in erasures_for(versions.engine, export.manifest) if not export.ledger.covers(one)
-    ]:
+    if new := export.ledger.lacking(erasures_for(versions.engine, export.manifest)):
         with transfer.opened(export.url) as again:
             return with_their_ids(new, again.rows)
     return []

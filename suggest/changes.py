@@ -30,6 +30,9 @@ from typo.vocabulary import Vocabulary, is_spelled
 
 _IDS_AT_ONCE = 5_000
 
+Words = dict[str, float]  # each with its popularity
+_Numbers = tuple[tuple[int, int], ...]  # for each entry, a hash of its rows and its number
+
 
 class Changes:
     """The waiting changes at one moment. `plus` gives those of a later one, and leaves these fit to be read.
@@ -47,7 +50,7 @@ class Changes:
         self._stores = new_store(reader.public.store), new_store(reader.public.store)
         self.public, self.private = map(GrowingSegment, self._stores)
         self._numbering = Numbering()
-        self._numbers: dict[str, tuple[int, ...]] = {}  # of the new entries, by id
+        self._numbers: dict[str, _Numbers] = {}  # of the new entries, by id
         # Each is a scope and a value of GIVES.
         self._exhausted: set[tuple[str, str]] = (
             set()
@@ -62,7 +65,7 @@ class Changes:
         later.replaced, later.public_numbers, later.private_numbers = map(
             BitMap, (self.replaced, self.public_numbers, self.private_numbers)
         )
-        later._take_in(later.ledger.add(filter(self.held.lacks, changes)))
+        later._take_in(later.ledger.add(self.held.lacking(changes)))
         later._open_segments()
         return later
 
@@ -102,8 +105,8 @@ class Changes:
 
     def _replace(self, settling: Settling, ids: Sequence[str]) -> None:
         """Work out the entries of those ids anew. One of the version stays if all its rows do."""
-        public_words: dict[str, float] = {}
-        private_words: dict[str, float] = {}
+        public_words: Words = {}
+        private_words: Words = {}
         ids = list(dict.fromkeys(ids))
         for start in range(0, len(ids), _IDS_AT_ONCE):
             for row_id, built in self._built.with_ids(ids[start : start + _IDS_AT_ONCE]).items():
@@ -112,13 +115,10 @@ class Changes:
                 replaced = {rank for rank, row in built if id(row) not in staying}
                 for rank, _ in built:
                     (self.replaced.add if rank in replaced else self.replaced.discard)(rank)
-                for number in self._numbers.pop(row_id, ()):
-                    (self.public_numbers if number in self.public_numbers else self.private_numbers).discard(
-                        number
-                    )
                 in_place = {id(row) for rank, row in built if rank not in replaced}
-                if new := [row for row in rows if id(row) not in in_place]:
-                    self._numbers[row_id] = tuple(self._add(new, public_words, private_words))
+                self._renew(
+                    row_id, [row for row in rows if id(row) not in in_place], public_words, private_words
+                )
         vocabulary = self._reader.speller.vocabulary
         unknown = {word: p for word, p in public_words.items() if vocabulary.popularity(word) is None}
         add_words(self._stores[0], unknown, are_private=False)
@@ -136,23 +136,31 @@ class Changes:
         settling.gone.update((row.scope, row.text) for row in lost)
         return [row for row in rows if row not in lost]
 
-    def _add(
-        self, rows: list[Row], public_words: dict[str, float], private_words: dict[str, float]
-    ) -> Iterator[int]:
-        """Yield the new entries' numbers, and note their words. A row in several scopes is one entry."""
+    def _renew(self, row_id: str, rows: list[Row], public_words: Words, private_words: Words) -> None:
+        """Make these an id's new entries. A row in several scopes is one entry, and one that is there already stays."""
         alike: dict[tuple[Row, bool], list[str]] = defaultdict(list)
         for row in rows:
             alike[(row._replace(scope=""), True) if row.scope else (row, False)].append(row.scope)
+        earlier, numbers = dict(self._numbers.pop(row_id, ())), []
         for (row, is_private), scopes in alike.items():
-            entry = _entry_of(row)
-            words = entry.words(entry.searchable())
-            own = (word.text[: PROFILE.spelling.max_word_chars] for word in words if not word.is_form)
-            spelled = private_words if is_private else public_words
-            spelled.update(dict.fromkeys(filter(is_spelled, own), entry.popularity))
-            entry.rank = self._numbering.next(entry.popularity)
-            (self.private if is_private else self.public).add(entry, words, row.locale, scopes * is_private)
-            (self.private_numbers if is_private else self.public_numbers).add(entry.rank)
-            yield entry.rank
+            number = earlier.pop(digest := hash((row, *scopes)), None)
+            words = private_words if is_private else public_words
+            numbers.append((digest, number or self._add(row, scopes * is_private, words)))
+        for number in earlier.values():
+            (self.public_numbers if number in self.public_numbers else self.private_numbers).discard(number)
+        if numbers:
+            self._numbers[row_id] = tuple(numbers)
+
+    def _add(self, row: Row, scopes: list[str], spelled: Words) -> int:
+        """Return the new entry's number, and note its words."""
+        entry = _entry_of(row)
+        words = entry.words(entry.searchable())
+        own = (word.text[: PROFILE.spelling.max_word_chars] for word in words if not word.is_form)
+        spelled.update(dict.fromkeys(filter(is_spelled, own), entry.popularity))
+        entry.rank = self._numbering.next(entry.popularity)
+        (self.private if scopes else self.public).add(entry, words, row.locale, scopes)
+        (self.private_numbers if scopes else self.public_numbers).add(entry.rank)
+        return entry.rank
 
     def _ids_withdrawn_by(self, new: Withdrawals) -> Iterator[str]:
         places = [place for change in new.channels.values() for place in change.facets]

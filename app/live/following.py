@@ -86,7 +86,7 @@ class Follower:
                 self.lost = list(self.changes.ledger)
         if self.lost:
             stored = Ledger(change for batch in batches for change in batch.changes)
-            self.lost = [change for change in self.lost if not stored.covers(change)]
+            self.lost = stored.lacking(self.lost)
         self._apply(batches)
         self.unsaved += batches
         self._cursor = head
@@ -100,7 +100,7 @@ class Follower:
                 *earlier.changes.ledger,
             ]
             own = self.changes
-            if kept := [one for one in known if own.held.lacks(one) and not own.ledger.covers(one)]:
+            if kept := own.ledger.lacking(own.held.lacking(known)):
                 # It is no batch of the journal, so it takes a time that none of those has.
                 self.unsaved.append(Batch(own.position.model_copy(update={"at": -kept[0].at}), 0, kept))
                 self.changes, self.lost = own.plus(kept, own.position), self.lost + kept

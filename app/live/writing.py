@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from core.changes import MAX_BATCH, Change
 from core.index.names import language_code, scope_tag
-from core.ledger.identity import split
+from core.ledger.identity import by_scope, named_in
 from core.ledger.ledger import Ledger
 from core.ledger.marks import marks_of
 from core.rows.cells import MAX_TEXT_CHARS, BadCellError
@@ -26,7 +26,7 @@ class Writer:
     def __init__(self, journal: Journal, overlays: Overlays) -> None:
         self._journal, self._reader, self._changes = journal, overlays.reader, overlays.changes
         self._manifest = manifest = overlays.reader.manifest
-        self._known: dict[str, list[Row]] = {}
+        self._known: dict[str, dict[str, list[Row]]] = {}
         # In a collection with no public rows, any new one may be private too.
         is_in_doubt = manifest.private.entries and not (
             manifest.public.entries and manifest.private.is_complete
@@ -47,7 +47,7 @@ class Writer:
         if (
             "id" in schema.columns
             and not is_other_kind
-            and all(row.row_id for row in self._rows_of(other_spelling))
+            and all(row.row_id for row in self._named(Change(other_spelling)))
         ):
             other_spelling = row_id
         within = tuple(sorted({scope and scope_tag(scope) for scope in scopes})) or None
@@ -85,15 +85,15 @@ class Writer:
         return replace(change, marks=tuple(sorted(marks_of(gone)))) if gone else change
 
     def _named(self, change: Change) -> list[Row]:
-        return split(self._rows_of(change.id), change)[0]
+        return named_in(self._rows_of(change.id), change)
 
-    def _rows_of(self, row_id: str) -> list[Row]:
+    def _rows_of(self, row_id: str) -> dict[str, list[Row]]:
         if row_id not in self._known:
-            self._known |= self._changes.rows_of([row_id], self._newer)
+            self._known[row_id] = by_scope(self._changes.rows_of([row_id], self._newer)[row_id])
         return self._known[row_id]
 
     @cached_property
     def _newer(self) -> Ledger:
         """The changes that the overlays do not have. On a node, they are those of the last second."""
         changes = self._journal.waiting(self._changes.position, self._journal.head(self._manifest.position))
-        return Ledger(filter(self._changes.held.lacks, changes))
+        return Ledger(self._changes.held.lacking(changes))

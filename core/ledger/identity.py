@@ -1,6 +1,7 @@
 """Which rows a change names. A row is its id and its language, or with no id its text, scope and language."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from core.changes import Change
 from core.index.names import LANGUAGE, split_locale
@@ -22,6 +23,24 @@ def split(rows: Sequence[Row], change: Change) -> tuple[list[Row], list[Row]]:
             named.append(row)
             others += _unmerged(row, rows, languages - {change.language})
     return named, others
+
+
+def by_scope(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    found: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        found[row.scope].append(row)
+    return found
+
+
+def scopes_to_read(change: Change) -> set[str]:
+    """Those whose rows have a bearing on it. With none, all do."""
+    is_public_put = change.names and not change.scopes
+    return set() if change.within is None or is_public_put else {"", *change.within}
+
+
+def named_in(rows: Mapping[str, Sequence[Row]], change: Change) -> list[Row]:
+    """`rows` are those with its id, by their scopes."""
+    return split([row for scope in scopes_to_read(change) or rows for row in rows.get(scope, ())], change)[0]
 
 
 def languages_of(row: Row, rows: Sequence[Row]) -> set[str]:

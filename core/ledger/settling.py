@@ -10,7 +10,7 @@ from core.changes import Change
 from core.index.entries import repository_of
 from core.index.manifest import SourceFacts
 from core.index.names import GIVES, RUNS
-from core.ledger.identity import split
+from core.ledger.identity import by_scope, named_in, scopes_to_read, split
 from core.ledger.ledger import Ledger
 from core.ledger.withdrawals import Withdrawals
 from core.rows.row import Row
@@ -54,10 +54,17 @@ class Settling:
 
         Those that stay as they are come back as the same objects.
         """
-        rows = list(given)
+        built, rows = by_scope(given), by_scope(given)
         for change in self.ledger.rows.get(row_id, ()):
-            rows = _after(self._withdrawn(rows, change.at), change, self._facts.row_schema, written_at)
-        return self._noted(given, [row for row in self._withdrawn(rows, inf) if row.origin != "excluded"])
+            # One text may be a row in each of thousands of scopes, and a change is only about some.
+            scopes = scopes_to_read(change) or {*built, *rows}
+            before = self._withdrawn([row for scope in scopes for row in rows.pop(scope, ())], change.at)
+            change = _placed(change, before, self._facts.row_schema)
+            is_dropped = change.is_listed and change.at < written_at and not named_in(built, change)
+            for row in _after(before, replace(change, names=[]) if is_dropped else change):
+                rows[row.scope].append(row)
+        left = self._withdrawn([row for some in rows.values() for row in some], inf)
+        return self._noted(given, [row for row in left if row.origin != "excluded"])
 
     def _withdrawn(self, rows: list[Row], before: float) -> list[Row]:
         if not self.withdrawals:
@@ -72,15 +79,17 @@ class Settling:
         return after
 
 
-def _after(rows: list[Row], change: Change, schema: Schema, written_at: float) -> list[Row]:
-    if change.names and (scopes := _scopes_of(change, rows, schema)) != (change.scopes or ("",)):
-        within = change.within and (*change.within, *scopes)
-        change = replace(change, scopes=scopes, within=within, names=change.names if scopes else [])
+def _placed(change: Change, rows: Sequence[Row], schema: Schema) -> Change:
+    if not change.names or (scopes := _scopes_of(change, rows, schema)) == (change.scopes or ("",)):
+        return change
+    within = change.within and (*change.within, *scopes)
+    return replace(change, scopes=scopes, within=within, names=change.names if scopes else [])
+
+
+def _after(rows: list[Row], change: Change) -> list[Row]:
     named, others = split(rows, change)
     if newer := [row for row in named if row.written_at > change.at]:
         return others + newer
-    if change.is_listed and not named and change.at < written_at:  # The source has dropped the row since.
-        return others
     put = list(change.rows())
     if named and put and not put[0].values_of(GIVES):  # A put that names no brand leaves the brand alone.
         links = dict.fromkeys(f"{GIVES}:{link}" for row in named for link in row.values_of(GIVES))

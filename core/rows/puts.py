@@ -30,7 +30,7 @@ _KEEP_PRIVATE = "it names no scope, so it would be public; give its scope"
 class Standing(NamedTuple):
     """What a collection has now, as far as a put depends on it."""
 
-    rows_of: Callable[[str], Sequence[Row]] = lambda _: ()  # by id
+    rows_of: Callable[[str], Mapping[str, Sequence[Row]]] = lambda _: {}  # those with an id, by their scopes
     may_be_private: bool = False  # whether any row must name its scope, even a new one
     may_lack_rows: bool = False  # whether some are in the engine alone
 
@@ -71,21 +71,24 @@ class PutReader:
         self.left_out.update(unused)
         texts, kind = cells.texts_in(_text(role["text"])), self._kind(row)
         row_id = self._id(role["id"], texts, kind)
-        known = self._standing.rows_of(row_id)
+        is_deleted = self._is_unwanted(row) and bool(texts or self._has_a_condition(row))
+        has_id = bool(_name_of(role["id"]))
+        scope = None if is_deleted and has_id else self._scope(row, unused)
+        scopes = tuple(sorted(map(scope_tag, cells.scopes_in(scope)))) if scope else ()
+
+        # With no id, each scope has a row of its own.
+        by_scope, within = self._standing.rows_of(row_id), None if has_id else scopes or ("",)
+        known = [one for tag in (scopes if within and scopes else by_scope) for one in by_scope.get(tag, ())]
         language = self._language(role["language"], known)
-        target = Change(row_id, language=language_code(language or ""))
-        is_deleted = self._is_unwanted(row) and (texts or self._has_a_condition(row))
-        if is_deleted and _name_of(role["id"]):
+        target = Change(row_id, language=language_code(language or ""), within=within)
+        if is_deleted and has_id:
             return target
         if not texts:
             raise BadCellError(f"it has no text; give one as {self.columns_of('text')[0]!r}")
-
-        named, _ = split(known, target)
-        is_private = self._standing.may_be_private or any(one.scope for one in named)
-        scope = self._scope(is_private, kind, row, {key: given[key] for key in unused})
-        scopes = tuple(sorted(map(scope_tag, cells.scopes_in(scope)))) if scope else ()
-        # With no id, each scope has a row of its own.
-        target = replace(target, within=None if _name_of(role["id"]) else scopes or ("",))
+        if not scope:
+            is_marked = any(_marks_as_private(key, given[key]) for key in unused)
+            has_private = any(one.scope for one in split(known, replace(target, within=None))[0])
+            self._require_public(kind, is_said=scope is not None, is_in_doubt=is_marked or has_private)
         if is_deleted:
             return target
         change = self._put(target, self._rows(row, role, kind, language))
@@ -129,7 +132,8 @@ class PutReader:
         if given not in (_ABSENT, None):
             return _text(given)
         has_languages = "language" in self._schema.columns
-        languages = {one for row in known if row.origin == "listed" for one in languages_of(row, known)}
+        copies = [row for row in known if row.locale]
+        languages = {one for row in known if row.origin == "listed" for one in languages_of(row, copies)}
         if has_languages and self._standing.may_lack_rows:
             raise BadCellError("it names no language, and its id may have several; give its language")
         if len(languages) > 1 and "" not in languages:
@@ -168,10 +172,8 @@ class PutReader:
             data |= row["data"]
         return msgspec.json.encode(data | ({KIND: kind} if kind else {})).decode()
 
-    def _scope(
-        self, is_private: bool, kind: str, row: Mapping[str, Any], unused: Mapping[str, Any]
-    ) -> str | None:
-        """Its cell. That is empty if the row says that it is public, and None if it need not say."""
+    def _scope(self, row: Mapping[str, Any], unused: list[str]) -> str | None:
+        """Its cell. That is empty if the row says that it is public, and None if it does not say."""
         columns = self.columns_of("scope")
         if any(
             ends_early(row.get(_key(head)), steps) for head, *steps in (one.split(".") for one in columns)
@@ -186,12 +188,14 @@ class PutReader:
             raise BadCellError(
                 f"{lookalikes[0][:40]!r} may say who can see it; name that `scope`, or leave it out"
             )
-        is_marked = any(map(_marks_as_private, unused, unused.values()))
-        if not given and (is_private or is_marked or kind in self._schema.scoped_kinds):
-            raise BadCellError(f"{_KEEP_PRIVATE}, or an empty text to make it public")
-        if kind in self._schema.scoped_kinds and kind not in self._schema.unscoped_kinds:
-            raise BadCellError(_KEEP_PRIVATE)
         return "" if given else None
+
+    def _require_public(self, kind: str, *, is_said: bool, is_in_doubt: bool) -> None:
+        is_scoped = kind in self._schema.scoped_kinds
+        if not is_said and (is_in_doubt or is_scoped or self._standing.may_be_private):
+            raise BadCellError(f"{_KEEP_PRIVATE}, or an empty text to make it public")
+        if is_scoped and kind not in self._schema.unscoped_kinds:
+            raise BadCellError(_KEEP_PRIVATE)
 
 
 def name_of(row: Row, synonyms: Synonyms) -> Name:

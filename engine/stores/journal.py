@@ -25,6 +25,7 @@ from core.ledger.ledger import Ledger
 from engine.stores.state import State, Stored
 
 _PAGE = 500
+_IN_ORDER = 1e-6  # seconds between the changes of a batch, so that the later one holds
 
 
 class TooManyChangesError(ForetypeError):
@@ -63,21 +64,19 @@ class Journal:
         """When this returns, they are stored. Changes that have a time keep it."""
         stored = self._state.read(self._head_id)
         before = later_of(_position(stored), since)
-        distinct = list(
-            {(one.key, one.language, one.within, one.edited, one.at): one for one in changes}.values()
-        )
-        while distinct:
+        while changes:
             at = max(self._state.now(), before.at + 0.001)
-            payload = msgspec.json.encode([replace(change, at=change.at or at) for change in distinct])
+            timed = [replace(one, at=one.at or at + place * _IN_ORDER) for place, one in enumerate(changes)]
+            payload = msgspec.json.encode(timed)
             position = Position(
                 batches=before.batches + 1,
-                changes=before.changes + len(distinct),
-                private=before.private + sum(bool(change.names and change.scopes) for change in distinct),
-                size=before.size + sum(change.footprint for change in distinct),
-                at=at,
+                changes=before.changes + len(changes),
+                private=before.private + sum(bool(change.names and change.scopes) for change in changes),
+                size=before.size + sum(change.footprint for change in changes),
+                at=at + len(changes) * _IN_ORDER,
             )
             # A delete may be urgent, and takes little memory. A change with a time was accepted before.
-            if any(change.names and not change.at for change in distinct):
+            if any(change.names and not change.at for change in changes):
                 self.require_room(position, since)
             body = {"position": position.model_dump(), "after": before.at, "changes": payload.decode()}
             if self._state.write(self._id(position.batches), body, None, index_exists=bool(stored)):

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from core.changes import Change, Position, parse_changes
-from core.index.manifest import LEDGER, Manifest, SourceFacts
+from core.index.manifest import LEDGER, Manifest
 from core.ledger.file import LedgerFile
 from core.ledger.ledger import Held, Ledger
 from core.ledger.settling import Settling
@@ -36,11 +36,11 @@ class Known(NamedTuple):
 
     @classmethod
     def of(
-        cls, held: Ledger, facts: SourceFacts | None, changes: Iterable[Change], head: Position
+        cls, held: Ledger, manifest: Manifest | None, changes: Iterable[Change], head: Position
     ) -> "Known":
         """From a version's own ledger, which gains the changes."""
         put_before = {put.id for put in held if put.names and not put.is_listed}
-        waiting = list(Ledger(held.add(list(filter(Held(held, facts).lacks, changes)) if facts else changes)))
+        waiting = held.add(Held(held, manifest).lacking(changes) if manifest else changes)
         puts = (one for one in waiting if one.names and not (one.is_listed or one.is_derived))
         return cls(held, waiting, head, [put for put in puts if put.id not in put_before])
 
@@ -61,7 +61,7 @@ def held_by(engine: Engine, version: Version) -> Ledger:
     )
     if LEDGER not in manifest.files:  # Then only the journal may still know its deletes.
         journal = Journal(State(engine), version.collection)
-        held.add(journal.waiting(journal.pruned(), manifest.position))
+        held.add([*journal.withdrawn(), *journal.waiting(journal.pruned(), manifest.position)])
     return held
 
 
@@ -71,9 +71,9 @@ def known_changes(
     """With no version, it is what the state index has."""
     journal = Journal(State(engine), collection)
     head = journal.head(since := version.manifest.position if version else journal.pruned())
-    changes = [*journal.withdrawn(), *journal.waiting(since, head), *more]
+    changes = [*journal.waiting(since, head), *more]
     if not version:
-        return Known.of(Ledger(), None, changes, head)
+        return Known.of(Ledger(), None, [*journal.withdrawn(), *changes], head)
     return Known.of(held_by(engine, version), version.manifest, changes, head)
 
 
@@ -81,7 +81,7 @@ def waiting_for(engine: Engine, version: Version) -> Settling:
     """What nodes apply on top of it."""
     manifest = version.manifest
     if changes := Journal(State(engine), version.collection).waiting(manifest.position):
-        changes = list(filter(Held(held_by(engine, version), manifest).lacks, changes))
+        changes = Held(held_by(engine, version), manifest).lacking(changes)
     return Settling(Ledger(changes), manifest)
 
 

@@ -1,7 +1,6 @@
 """Putting back the changes that the state index has lost."""
 
 from collections.abc import Iterable
-from itertools import filterfalse
 
 from core.changes import Change, Position, later_of
 from core.ledger.ledger import Held, Ledger
@@ -40,6 +39,4 @@ def put_back(versions: Versions, remembered: Iterable[Change]) -> int:
 
 def _lacked(versions: Versions, version: Version | None, changes: Ledger) -> list[Change]:
     has = known_changes(versions.engine, versions.collection, version).ledger
-    if version:
-        return list(filter(Held(has, version.manifest).lacks, changes))
-    return list(filterfalse(has.covers, changes))
+    return (Held(has, version.manifest) if version else has).lacking(changes)

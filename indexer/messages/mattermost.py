@@ -60,7 +60,7 @@ class _Export:
         elif kind == "channel":
             self._is_open[key := f"{record['team']}/{record['name']}"] = record.get("type") == "O"
             if scopes := self._scopes(record["team"], key):
-                self._notices.closed[key] = json.dumps(scopes)
+                self._notices.close(key, str(record["name"]), json.dumps(scopes))
         elif kind == "user":
             self._people[record["username"]] = record
         elif kind == "bot":

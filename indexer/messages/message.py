@@ -69,7 +69,11 @@ class Notices:
     """What exports say about earlier messages, which other exports may hold."""
 
     closed: dict[str, str] = field(default_factory=dict)  # the scope of each private channel, by its id
+    names: dict[str, str] = field(default_factory=dict)  # of those channels
     retractions: list[Retraction] = field(default_factory=list)
+
+    def close(self, channel_id: str, name: str, scope: str) -> None:
+        self.closed[channel_id], self.names[channel_id] = scope, name
 
 
 def message_id(channel_id: str, within_it: str) -> str:

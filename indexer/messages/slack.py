@@ -55,8 +55,8 @@ def read_export(archive: Archive, scope: str, notices: Notices, tally: Tally) ->
     people = {str(user.get("id")): user for user in users}
     is_grid = any(root.parent.name == "teams" for root in roots)
     conversations = {root: _conversations(archive, root, scope, is_grid) for root in roots}
-    listed = (one for some in conversations.values() for one in some.values())
-    notices.closed |= {one.id: one.scope for one in listed if one.scope != scope}
+    for one in (one for some in conversations.values() for one in some.values() if one.scope != scope):
+        notices.close(one.id, one.name, one.scope)
     if is_grid:
         tally.note("In a Grid, a workspace's channels have its folder's name as their scope.")
     for file in files:
@@ -64,18 +64,28 @@ def read_export(archive: Archive, scope: str, notices: Notices, tally: Tally) ->
             conversation = conversations.get(file.parent.parent, {}).get(file.parent.name)
             if not (conversation or _DAY.fullmatch(file.stem)):
                 continue
-            for record in _records(archive, file):
-                tally.read += 1
-                if not conversation:
-                    tally.skipped["in a conversation that no list names, so it may be private"] += 1
-                    continue
-                if record.get("subtype") in _REVISIONS:
-                    retraction, record = _revised(record, people, conversation)
-                    notices.retractions.append(retraction)
-                if reason := _unwanted(record, people):
-                    tally.skipped[reason] += 1
-                else:
-                    yield _message(record, people, conversation)
+            tally.read += len(records := _records(archive, file))
+            if conversation:
+                yield from _messages(records, people, conversation, notices, tally)
+            else:
+                tally.skipped["in a conversation that no list names, so it may be private"] += len(records)
+
+
+def _messages(
+    records: list[dict[str, Any]],
+    people: dict[str, dict[str, Any]],
+    conversation: _Conversation,
+    notices: Notices,
+    tally: Tally,
+) -> Iterator[Message]:
+    for record in records:
+        if record.get("subtype") in _REVISIONS:
+            retraction, record = _revised(record, people, conversation)
+            notices.retractions.append(retraction)
+        if reason := _unwanted(record, people):
+            tally.skipped[reason] += 1
+        else:
+            yield _message(record, people, conversation)
 
 
 def plain_text(marked_up: str) -> str:

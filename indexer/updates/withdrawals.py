@@ -26,7 +26,11 @@ def withdrawals_in(reading: Reading, inventory: Inventory, source: Source) -> li
         raise ForetypeError(
             "The collection has no messages to add to. Start it with `foretype index messages`."
         )
-    workspace, notices, channels = reading.workspace, loading.load(reading, [source]), _channels(inventory)
+    workspace, notices = reading.workspace, loading.load(reading, [source])
+    named = workspace.stream("SELECT DISTINCT channel_key, channel FROM messages")
+    channels = _channels(
+        inventory, [*named, *((channel_key(key), name) for key, name in notices.names.items())]
+    )
     _guard_scopes(reading, inventory, source)
 
     # A channel that is known to be private stays so, whatever these messages say.
@@ -54,7 +58,8 @@ def withdrawals_in(reading: Reading, inventory: Inventory, source: Source) -> li
         for within in [tuple(sorted({"", *lost}))]
     ]
     retractions = _retractions(reading, notices)
-    return [*closings, *(one for one in retractions if not reading.ledger.covers(one))]
+    known = {(one.key, one.slot) for one in reading.ledger.wide()}
+    return [*closings, *(one for one in retractions if (one.key, one.slot) not in known)]
 
 
 def forget_rare(rare: dict[str, list[str]], withdrawals: Iterable[Change]) -> None:
@@ -73,12 +78,20 @@ class _Channel(NamedTuple):
     places: set[str]  # its values of the facet
 
 
-def _channels(inventory: Inventory) -> dict[str, _Channel]:
+def _channels(inventory: Inventory, named: Iterable[tuple[str, str]]) -> dict[str, _Channel]:
+    """By their keys. `named` are the key and the name of those in the new messages."""
     channels: dict[str, _Channel] = {}
     for row in inventory.rows_with_facets(A_CHANNEL):
         channel = channels.setdefault(channel_of(row), _Channel(set(), set()))
         channel.scopes.add(row.scope)
         channel.places.add(facet_value(CHANNEL, row.text.removeprefix("#")))
+    # Where a channel's own entry was deleted or blocked, its phrases tell.
+    taken = {place for channel in channels.values() for place in channel.places}
+    for key, name in named:
+        place = facet_value(CHANNEL, name)
+        rows = () if key in channels or place in taken else inventory.rows_with_facets(place)
+        if scopes := {row.scope for row in rows}:
+            channels[key] = _Channel(scopes, {place})
     return channels
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from core.changes import Change, Position
 from core.index.names import scope_tag
+from core.ledger.identity import by_scope
 from core.rows.puts import PutReader, Standing
 from core.rows.row import Row
 from core.rules import Rules
@@ -17,13 +18,15 @@ from core.sources import Source
 from core.text.folding import clean, fold
 from indexer.build import from_sources
 from indexer.context import Reading
-from indexer.offline import build_files
 from indexer.reading import in_each_scope, read_rows
+from indexer.ready_lists import write_ready_lists
 from indexer.tally import Tally
 from indexer.workspace import open_workspace
+from indexer.write import merged, write_files
 from suggest import reply
 from suggest.overlays import Overlays
 from suggest.query import Query
+from suggest.reader import Reader
 from suggest.start import start_search
 
 
@@ -31,6 +34,15 @@ from suggest.start import start_search
 def workspace():
     with open_workspace(load_settings()) as opened:
         yield opened
+
+
+def build_files(workspace, content, folder):
+    """A version's files, with no engine."""
+    manifest = merged(workspace, content)
+    for path in write_files(workspace, manifest, content) + write_ready_lists(workspace, manifest):
+        path.replace(folder / path.name)
+    workspace.db.execute("DROP TABLE entries")
+    return Reader(manifest, folder)
 
 
 def build_collection(workspace, collection, folder):
@@ -54,7 +66,7 @@ class Version:
     def put(self, *rows, deleting=()):
         """Rows are as the admin API takes them."""
         old, at = self.overlays, next(self._clock)
-        standing = Standing(lambda row_id: old.changes.rows_of([row_id])[row_id])
+        standing = Standing(lambda row_id: by_scope(old.changes.rows_of([row_id])[row_id]))
         reader = PutReader(self.reader.manifest.row_schema, standing)
         given = (*map(reader.change_of, rows), *map(Change, deleting))
         changes = {(one.id, one.language, one.within): replace(one, at=at) for one in given}

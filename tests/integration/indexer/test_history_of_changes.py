@@ -235,3 +235,42 @@ def test_a_row_that_a_put_made_public_stays_so_at_its_next_put(collection):
     for row in ({"text": "plan a", "scope": ""}, {"text": "plan b"}):
         collection.run("put", collection.write([{"id": 1, **row}]))
     assert collection.texts("plan") == ["plan b"]
+
+
+def test_a_search_that_was_made_private_stays_gone_when_that_row_is_deleted(collection):
+    collection.index(searched("merger plan", 3) + searched("lamp", 3), kind="searches")
+    collection.run("put", collection.write([{"text": "merger plan", "scope": "hr"}]))
+    collection.run("delete", "merger plan", "--scope", "hr")
+    assert collection.texts("merg", "--scope", "hr") == []
+
+
+@pytest.mark.parametrize("how", ["deleted twice", "renamed"])
+def test_searches_do_not_bring_a_withdrawn_title_back(collection, monkeypatch, how):
+    monkeypatch.chdir(collection.folder)
+    collection.write([{"id": 1, "text": "falcon layoffs"}, {"id": 2, "text": "lamp"}], "terms.jsonl")
+    collection.write(searched("falcon layoffs", 3), "log.jsonl")
+    sources = '{kind = "terms", paths = ["terms.jsonl"]}, {kind = "searches", paths = ["log.jsonl"]}'
+    Path("foretype.toml").write_text(f"[collections.{collection.name}]\nsources = [{sources}]")
+    collection.run("index")
+    renamed = collection.write([{"id": 1, "text": "plans"}])
+    for _ in range(2):
+        collection.run(*(("put", renamed) if how == "renamed" else ("delete", 1)))
+        collection.run("index", "--force")
+        assert collection.texts("falc") == []
+
+
+def test_the_later_change_holds_within_a_batch_and_against_another_file(collection):
+    first, second = (
+        collection.write([{"text": text, "scope": "a"}], f"{text}.jsonl") for text in ("plan", "lamp")
+    )
+    collection.run("index", "terms", first, second)
+    collection.run("delete", "plan")
+    rows = [
+        {"text": "plan", "scope": scope, "url": url} for scope, url in ((["a", "b"], "/old"), ("a", "/new"))
+    ]
+    collection.run("put", collection.write(rows))
+    second.touch()
+    for step in ((), ("index", "terms", first, second, "--force")):
+        assert not step or collection.run(*step)
+        found = [collection.suggest("plan", "--scope", scope)["suggestions"][0]["data"] for scope in "ab"]
+        assert found == [{"url": "/new"}, {"url": "/old"}]

@@ -219,3 +219,24 @@ def test_a_later_slack_export_takes_back_what_an_earlier_one_said(collection, tm
     expected = [text for text in texts[:3] if records and not (text == "lunch" and how.endswith("again"))]
     assert [text for text in texts if text in collection.texts(text)] == expected
     assert records or all(text in collection.texts(text, "--scope", "C1") for text in texts)
+
+
+def test_a_channel_closes_though_its_name_was_deleted(collection):
+    collection.index(said("factory sale", "a", "b", "c"), kind="messages")
+    collection.run("delete", "#ops")
+    collection.run("update", "messages", collection.write(said("minutes", "a", scope="hr")))
+    assert collection.texts("factory") == []
+
+
+def test_a_file_that_was_removed_and_added_again_outlives_a_fold(collection, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORETYPE_GRACE_SECONDS", "0")
+    files = {"a.py": "def alpha(): pass", "b.py": "def bravo(): pass"}
+    collection.run("index", "code", api := write(tmp_path / "api", files))
+    (api / "b.py").unlink()
+    collection.run("update", "code", api)
+    collection.run("fold")
+    collection.run("update", "code", write(api, files))
+    collection.run("index", "code", api)
+    collection.run("update", "code", write(api, {"c.py": "def charlie(): pass"}))
+    collection.run("fold")
+    assert collection.texts("brav") == ["bravo"]

@@ -185,7 +185,7 @@ def test_a_path_goes_through_lists_and_never_loses_a_scope(entries):
     assert [(one.id, len(one.facets)) for one in found[-2:]] == [("1", 1), ("2", 2)]
     assert (entries.tally.scoped[True], entries.tally.bad.total(), len(found)) == (2, 1, 198)
     read = PutReader(
-        entries.schema, Standing(lambda row_id: [Row("a", 1, scope="hr")] * (row_id == "1"))
+        entries.schema, Standing(lambda row_id: {"hr": [Row("a", 1, scope="hr")] * (row_id == "1")})
     ).change_of
     assert (read(rows[1]).scopes, len(read(rows[1]).facets)) == ((scope_tag("hr"),), 2)
     for row in (rows[2], {"id": 1, "title": "a", "acl": {"group": None}}):
