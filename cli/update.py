@@ -9,6 +9,7 @@ import click
 from cli.common import collection_option, json_option, show, versions_of
 from cli.options import REPO, TIMED, URL_TEMPLATE, source_of, with_options
 from core.changes import Change
+from core.index.names import scope_tag
 from core.rows.columns import listed
 from core.settings import Settings, load_settings
 from engine.stores.authors import AuthorStore
@@ -79,6 +80,10 @@ def messages(collection: str, **flags: Any) -> None:
         lines.append(f"Channels that are now private: {listed(closed)}.")
     if retracted := len(withdrawals) - len(closed):
         lines.append(f"Messages that were edited or deleted: {retracted:,}.")
+    if unknown := sum(
+        change.subject == "message" and change.author == scope_tag("") for change in withdrawals
+    ):
+        lines.append(f"Of those, {unknown:,} name no author, so their phrases go only with the next build.")
     lines.append(f"Entries that are new or changed: {len(changes):,}.")
     show("\n".join(lines), {"read": reading.tally.read, "changed": len(changes)})
 

@@ -16,6 +16,7 @@ from core.index.manifest import SourceFacts
 from core.rows.row import Row
 from core.settings import Settings
 from engine.stores.erasures import read_erasures
+from engine.stores.journal import Journal
 from engine.stores.ledgers import Known, known_changes
 from engine.stores.rules import RuleBook
 from engine.stores.version import Version, stored_rows
@@ -55,6 +56,8 @@ def build(settings: Settings, versions: Versions, plan: Plan, steps: Steps) -> B
         with written_version(
             job, content._replace(rows=_at_least_one(content.rows, reading.tally))
         ) as version:
+            if latest:
+                Journal(versions.state, versions.collection).append_all(reading.noticed, known.head)
             check(job, version, live, plan, is_built=True)
             lock.confirm()
         state = release(versions, version, live, plan)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 
+from core.changes import Change
 from core.index.manifest import SourceFacts
 from core.ledger.ledger import Ledger
 from core.ledger.settling import Settling
@@ -29,6 +30,7 @@ class Reading:
     name_columns: dict[str, str] = field(default_factory=dict)  # for each file: that of its rows' own names
     scope_columns: dict[str, str | None] = field(default_factory=dict)  # for each file
     written: list[float] = field(default_factory=list)  # when each file of terms was
+    noticed: list[Change] = field(default_factory=list)  # withdrawals in the sources, for the other versions
     withdrawn_texts: dict[int, float] = field(default_factory=dict)  # their marks, each with its time
 
     @cached_property

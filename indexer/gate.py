@@ -96,8 +96,7 @@ class Gate(NamedTuple):
 
     def _size(self, live: Version) -> Check:
         before, after = live.manifest.entries, self.candidate.manifest.entries
-        is_meant = self.rules or self.candidate.manifest.position != live.manifest.position
-        if is_meant and before - after > MAX_SHRINK * before and not live.manifest.is_newer:
+        if before - after > MAX_SHRINK * before and not live.manifest.is_newer:
             # Live entries that the operator has blocked or deleted are meant to go.
             before, after = self._unblocked(live), self._unblocked(self.candidate)
         # Searches that are now merged into others are not lost.

@@ -8,7 +8,7 @@ import msgspec
 
 from core.index.entries import all_words, popularity_of
 from core.index.keys import COUNTED, facet_keys, text_key, text_keys, word_keys
-from core.index.names import LANGUAGE, RUNS
+from core.index.names import LANGUAGE, RUNS, SPELLED
 from core.index.symbols import Symbol
 from core.rows.synonyms import Synonyms
 from core.text.folding import fold
@@ -39,7 +39,8 @@ def _merged(row: tuple[Any, ...], synonyms: Synonyms) -> tuple[Any, ...]:
     fields = _json([*values, facets, row_id])
     table_fields = _json([*values, [], row_id]) if len(facets) > MAX_LISTED_FACETS else ""
     words, stored_words = all_words(text, aliases)
-    restrictions = facet_keys(locale, [*facets, COUNTED] if is_counted else facets, row_id)
+    sought = [one for one in facets if not one.startswith(SPELLED)]
+    restrictions = facet_keys(locale, [*sought, COUNTED] if is_counted else sought, row_id)
     if variant:
         restrictions += Symbol.of(text, variant, msgspec.json.decode(data)).keys()
     keys = text_keys(locale, text, aliases), word_keys(words), restrictions

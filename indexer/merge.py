@@ -110,7 +110,7 @@ def _credit_listed_rows(workspace: Workspace) -> None:
         )
         SELECT number, name, variant, listed.row_id, scope, locale, origin,
                if(listed.row_id = '', text, heaviest[3]) AS text, count, if(locale = '', data, heaviest[4]) AS data,
-               list_sort(listed.aliases) AS aliases, list_sort(listed.facets) AS facets
+               list_sort(listed.aliases) AS aliases, list_sort(listed.facets || searched.facets) AS facets
         FROM searched JOIN listed USING (name, scope);
         DELETE FROM given WHERE rowid IN (SELECT number FROM credits);
         INSERT INTO given BY NAME SELECT * EXCLUDE (number) FROM credits;

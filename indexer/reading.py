@@ -80,6 +80,8 @@ def _with_searches(reading: Reading, rows: Iterator[Row]) -> Iterator[Row]:
     has_private_rows = any(heaviest)
     searched = _tagged(_searched(reading, scoped=has_private_rows), reading)
     if has_private_rows and not settings.public_searches:
+        if settings.has_searches:
+            reading.tally.note("Beside private rows or puts, searches only add weight. See public_searches.")
         # People search for the titles of private rows, so a search may boost a public entry but not make one.
         searched = (
             row if row.scope else row._replace(origin="boost")

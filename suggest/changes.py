@@ -167,6 +167,7 @@ class Changes:
         values = [
             *(facet_value("repo", name) for name in new.repositories),
             *places,
+            *new.deleted,
             *[A_CHANNEL] * bool(places),
         ]
         for segment in self._reader.segments:

@@ -113,7 +113,7 @@ class _Composer:
             return None
         if start and (self._repeats(finished[:start], added) or len(added) > PROFILE.most_added_words):
             return None
-        if self._is_only_in_hidden_entries(run.text):
+        if self._is_only_in_hidden_entries(run.text) or self._is_withdrawn(run.text):
             return None
         # By itself, a word of some entry adds nothing to that entry.
         if not finished and len(added) == 1 and self._is_in_an_entry(added[0]):
@@ -138,6 +138,10 @@ class _Composer:
         if any(view.allowed(holders) for view, holders in each):
             return False
         return any(holders if view.accepted is None else holders & view.accepted for view, holders in each)
+
+    def _is_withdrawn(self, text: str) -> bool:
+        overlays = self._overlays
+        return overlays.is_withdrawn(text, self._query.scopes) and not overlays.find(text, self._query)
 
     def _is_in_an_entry(self, word: str) -> bool:
         return any(view.allowed(view.holding([Term((word,), word, " ")])) for view in self._views)
@@ -164,7 +168,7 @@ class _Composer:
             return False
         if overlays.rules.blocks_text(text) or overlays.hidden_entry(text):
             return False
-        if overlays.is_withdrawn(text, self._query.scopes):
+        if self._is_withdrawn(text):
             return False
         return not (is_junk(text) or self._reader.screen.objection(text))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from core.cache import Memo
 from core.index.entries import Entry
-from core.index.keys import facet_key
+from core.index.keys import facet_key, spellings
 from core.index.postings import TOP_K, Bitmap
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
@@ -95,8 +95,9 @@ class Overlays:
 
     def may_pin_as_text(self, text: str) -> bool:
         """For a pin whose text is no entry that the caller sees. It must not give a private or withdrawn one away."""
-        is_built = self.reader.private and self.reader.private.spelled("", fold(text))
-        is_put = self.changes.private.spelled("", fold(text)) & self.changes.private_numbers
+        forms, built, put = spellings(text), self.reader.private, self.changes.private
+        is_built = built and any(built.spelled("", form) for form in forms)
+        is_put = any(put.spelled("", form) & self.changes.private_numbers for form in forms)
         return not (is_built or is_put or self.is_withdrawn(text, [ANY_SCOPE]))
 
     def trend_entry(self, place: int, query: Query) -> Entry | None:

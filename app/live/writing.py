@@ -76,12 +76,17 @@ class Writer:
 
     def _with_marks(self, change: Change) -> Change:
         """The next build may never see the row, so the change itself says which texts it withdraws."""
-        gone = {(row.scope, row.text) for row in self._named(change)}
+        staying = {(scope, name.text) for name in change.names for scope in change.scopes or [""]}
+        gone = {
+            one
+            for row in self._named(change)
+            if (row.scope, row.text) not in staying
+            for one in row.spellings
+        }
         if not change.names and "id" not in self._manifest.row_schema.columns:
             gone.update(
                 (scope, change.id) for scope in change.within or [""]
             )  # It may be composed, or a trend.
-        gone -= {(scope, name.text) for name in change.names for scope in change.scopes or [""]}
         return replace(change, marks=tuple(sorted(marks_of(gone)))) if gone else change
 
     def _named(self, change: Change) -> list[Row]:

@@ -57,6 +57,10 @@ def delete(collection: str, id: str) -> tuple[str, int]:
 
 def _delete(collection: str, ids: Sequence[str | int]) -> tuple[str, int]:
     writer = _writer(collection)
+    if (
+        unknown := request.args.keys() - shapes.Narrowing.model_fields.keys()
+    ):  # It would delete more than is meant.
+        raise Problem(400, f"{min(unknown)[:40]!r} is no parameter. A delete takes `language` and `scope`.")
     read = partial(
         writer.deletes_of, language=request.args.get("language"), scopes=request.args.getlist("scope")
     )

@@ -19,6 +19,7 @@ GIVES, GIVEN = "GIVES", "GIVEN"  # A product and the entry for its brand have th
 ENOUGH = "ENOUGH"  # a channel in which enough people said a public phrase
 CONVERSATION = "CONVERSATION"  # in place of a channel, for direct messages
 PUT = "ORIGIN:put"  # a whole value, of a row that no source has given
+SPELLED = "SPELLED"  # a search that was merged into this one
 MESSAGE = "MESSAGE"  # the message that a file was attached to
 
 _MAX_VALUE_CHARS = 40

@@ -74,7 +74,10 @@ class Settling:
     def _noted(self, before: Sequence[Row], after: list[Row]) -> list[Row]:
         if before and before != after:
             before = [row for row in before if row.origin != "excluded"]
-            self.gone |= {(row.scope, row.text) for row in before} - {(row.scope, row.text) for row in after}
+            staying = {(row.scope, row.text) for row in after}
+            self.gone.update(
+                one for row in before if (row.scope, row.text) not in staying for one in row.spellings
+            )
             self.ungiven.update((row.scope, link) for row in before for link in row.values_of(GIVES))
         return after
 

@@ -60,6 +60,7 @@ class Withdrawals:
         self.channels: dict[str, Change] = {}
         self.erasures: dict[str, Change] = {}  # by the author's tag
         self.retractions: dict[str, list[Change]] = defaultdict(list)  # likewise
+        self.deleted: dict[str, Change] = {}  # messages, by their value of the facet
         self._closed: dict[str, list[Change]] = defaultdict(list)  # by the channel's value of the facet
         for change in changes:
             if change.subject == "repository":
@@ -72,6 +73,8 @@ class Withdrawals:
                     self._closed[place].append(change)
             elif change.subject == "message":
                 self.retractions[change.author].append(change)
+                if change.is_deletion:
+                    self.deleted[f"{MESSAGE}:{change.id}"] = change
 
     def __bool__(self) -> bool:
         return bool(self.repositories or self.channels or self.erasures or self.retractions)
@@ -100,12 +103,16 @@ class Withdrawals:
     def _without_retracted(self, row: Row, period: "_Period") -> Row | None:
         if not self.retractions or A_PERSON in row.facets:
             return row
+        if attached_to := [facet for facet in row.facets if facet.startswith(f"{MESSAGE}:")]:
+            deleted = [facet for facet in attached_to if period.has(self.deleted.get(facet))]
+            enough = len(attached_to) - len(deleted) >= self._authors_needed(row)
+            return row if not deleted else row.without(*deleted) if enough else None
         left, phrase = row, scope_tag(identity(row.text))
         for author in authors_of(row):
             for change in filter(period.has, self.retractions.get(scope_tag(author), ())):
                 if _was_in(row, phrase, change):
                     stale = (f"{ENOUGH}:{place}" for place in change.facets)
-                    left = left.without(author, f"{MESSAGE}:{change.id}", *stale)
+                    left = left.without(author, *stale)
         return left if left is row or len(authors_of(left)) >= self._authors_needed(row) else None
 
     def _in_scopes(self, row: Row, period: "_Period") -> Iterator[Row]:
@@ -142,11 +149,9 @@ class _Period(msgspec.Struct, gc=False):
 
 def _was_in(row: Row, phrase: str, retraction: Change) -> bool:
     """Whether the row may come from the message, given that the message's author wrote it."""
-    if A_FILE in row.facets:
-        messages = row.values_of(MESSAGE)
-        if not retraction.is_deletion or messages:
-            return retraction.is_deletion and retraction.id in messages
-    elif retraction.phrases is not None and phrase not in retraction.phrases:
+    if A_FILE in row.facets and not retraction.is_deletion:
+        return False
+    if A_FILE not in row.facets and retraction.phrases is not None and phrase not in retraction.phrases:
         return False
     has_places = row.values_of(CHANNEL) or row.values_of(CONVERSATION)
     return not has_places or not set(retraction.facets).isdisjoint(row.facets)

@@ -63,10 +63,14 @@ REPORT_NAMES: dict[Role, Sequence[str]] = USUAL_NAMES | {
 TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region")
 ALWAYS_PUBLISHED = ("url", "image")
 _OPEN_VALUES = {
-    "private isprivate privatechannel isim ismpim isdm": ",0,0.0,false,f,no,n,public,falsch,nein",
-    "ispublic": "1,1.0,true,t,yes,y,wahr,ja",
-    "channeltype conversationtype roomtype channelvisibility channelprivacy": (
-        "public,public_channel,public channel,channel,open,o,c,standard"
+    "private isprivate privatechannel isim ismpim isdm confidential isconfidential issecret isrestricted": (
+        r"|0|0\.0|false|f|no|n|public|falsch|nein"
+    ),
+    "ispublic": r"1|1\.0|true|t|yes|y|wahr|ja",
+    "channeltype conversationtype roomtype": "public|public[_ ]channel|channel|open|o|c|standard",
+    # Shops use these names too, with values of their own.
+    "visibility channelvisibility privacy channelprivacy access classification": (
+        "(?s)(?!private|confidential|secret|restricted|internal).*"
     ),
 }
 _OF_A_PRODUCT = {"price", "sku"}
@@ -160,9 +164,14 @@ def scope_lookalikes(header: Iterable[str], used: Iterable[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1_000)
-def open_values(column: str) -> Sequence[str]:
-    """For a column that says whether a row is private: the values of the rows that are not. Otherwise none."""
-    return next((values.split(",") for names, values in _OPEN_VALUES.items() if _is_among(column, names)), ())
+def privacy_pattern(column: str) -> str:
+    """For a column that says whether a row is private: what the cells of the open ones match, in lower case."""
+    return next((pattern for names, pattern in _OPEN_VALUES.items() if _is_among(column, names)), "")
+
+
+def marks_as_private(column: str, cell: str) -> bool:
+    pattern = privacy_pattern(column)
+    return bool(pattern) and not re.fullmatch(pattern, cell.strip().lower())
 
 
 def _refuse_a_products_weight(source: str, header: Sequence[str], weight: str) -> None:

@@ -13,7 +13,7 @@ from core.index.names import comparable, language_code, scope_tag
 from core.ledger.identity import languages_of, split
 from core.rows import cells
 from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError, as_cell
-from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, listed, open_values, scope_lookalikes
+from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, listed, marks_as_private, scope_lookalikes
 from core.rows.conditions import conditions_of
 from core.rows.paths import ends_early, values_at
 from core.rows.reading import RowReader
@@ -86,9 +86,12 @@ class PutReader:
         if not texts:
             raise BadCellError(f"it has no text; give one as {self.columns_of('text')[0]!r}")
         if not scope:
-            is_marked = any(_marks_as_private(key, given[key]) for key in unused)
+            if scope is None and (
+                marked := [key for key in unused if marks_as_private(key, _text(given[key]))]
+            ):
+                raise BadCellError(f"its {marked[0][:40]!r} says that it is private; give its scope")
             has_private = any(one.scope for one in split(known, replace(target, within=None))[0])
-            self._require_public(kind, is_said=scope is not None, is_in_doubt=is_marked or has_private)
+            self._require_public(kind, is_said=scope is not None, is_in_doubt=has_private)
         if is_deleted:
             return target
         change = self._put(target, self._rows(row, role, kind, language))
@@ -193,7 +196,7 @@ class PutReader:
     def _require_public(self, kind: str, *, is_said: bool, is_in_doubt: bool) -> None:
         is_scoped = kind in self._schema.scoped_kinds
         if not is_said and (is_in_doubt or is_scoped or self._standing.may_be_private):
-            raise BadCellError(f"{_KEEP_PRIVATE}, or an empty text to make it public")
+            raise BadCellError(f'{_KEEP_PRIVATE}, or "scope": "" to make it public')
         if is_scoped and kind not in self._schema.unscoped_kinds:
             raise BadCellError(_KEEP_PRIVATE)
 
@@ -201,10 +204,6 @@ class PutReader:
 def name_of(row: Row, synonyms: Synonyms) -> Name:
     aliases = synonyms.with_variants(row.text, row.aliases)
     return Name(row.text, float(row.count_), aliases, all_words(row.text, aliases)[1])
-
-
-def _marks_as_private(key: str, value: Any) -> bool:
-    return bool(values := open_values(key)) and _text(value).strip().lower() not in values
 
 
 def _key(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from core.index.entries import Entry
-from core.index.names import LANGUAGE, PUT
+from core.index.names import LANGUAGE, PUT, SPELLED
 from core.text.folding import identity
 
 Count = int | float | Decimal
@@ -43,6 +43,11 @@ class Row(NamedTuple):
     def languages(self) -> list[str]:
         """Those of the rows that it was merged from. If it lists none, they had none."""
         return self.values_of(LANGUAGE)
+
+    @property
+    def spellings(self) -> list[tuple[str, str]]:
+        """Its text and those that were merged into it, each after its scope."""
+        return [(self.scope, text) for text in (self.text, *self.values_of(SPELLED))]
 
     def values_of(self, facet: str) -> list[str]:
         start = f"{facet}:"

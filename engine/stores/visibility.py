@@ -58,7 +58,7 @@ def widenings(engine: Engine, live: Version, candidate: Version) -> list[str]:
     ):
         more = f", and {len(names) - NAMED_ROWS:,} more" if len(names) > NAMED_ROWS else ""
         reasons.append(
-            f"{len(names):,} private rows would become public, or visible in another scope: "
+            f"{len(names):,} of the private rows would become public, or visible in another scope: "
             f"{', '.join(names[:NAMED_ROWS])}{more}"
         )
     return reasons

@@ -95,7 +95,7 @@ def _is_mostly_parameters(sheet: Sheet, cell: str) -> bool:
 
 def _person(sheet: Sheet, address: str, agent: str, tally: Tally) -> str:
     """SQL for the visitor's address. Requests without a clear one are skipped. Each distinct route is judged once."""
-    workspace, visitors = sheet.workspace, Visitors(sheet.workspace.settings.trusted_proxies)
+    workspace = sheet.workspace
     headers = (f"nullif(nullif({cell}, ''), '-')" for cell in _cells(sheet, "forwarded"))
     # A balancer behind CloudFront logs the edge as its peer, and only the user agent shows that.
     workspace.db.execute(f"""
@@ -107,8 +107,7 @@ def _person(sheet: Sheet, address: str, agent: str, tally: Tally) -> str:
         UPDATE {sheet.table} SET peer = '' WHERE forwarded = '' AND {agent} = 'Amazon CloudFront';
     """)
     routes = f"SELECT DISTINCT peer, forwarded FROM {sheet.table} ORDER BY peer"
-    if workspace.row(f"SELECT bool_or(forwarded <> '') FROM {sheet.table}")[0]:
-        visitors.learn(workspace.stream(routes))
+    visitors = Visitors(workspace.settings.trusted_proxies, workspace.stream(routes))
     people = ((*route, visitors.person(*route)) for route in workspace.stream(routes))
     workspace.spool("routes", dict.fromkeys(("peer", "forwarded", "visitor"), "VARCHAR"), people)
     workspace.db.execute(f"""

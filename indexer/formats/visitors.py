@@ -21,8 +21,6 @@ UNCLEAR = (
 )
 BETWEEN_HEADERS = "|"
 
-_NEARLY_ALL = 0.8
-
 Address = IPv4Address | IPv6Address
 
 _INTERNAL = (
@@ -37,39 +35,51 @@ _CLOUDFLARE = """
 _AROUND_A_HOP = re.compile(
     r'[ +]|\[?"]?|%20'
 )  # IIS writes a space as `+`, and Caddy a header as a JSON list.
-_NO_VISITORS = [ip_network(one) for one in (*_INTERNAL.split(), *_CLOUDFLARE.split())]
+_CDN = [ip_network(one) for one in _CLOUDFLARE.split()]
+_NO_VISITORS = [*map(ip_network, _INTERNAL.split()), *_CDN]
+_NEARLY_ALL = 0.8
 
 
 class Visitors:
     """Finds the person of each request in one log."""
 
-    def __init__(self, trusted: Sequence[IPvAnyNetwork]) -> None:
+    def __init__(self, trusted: Sequence[IPvAnyNetwork], routes: Iterable[tuple[str, str]]) -> None:
+        """`routes` are each peer and what it forwarded, by peer. The whole log shows what its addresses are."""
         self._trusted = trusted
-        self._is_behind_a_proxy = False
-
-    def learn(self, routes: Iterable[tuple[str, str]]) -> None:
-        """`routes` are each peer and what it forwarded, by peer. If nearly all peers forward, they are proxies."""
-        forwards = Counter(
-            any(self._candidates(re.split("[,|]", forwarded)) for _, forwarded in some)
-            for peer, some in groupby(routes, itemgetter(0))
-            if self._candidates([peer])
-        )
-        self._is_behind_a_proxy = not self._trusted and forwards[True] > _NEARLY_ALL * forwards.total()
+        forwards: Counter[bool] = Counter()
+        has_known_proxy = has_outsiders = False
+        for peer, some in groupby(routes, itemgetter(0)):
+            is_forwarding = any(_outside(self._hops(re.split("[,|]", forwarded))) for _, forwarded in some)
+            if is_outside := bool(_outside(self._hops([peer]))):
+                forwards[is_forwarding] += 1
+            has_known_proxy |= is_forwarding and not is_outside
+            has_outsiders |= is_forwarding or is_outside
+        # Direct visitors seldom forward. If nearly all peers do, they are proxies, unless the site's own is known.
+        is_proxied = forwards[True] > _NEARLY_ALL * forwards.total()
+        self._are_peers_proxies = is_proxied and not (trusted or has_known_proxy)
+        self._is_intranet = bool(trusted) and not has_outsiders
 
     def person(self, peer: str, forwarded: str) -> str | None:
         """None if it is unclear. `forwarded` has each header's addresses between commas."""
-        own = [] if self._is_behind_a_proxy else [peer]
+        own = [] if self._are_peers_proxies else [peer]
         people: set[Address] = set()
         for header in forwarded.split(BETWEEN_HEADERS):
-            candidates = self._candidates([*header.split(","), *own])
-            # The last that is no trusted proxy is the person, unless it may be a proxy that is not listed.
-            is_sure = self._trusted and candidates and not _is_in(candidates[-1], _NO_VISITORS)
-            people.update(candidates[-1:] if is_sure else candidates)
+            hops = self._hops([*header.split(","), *own])
+            candidates = (
+                [one for one in hops if not _is_in(one, _CDN)] if self._is_intranet else _outside(hops)
+            )
+            # Behind proxies that are all listed, whatever comes before the last address is the visitor's own doing.
+            people.update(candidates[-1:] if self._trusted and not self._is_intranet else candidates)
         return str(people.pop()) if len(people) == 1 else None
 
-    def _candidates(self, hops: list[str]) -> list[Address]:
-        addresses = (parse_address(_AROUND_A_HOP.sub("", hop)) for hop in hops)
-        return [one for one in addresses if one and not _is_in(one, self._trusted or _NO_VISITORS)]
+    def _hops(self, given: list[str]) -> list[Address]:
+        """Those that are no trusted proxies."""
+        addresses = (parse_address(_AROUND_A_HOP.sub("", hop)) for hop in given)
+        return [one for one in addresses if one and not _is_in(one, self._trusted)]
+
+
+def _outside(addresses: list[Address]) -> list[Address]:
+    return [one for one in addresses if not _is_in(one, _NO_VISITORS)]
 
 
 def _is_in(address: Address, networks: Sequence[IPvAnyNetwork]) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain, groupby
 from operator import attrgetter
 
 import msgspec
+from msgspec.structs import replace
 
 from core.index.entries import DERIVED
 from core.index.names import AUTHOR, facet_value
@@ -19,6 +20,7 @@ from indexer.messages import counting, loading
 from indexer.messages.counting import Said
 from indexer.messages.message import MAX_NAME_CHARS
 from indexer.messages.phrases import chosen
+from indexer.messages.retractions import new_retractions
 from indexer.messages.words import SmallWords
 from indexer.tally import Tally
 from indexer.workspace import Workspace
@@ -30,7 +32,8 @@ def read_messages(reading: Reading, sources: list[Source]) -> Iterator[Row]:
     """Their scopes are tags."""
     workspace, settings = reading.workspace, reading.collection
     is_open = all(source.public for source in sources)
-    loading.load(reading, sources)
+    noticed = new_retractions(reading, loading.load(reading, sources))
+    reading.noticed += reading.ledger.add(replace(one, at=reading.facts.sources_read_at) for one in noticed)
     closings = (change for change in reading.ledger.wide() if change.subject == "channel")
     loading.close_channels(workspace, loading.still_closed(workspace, closings))
     for sample, said in said_in(workspace, settings, settings.min_users):

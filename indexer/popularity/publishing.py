@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 
+from core.index.names import SPELLED
 from core.rows.row import Origin, Row
 from core.safety.junk import is_junk
 from core.safety.screen import Objection, Screen
@@ -156,4 +157,7 @@ def _only_picked(sql: Aggregator, settings: CollectionSettings) -> set[int]:
 def _for_leader(row: Row, leader: Leader) -> Row:
     """Someone who types `u b` must still find `ubahn`, so another spacing becomes an alias."""
     is_respaced = squashed(identity(row.text)) == squashed(identity(leader.text))
-    return row._replace(text=leader.text, aliases=(row.text,) * is_respaced, origin="boost")
+    spelled = (f"{SPELLED}:{row.text}",) * (
+        not is_respaced and not row.locale
+    )  # so that a delete takes it too
+    return row._replace(text=leader.text, aliases=(row.text,) * is_respaced, origin="boost", facets=spelled)

@@ -11,15 +11,15 @@ from core.rows.columns import (
     find_named,
     find_roles,
     listed,
-    open_values,
+    marks_as_private,
     plain,
+    privacy_pattern,
     scope_lookalikes,
 )
 from core.rows.conditions import conditions_of
 from core.sources import OWN_EVENTS, Role, Source
 from indexer.context import Reading
 from indexer.formats.sheet import Sheet
-from indexer.workspace import literal
 
 _SAMPLE_ROWS = 10_000
 
@@ -129,17 +129,13 @@ class RoleFinder:
 
 def _refuse_unscoped_private_rows(sheet: Sheet, scope: str | None, used: Sequence[str]) -> None:
     """A column such as `is_private` says that a row is not for everyone, but not who it is for."""
-    for column in (name for name in sheet.cells if name not in used and open_values(name)):
+    unscoped = f"NOT {sheet.is_blank_row()} AND {sheet.is_blank(scope) if scope else 'true'}"
+    for column in (name for name in sheet.cells if name not in used and privacy_pattern(name)):
         sheet.require_sure(column)
-        value, is_open = (
-            f"lower(trim(coalesce({sheet.cells[column]}, '')))",
-            map(literal, open_values(column)),
-        )
-        unscoped = f"NOT {sheet.is_blank_row()} AND {sheet.is_blank(scope) if scope else 'true'}"
-        private = f"{sheet.table} WHERE {value} NOT IN ({', '.join(is_open)}) AND {unscoped}"
-        if (row := sheet.workspace.row(f"SELECT min(rowid) FROM {private}")[0]) is not None:
+        cells = f"SELECT coalesce({sheet.cells[column]}, ''), min(rowid) FROM {sheet.table} WHERE {unscoped} GROUP BY 1"
+        if rows := [row for cell, row in sheet.workspace.stream(cells) if marks_as_private(column, cell)]:
             raise ForetypeError(
-                f"{next(sheet.places([row]))}: its {column!r} does not say that the row is public, and it has no "
+                f"{next(sheet.places([min(rows)]))}: its {column!r} does not say that the row is public, and it has no "
                 "scope. Name a scope column with --column scope=NAME, or leave such rows out with --where. "
                 "If they are for everyone, add --column scope= with no name."
             )

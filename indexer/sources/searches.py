@@ -6,7 +6,7 @@ from math import inf
 from core.addresses import parse_address, person_at
 from core.errors import ForetypeError
 from core.index.names import scope_tag
-from core.ledger.marks import MARK_SQL
+from core.ledger.marks import MARK_SQL, marked_form
 from core.rows.cells import BAD_COUNT, MAX_TEXT_CHARS, TOO_LONG, UNDECODABLE, scopes_in
 from core.rows.columns import listed
 from core.sources import OWN_EVENTS, Role, Source
@@ -34,6 +34,7 @@ _ROLES: tuple[Role, ...] = (
 )
 _NOBODY = "('', '-', 'null', 'none', 'unknown', 'anonymous')"
 _YES = "('true', 't', 'yes', 'y', 'x', 'wahr', 'ja', 'vrai', 'oui')"
+_WORDS = "[a-z ]*"
 _PICK_MILLISECONDS = 60_000
 _SALT = secrets.token_hex(4)
 
@@ -76,13 +77,20 @@ class SearchLog:
             return
         marks = ((f"{mark:016x}", at) for mark, at in self._reading.withdrawn_texts.items())
         workspace.spool("withdrawn", {"mark": "VARCHAR", "until": "DOUBLE"}, marks)
+        unusual = workspace.stream(
+            f"SELECT DISTINCT name FROM spellings WHERE NOT regexp_full_match(name, '{_WORDS}')"
+        )
+        workspace.spool(
+            "forms", {"name": "VARCHAR", "form": "VARCHAR"}, ((one, marked_form(one)) for (one,) in unusual)
+        )
+        form = "coalesce(form, replace(name, ' ', ''))"
         cells = workspace.stream("SELECT DISTINCT scope FROM spellings")
         tags = ((cell, scope and scope_tag(scope)) for (cell,) in cells for scope in scopes_in(cell) or [""])
         workspace.spool("tags", {"scope": "VARCHAR", "tag": "VARCHAR"}, tags)
         [number] = workspace.row(
             f"""DELETE FROM events USING (
-                    SELECT spelling, until FROM spellings JOIN tags USING (scope)
-                    JOIN withdrawn ON mark = {MARK_SQL.format(scope="tag", name="name")}
+                    SELECT spelling, until FROM spellings JOIN tags USING (scope) LEFT JOIN forms USING (name)
+                    JOIN withdrawn ON mark = {MARK_SQL.format(scope="tag", name=form)}
                 ) AS gone WHERE events.spelling = gone.spelling AND if(day IS NULL, ?, moment) <= until""",
             [self._undated_at],
         )

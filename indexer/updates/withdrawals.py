@@ -1,8 +1,6 @@
 """What new messages take back of the old ones: channels that have closed, and wordings that have gone."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from math import inf
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from core.changes import Change
@@ -11,12 +9,9 @@ from core.index.names import CHANNEL, channel_key, facet_value, scope_tag
 from core.ledger.withdrawals import A_CHANNEL, channel_of
 from core.rows.schema import MESSAGES
 from core.sources import Source
-from core.text.folding import identity
 from indexer.context import Reading
 from indexer.messages import loading
-from indexer.messages.message import Notices, author_facet, place_facet, publishable
-from indexer.messages.words import possible_phrases
-from indexer.tally import Tally
+from indexer.messages.retractions import new_retractions
 from indexer.updates.inventory import Inventory
 
 
@@ -57,9 +52,7 @@ def withdrawals_in(reading: Reading, inventory: Inventory, source: Source) -> li
         if key in channels and (lost := channels[key].scopes.difference(scopes))
         for within in [tuple(sorted({"", *lost}))]
     ]
-    retractions = _retractions(reading, notices)
-    known = {(one.key, one.slot) for one in reading.ledger.wide()}
-    return [*closings, *(one for one in retractions if (one.key, one.slot) not in known)]
+    return [*closings, *new_retractions(reading, notices)]
 
 
 def forget_rare(rare: dict[str, list[str]], withdrawals: Iterable[Change]) -> None:
@@ -93,30 +86,6 @@ def _channels(inventory: Inventory, named: Iterable[tuple[str, str]]) -> dict[st
         if scopes := {row.scope for row in rows}:
             channels[key] = _Channel(scopes, {place})
     return channels
-
-
-def _retractions(reading: Reading, notices: Notices) -> Iterator[Change]:
-    """An edit takes back only the phrases that the new wording lacks."""
-    ids = [one.id for one, _ in notices.retractions]
-    kept: dict[str, set[str]] = defaultdict(set)
-    for key, text, links in reading.workspace.stream(
-        "SELECT id, text, links FROM messages WHERE id IN ?", [ids]
-    ):
-        kept[key] |= _phrases(text, links)
-    cleaned = publishable((one for one, _ in notices.retractions), Tally())
-    for message, (_, has_text) in zip(cleaned, notices.retractions, strict=True):
-        yield Change(
-            message.id,
-            facets=(place_facet(message),),
-            subject="message",
-            author=scope_tag(author_facet(message)),
-            phrases=frozenset(_phrases(message.text, message.links) - kept[message.id]) if has_text else None,
-            edited=None if message.edited == inf else message.edited,
-        )
-
-
-def _phrases(text: str, links: Iterable[str]) -> set[str]:
-    return {scope_tag(identity(phrase)) for phrase in (*possible_phrases(text), *links)}
 
 
 def _guard_scopes(reading: Reading, inventory: Inventory, source: Source) -> None:

@@ -84,6 +84,7 @@ def test_a_reply_names_what_a_put_deleted_and_a_delete_may_name_a_scope(service,
     headers = {"Authorization": f"Bearer {admin}"}
     reply = service.request("PUT", url, json.dumps([rows[1] | {"state": "off"}]), headers)
     assert reply.json["deleted"] == ["plan"]
+    assert service.request("DELETE", f"{url}/plan?lang=de", None, headers).status == 400
     assert service.request("DELETE", f"{url}/plan?scope=", None, headers).status == 204
     assert [collection.texts("plan", "--scope", scope) for scope in "ab"] == [[], ["plan"]]
 

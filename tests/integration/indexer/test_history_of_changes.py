@@ -33,7 +33,7 @@ def test_a_build_may_not_publish_a_row_that_a_put_made_private(collection):
     rows = [{"id": n, "text": f"plan {n}"} for n in range(9)]
     collection.index(rows)
     collection.run("put", collection.write([{"id": 1, "text": "plan 1", "scope": "board"}]))
-    with pytest.raises(ForetypeError, match="1 private rows would become public"):
+    with pytest.raises(ForetypeError, match="1 of the private rows would become public"):
         collection.index(rows, gated=True)
     collection.index(rows[2:] + rows[:1], gated=True)
     assert "plan 1" not in collection.texts("plan")
@@ -274,3 +274,18 @@ def test_the_later_change_holds_within_a_batch_and_against_another_file(collecti
         assert not step or collection.run(*step)
         found = [collection.suggest("plan", "--scope", scope)["suggestions"][0]["data"] for scope in "ab"]
         assert found == [{"url": "/new"}, {"url": "/old"}]
+
+
+def test_the_spellings_that_were_merged_into_a_search_go_with_it(collection):
+    spellings = ("Zorblax-Plan", "zorblaxplan", "zorblax plans")
+    log = (
+        searched("lamp", 3)
+        + searched("zorblax plan", 90)
+        + [row for one in spellings for row in searched(one, 3)]
+    )
+    collection.index(log, kind="searches")
+    assert collection.texts("zorb")[0] == "zorblax plan"
+    collection.run("delete", "zorblax plan")
+    for step in ((), ("fold",), ("index", "searches", collection.write(log), "--force")):
+        assert not step or collection.run(*step)
+        assert collection.texts("zorb") == collection.texts("zorblax p") == []

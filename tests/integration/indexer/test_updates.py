@@ -240,3 +240,18 @@ def test_a_file_that_was_removed_and_added_again_outlives_a_fold(collection, tmp
     collection.run("update", "code", write(api, {"c.py": "def charlie(): pass"}))
     collection.run("fold")
     assert collection.texts("brav") == ["bravo"]
+
+
+def test_a_deletion_that_a_build_read_holds_after_a_rollback(collection, tmp_path):
+    first = slack_export(tmp_path / "1", "channels.json", FIRST)
+    bare = {"subtype": "message_deleted", "deleted_ts": FIRST[-1]["ts"]}
+    later = slack_export(tmp_path / "2", "channels.json", [*LATER[:2], bare])
+    collection.run("index", "messages", first)
+    collection.run("index", "messages", first, later)
+    collection.run("rollback")
+    assert [collection.texts(typed)[:1] for typed in ("dismiss", "diag", "fire", "disk q")] == [
+        [],
+        [],
+        [],
+        ["disk quota"],
+    ]

@@ -41,7 +41,7 @@ def test_narrowing_and_new_rows_pass_but_the_way_back_does_not(collection, tmp_p
     collection.index([*OPEN, SECRET])
     collection.run("export", tmp_path / "open.gz")
     collection.index([*OPEN, SECRET | {"scope": "hr"}, {"text": "new", "scope": "sales"}], gated=True)
-    with pytest.raises(WideningError, match="1 private rows would become public"):
+    with pytest.raises(WideningError, match="1 of the private rows would become public"):
         collection.run("rollback")
     with pytest.raises(ForetypeError, match="visibility"):
         collection.run("restore", tmp_path / "open.gz")

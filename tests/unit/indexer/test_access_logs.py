@@ -106,6 +106,12 @@ ROUTES = {
     "upstream pods": lambda n, who, query: f"{combined(who, query)} 0.1 [web] [] 100.64.1.{n}:8080 5 200",
     "a balancer and pods": lambda n, who, query: f'{combined("10.0.0.1", query)} "{who}" 100.64.1.{n}:8080',
     "a forged header": lambda n, who, query: combined(who, query) + (f' "192.0.2.{n + 50}"' if who == ME else ' "-"'),
+    "past the balancer": lambda n, who, query: (
+        f'{combined(ME, query)} "192.0.2.{n + 50}"' if who == ME else f'{combined("10.0.0.1", query)} "{who}"'
+    ),
+    "pods and Cloudflare": lambda n, who, query: (
+        combined(f"{('100.64', '172.68')[n % 2]}.0.{n}" if who == ME else who, query)
+    ),
     "a forged first hop": lambda n, who, query: f'{combined("10.0.0.1", query)} "192.0.2.{n + 50}, {who}"',
     "Caddy": lambda n, who, query: caddy_behind(edge(n), query, who),
     "IIS": lambda n, who, query: f"#Fields: c-ip cs-uri-query X-Forwarded-For\n10.0.0.9 {query} {who},+{edge(n)}",

@@ -266,7 +266,12 @@ def test_a_scope_that_only_looks_empty_is_refused(read, tmp_path, row, merged, c
 
 @pytest.mark.parametrize(
     ("column", "public", "private"),
-    [("is_private", "FALSE", "1"), ("Channel Type", "O", "im"), ("isPublic", "yes", "")],
+    [
+        ("is_private", "FALSE", "1"),
+        ("Channel Type", "O", "im"),
+        ("isPublic", "yes", ""),
+        ("visibility", "Catalog", "Private"),
+    ],
 )
 def test_a_row_that_is_marked_as_private_needs_a_scope(read, column, public, private):
     content = f"text,{column}\nlunch,{public}\nsalary,{private}\n"
