@@ -16,6 +16,7 @@ from core.index.keys import SCOPE
 from core.index.manifest import SourceFacts
 from core.index.names import RUNS
 from core.ledger.settling import Settling
+from core.rows.cells import MAX_ROW_SCOPES
 from core.rows.row import Row
 from core.rows.synonyms import Synonyms
 from core.text.folding import identity
@@ -51,7 +52,7 @@ def merge(
     if facts.has_catalogue:
         drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
-    # A private row that is the same in several scopes becomes one entry.
+    # A private row that is the same in several scopes becomes one entry. The engine refuses one with thousands.
     workspace.db.execute(f"""
         DROP TABLE given;
         CREATE TABLE entries AS
@@ -61,12 +62,18 @@ def merge(
                text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
         FROM (
             SELECT *, row_number() OVER (
-                ORDER BY is_private, is_run, size DESC, name, variant, row_id, locale, fields, counted
+                ORDER BY is_private, is_run, size DESC, name, variant, row_id, locale, fields, counted, scopes[1]
             ) - 1 AS rank
             FROM (
                 SELECT * EXCLUDE (scope), false AS is_private, []::VARCHAR[] AS scopes FROM merged WHERE scope = ''
                 UNION ALL
-                SELECT * EXCLUDE (scope), true, list(scope ORDER BY scope) FROM merged WHERE scope <> '' GROUP BY ALL
+                SELECT * EXCLUDE (part) FROM (
+                    SELECT * EXCLUDE (scope), true, list(scope ORDER BY scope) FROM (
+                        SELECT *, (row_number() OVER (PARTITION BY name, fields, locale ORDER BY scope) - 1)
+                                  // {MAX_ROW_SCOPES} AS part
+                        FROM merged WHERE scope <> ''
+                    ) GROUP BY ALL
+                )
             )
         ) ORDER BY rank;
         DROP TABLE merged;

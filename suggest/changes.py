@@ -74,14 +74,13 @@ class Changes:
 
     def rows_of(self, ids: Collection[str], newer: Ledger | None = None) -> dict[str, list[Row]]:
         """The rows that hold for those ids, in every scope. `newer` are changes that have not arrived yet."""
-        ledgers = (self.ledger, newer) if newer else (self.ledger,)
-        ledger = Ledger(change for one in ledgers for row_id in ids for change in one.under(row_id))
-        settling = Settling(ledger, self._reader.manifest, ())
+        ledgers, built = (self.ledger, newer) if newer else (self.ledger,), self._built.with_ids(ids)
+        changes = [change for one in ledgers for row_id in ids for change in one.under(row_id)]
+        if not (changes or self.withdrawals or self._ungiven):
+            return {row_id: [row for _, row in some] for row_id, some in built.items()}
+        settling = Settling(Ledger(changes), self._reader.manifest, ())
         settling.withdrawals = self.withdrawals
-        return {
-            row_id: self._settled(settling, row_id, some)
-            for row_id, some in self._built.with_ids(ids).items()
-        }
+        return {row_id: self._settled(settling, row_id, some) for row_id, some in built.items()}
 
     def visible_segments(self, scopes: tuple[str, ...]) -> list[VisibleSegment]:
         public = [self._public_part] if self.public_numbers else []

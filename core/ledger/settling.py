@@ -106,8 +106,8 @@ def _scopes_of(put: Change, rows: Sequence[Row], schema: Schema) -> tuple[str, .
     if is_code and (known := schema.repositories.get(repository_of(put.id))):
         allowed = [scope for scope in known.scopes if scope in (put.scopes or known.scopes)]
         return tuple(allowed) if known.scopes else put.scopes or ("",)
-    if put.scopes:
-        return put.scopes
+    if put.scopes or not (schema.scoped_kinds or any(row.scope for row in rows)):
+        return put.scopes or ("",)
     rivals, _ = split([row for row in rows if row.origin == "listed"], replace(put, within=None))
     if put.is_unscoped and rivals and all(row.scope for row in rivals):
         return tuple(sorted({row.scope for row in rivals}))

@@ -289,3 +289,10 @@ def test_the_spellings_that_were_merged_into_a_search_go_with_it(collection):
     for step in ((), ("fold",), ("index", "searches", collection.write(log), "--force")):
         assert not step or collection.run(*step)
         assert collection.texts("zorb") == collection.texts("zorblax p") == []
+
+
+def test_one_text_may_be_in_thousands_of_scopes(collection):
+    collection.index([{"text": "plan", "scope": f"t{n}"} for n in range(4_000)])
+    collection.run("put", collection.write([{"text": "Plan", "scope": f"t{n}"} for n in range(2_000)]))
+    collection.run("delete", "plan", "--scope", "t3000")
+    assert [collection.texts("pl", "--scope", f"t{n}") for n in (1, 3_000, 3_999)] == [["Plan"], [], ["plan"]]
