@@ -140,10 +140,10 @@ def test_an_erasure_finds_earlier_events_and_holds_everywhere_without_the_state(
         rows.append({"text": "zorblax", "user": "zed", "scope": "hr"})
         chat.run("update", "messages", chat.write(rows[-1:]))
         eventually(lambda: running.suggest(chat, "zorb", token).texts == ["zorblax"])
+        eventually(lambda: is_stored_in(tmp_path / "node", b"zorblax"))
         own_engine.request("DELETE", f"/{own_engine.prefix}._state")
         assert "Events erased: 1." in run("erase", "--user", "zed")
-        files = (tmp_path / "node").rglob, (tmp_path / "home").rglob
-        eventually(lambda: not any(b"zorblax" in read(path) for below in files for path in below("*")))
+        eventually(lambda: not any(is_stored_in(tmp_path / home, b"zorblax") for home in ("node", "home")))
         assert running.suggest(chat, "zorb", token).texts == []
     own_engine.request("DELETE", f"/{own_engine.prefix}._state")
     other.index(rows, kind="messages")
@@ -154,10 +154,14 @@ def secret():
     return load_settings().secret_or_local("secret")
 
 
-def read(path):
-    with suppress(OSError):  # A node may be deleting it.
-        return path.read_bytes()
-    return b""
+def is_stored_in(home, text):
+    """A node may be deleting files meanwhile."""
+    for folder, _, names in os.walk(home):
+        for name in names:
+            with suppress(FileNotFoundError):
+                if text in Path(folder, name).read_bytes():
+                    return True
+    return False
 
 
 def test_a_rewound_state_lifts_no_block_and_an_unblock_does(own_engine, shop):
