@@ -51,7 +51,7 @@ def suggester(
 
 def report(collection: str, version: Version, outcome: str, aside: str = "") -> int:
     """Return the exit code, or raise if the gate refused. `aside` follows the version's name."""
-    about = version.manifest.model_dump(include={"entries", "checks"})
+    about = {"entries": version.manifest.entries, **version.manifest.model_dump(include={"checks"})}
     show("", {"collection": collection, "version": version.name, "state": outcome, **about})
     failed = [check for check in version.manifest.checks if not check.passed]
     reasons = [f"  {check.name}: {check.detail}" for check in failed]
