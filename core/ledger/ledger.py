@@ -106,9 +106,9 @@ class Held:
         return [*filterfalse(self._has_ended, late), *(change for change in changes if change.at > until)]
 
     def _has_ended(self, change: Change) -> bool:
-        return is_read_anew(change, self._manifest) or (
-            change.is_derived and is_withdrawn(change, self._withdrawals)
-        )
+        """A delete never ends, since an older export may still need it."""
+        is_update = change.is_derived and bool(change.names)
+        return is_update and (is_read_anew(change, self._manifest) or is_withdrawn(change, self._withdrawals))
 
     @cached_property
     def _withdrawals(self) -> Withdrawals:

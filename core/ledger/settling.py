@@ -11,7 +11,7 @@ from core.index.entries import repository_of
 from core.index.manifest import SourceFacts
 from core.index.names import GIVES, RUNS
 from core.ledger.identity import by_scope, named_in, scopes_to_read, split
-from core.ledger.ledger import Ledger
+from core.ledger.ledger import Ledger, is_read_anew
 from core.ledger.withdrawals import Withdrawals
 from core.rows.row import Row
 from core.rows.schema import CODE, MESSAGES, Schema
@@ -56,6 +56,8 @@ class Settling:
         """
         built, rows = by_scope(given), by_scope(given)
         for change in self.ledger.rows.get(row_id, ()):
+            if is_read_anew(change, self._facts):
+                continue
             # One text may be a row in each of thousands of scopes, and a change is only about some.
             scopes = scopes_to_read(change) or {*built, *rows}
             before = self._withdrawn([row for scope in scopes for row in rows.pop(scope, ())], change.at)

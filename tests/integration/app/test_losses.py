@@ -234,3 +234,22 @@ def test_a_full_disk_frees_old_copies_and_still_notes_new_blocks(shop, small_dis
         fill(small_disk / "filler")
         shop.run("block", "oil")
         eventually(lambda: b"oil" in next(small_disk.glob("snapshots/*.json")).read_bytes())
+
+
+def test_a_removed_file_stays_out_of_a_restore_after_a_loss_and_a_build(own_engine, tmp_path):
+    code, api = Collection("code", tmp_path), tmp_path / "api"
+    api.mkdir()
+    for name in ("alpha", "bravo"):
+        (api / f"{name}.py").write_text(f"def {name}(): pass")
+    code.run("index", "code", api, "--public")
+    code.run("export", tmp_path / "old.gz")
+    (api / "bravo.py").unlink()
+    code.run("update", "code", api)
+    with node():
+        eventually(lambda: list(load_settings().folder("versions").glob("*/changes*")))
+        eventually(lambda: list(load_settings().folder("snapshots").glob("*.json")))
+    own_engine.request("DELETE", f"/{own_engine.prefix}._state")
+    code.run("index", "code", api, "--public", "--force")
+    code.run("recover")
+    code.run("restore", tmp_path / "old.gz", "--force")
+    assert (code.texts("brav"), code.texts("alph")[0]) == ([], "alpha")
