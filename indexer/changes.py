@@ -7,7 +7,7 @@ from core.index.entries import file_id
 from core.index.manifest import SourceFacts
 from core.index.names import PUT
 from core.ledger.identity import by_scope, named_in
-from core.ledger.ledger import Ledger, is_read_anew
+from core.ledger.ledger import Ledger, is_read_anew, unlisted_puts
 from core.ledger.marks import marks_in, marks_of
 from core.rows.row import Row
 from indexer.context import Reading
@@ -41,10 +41,6 @@ def with_changes(reading: Reading, rows: Iterable[Row], look_back: LookBack) -> 
     for change in (one for some in ledger.rows.values() for one in some):
         for mark in {*(change.marks or marks_in([""] * (not change.names), change.id))} - in_use:
             reading.withdrawn_texts[mark] = max(change.at, reading.withdrawn_texts.get(mark, 0))
-
-
-def unlisted_puts(changes: Iterable[Change]) -> list[Change]:
-    return [one for one in changes if one.names and not (one.is_listed or one.is_derived)]
 
 
 def note_listed(ledger: Ledger, puts: Iterable[Change], source_rows: Mapping[str, list[Row]]) -> None:

@@ -115,6 +115,10 @@ class Held:
         return Withdrawals(self._record.wide(), self._manifest)
 
 
+def unlisted_puts(changes: Iterable[Change]) -> list[Change]:
+    return [one for one in changes if one.names and not (one.is_listed or one.is_derived)]
+
+
 def is_read_anew(change: Change, facts: SourceFacts) -> bool:
     """Whether it is an update of messages, or of a repository, that a build has read since."""
     is_of_messages = change.is_derived and bool(change.names) and not change.names[0].variant

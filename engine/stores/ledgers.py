@@ -12,7 +12,7 @@ from typing import NamedTuple
 from core.changes import Change, Position, parse_changes
 from core.index.manifest import LEDGER, Manifest
 from core.ledger.file import LedgerFile
-from core.ledger.ledger import Held, Ledger
+from core.ledger.ledger import Held, Ledger, unlisted_puts
 from core.ledger.settling import Settling
 from core.rows.row import Row
 from engine.client import Engine
@@ -30,9 +30,7 @@ class Known(NamedTuple):
     ledger: Ledger
     waiting: list[Change]  # those that the version it was read from lacks
     head: Position
-    new_puts: list[
-        Change
-    ]  # those of the waiting ones whose rows, if the version has them, came from a source
+    new_puts: list[Change]  # the waiting ones that replace no earlier put
 
     @classmethod
     def of(
@@ -41,8 +39,7 @@ class Known(NamedTuple):
         """From a version's own ledger, which gains the changes."""
         put_before = {put.id for put in held if put.names and not put.is_listed}
         waiting = held.add(Held(held, manifest).lacking(changes) if manifest else changes)
-        puts = (one for one in waiting if one.names and not (one.is_listed or one.is_derived))
-        return cls(held, waiting, head, [put for put in puts if put.id not in put_before])
+        return cls(held, waiting, head, [put for put in unlisted_puts(waiting) if put.id not in put_before])
 
 
 def read_ledger(manifest: Manifest, fetch: Callable[[str, Path], None]) -> Ledger:
