@@ -3,7 +3,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from cli.main import foretype
-from tests.support import run
+from tests.support import eventually, run
 
 
 @pytest.fixture
@@ -144,7 +144,14 @@ def test_insights_and_an_experiment_whose_winner_is_promoted(page, service, coll
     service.everywhere(lambda: f"{better} does better" in collection.run("experiment", "status"))
 
     page.get_by_role("link", name="Insights").click()
-    expect(page.locator(".figure")).to_have_text(["1,220", "34.4%", "2.0", "2,100"])
+
+    def figures():
+        page.reload()
+        expect(page.locator(".figure")).to_have_count(4)
+        return page.locator(".figure").all_text_contents()
+
+    # The verdict may come before every worker has stored its last events.
+    eventually(lambda: figures() == ["1,220", "34.4%", "2.0", "2,100"])
     expect(page.locator(".bars bdi")).to_have_text(["lamp oil", "sofa"])
     assert violations() == []
     page.get_by_role("link", name="Versions").click()
