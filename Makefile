@@ -3,12 +3,14 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 INSTALLED := .venv/.installed
 TOOLS := .venv/.tools
+# Installing compiles these, so an edit to one installs again.
+COMPILED := $(shell grep -rlx --include='*.py' 'import cython' core suggest typo) $(shell find core suggest -name '*.pxd')
 # Without cached bytecode, each of the many commands that the tests run would compile Foretype again.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-end-to-end test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
 	lint format install requirements bench bench-catalogue bench-code bench-composing bench-experiments \
-	bench-filters bench-logs bench-release bench-scale bench-tenants
+	bench-filters bench-logs bench-release bench-scale bench-tenants bench-worst
 
 demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
@@ -60,7 +62,7 @@ DATA ?= ../shared/data
 bench: $(TOOLS)
 	$(BIN)/python -m bench.serving $(DATA) $(PARTS)
 
-bench-catalogue bench-composing bench-filters bench-logs bench-release bench-scale bench-tenants: bench-%: $(TOOLS)
+bench-catalogue bench-composing bench-filters bench-logs bench-release bench-scale bench-tenants bench-worst: bench-%: $(TOOLS)
 	$(BIN)/python -m bench.$* $(DATA)
 
 bench-code bench-experiments: bench-%: $(TOOLS)
@@ -74,7 +76,7 @@ requirements: $(TOOLS)
 	$(COMPILE) --extra dev --output-file requirements-dev.txt
 	$(COMPILE) --constraint requirements-dev.txt --output-file requirements.txt
 
-$(INSTALLED): pyproject.toml requirements.txt
+$(INSTALLED): pyproject.toml requirements.txt hatch_build.py $(COMPILED)
 	$(PYTHON) -m venv .venv
 	$(PIP) -r requirements.txt -e .
 	touch $@

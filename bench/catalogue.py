@@ -1,4 +1,4 @@
-"""Ranking and speed on a catalogue beside Meilisearch, and what a filter costs.
+"""Ranking on a catalogue and a shop's typos beside Meilisearch, and what a filter costs.
 
 python -m bench.catalogue DATA [ranking] [filters]    # both by default
 """
@@ -11,7 +11,7 @@ from statistics import median
 from urllib.parse import quote
 
 from bench import meilisearch, ranking, tasks
-from bench.harness import ROUNDS, SUGGEST, foretype, foretype_service, middle, replay, report, scratch_engine
+from bench.harness import ROUNDS, SUGGEST, foretype, foretype_service, replay, report, scratch_engine
 from bench.workload import read_misspellings
 
 
@@ -37,20 +37,6 @@ def beside_meilisearch(data: Path, folder: Path, wrong: tasks.Misspellings) -> N
             path = meilisearch.load(url, name, corpus)
             report(f"{name}: Meilisearch", f"built in {time.monotonic() - started:.0f} s")
             report("  ranking", ranking.score(ranking.over_http(url + path, "hits"), cases))
-            if name == "catalogue":
-                _race(url, path, folder / "plain.txt")
-
-
-def _race(peer_url: str, peer_path: str, keystrokes: Path) -> None:
-    """They take turns. Foretype has a new service each time, so that it finds no reply cached."""
-    ours, theirs = [], []
-    for _ in range(ROUNDS):
-        with foretype_service() as service:
-            ours.append(replay(service.url, "/v1/catalogue/suggest?q=", keystrokes))
-        theirs.append(replay(peer_url, peer_path, keystrokes, warm_seconds=3))
-    our_median, their_median = middle(ours), middle(theirs)
-    report("keystrokes: Foretype", our_median, f" {our_median.per_second / their_median.per_second:.1f}x")
-    report("keystrokes: Meilisearch", their_median)
 
 
 def filters(data: Path, folder: Path) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 
 from bench.harness import ROUNDS, SUGGEST, Service, foretype, foretype_service, middle, replay, report
 
-WAITING = 50_000
+WAITING, LARGE_PUT = 50_000, 99_000
 PER_SECOND, BATCH = 100, 10
 BLOCKS = 100_000 - 10
 
@@ -82,6 +82,7 @@ def changes(folder: Path) -> None:
     started = time.monotonic()
     foretype("fold", "-c", "changing")
     report("  folding them", f"{time.monotonic() - started:.0f} s")
+    _block_after_a_large_put(folder, stream)
     _one_more_block(folder, stream)
     foretype("drop", "-c", "changing", "--yes")
 
@@ -129,6 +130,33 @@ def _watch(service: Service, stop: threading.Event, markers: dict[str, float], d
 def _shows(connection: HTTPConnection, text: str) -> bool:
     connection.request("GET", _PATH + text.replace(" ", "+"))
     return any(one["text"] == text for one in json.load(connection.getresponse())["suggestions"])
+
+
+def _block_after_a_large_put(folder: Path, stream: Stream) -> None:
+    """The blocks are made once the command has stored the rows, while the node is still applying them."""
+    phrases = [line.split("\t")[0] for line in (folder / "phrases.tsv").read_text().splitlines()[1:]]
+    texts = [f"{text} {n}" for n, text in enumerate(random.Random(1).sample(phrases, LARGE_PUT))]
+    with tempfile.NamedTemporaryFile("w", suffix=".tsv") as file, foretype_service() as service:
+        file.write("text\tcount\n" + "".join(f"{text}\t2\n" for text in texts))
+        file.flush()
+
+        def seconds_until(text: str, *, is_shown: bool) -> float:
+            started = time.monotonic()
+            for _ in range(_PROBES):
+                with closing(HTTPConnection(service.url.removeprefix("http://"))) as probe:
+                    while _shows(probe, text) != is_shown:
+                        time.sleep(0.05)
+            return time.monotonic() - started
+
+        started, delays = time.monotonic(), []
+        foretype("put", file.name, "-c", "changing")
+        stored = time.monotonic()
+        for text in [one for one in phrases if one.count(" ") == 2][:3]:
+            stream.call(service, "POST", "block", {"text": text})
+            delays.append(seconds_until(text, is_shown=False))
+        seconds_until(texts[-1], is_shown=True)
+        report(f"a put of {LARGE_PUT:,} rows", f"stored in {stored - started:.0f} s, live {time.monotonic() - stored:.0f} s later")
+        report("  a block meanwhile", f"held within {max(delays):.1f} s; a worker has {service.private_mb():.0f} MB")
 
 
 def _one_more_block(folder: Path, stream: Stream) -> None:

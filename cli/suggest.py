@@ -59,11 +59,11 @@ def suggest(
         except Problem as problem:
             raise click.UsageError(str(problem)) from None
         suggestions = served.answer(query, context := RequestContext())
-    body = replies.body(served, query, suggestions, context, explain=explain)
+    body = replies.body(served, query, suggestions, context, explains=explain)
     if as_json:
-        click.echo(msgspec.json.encode(body))
+        click.echo(body)
     else:
-        _print(body, explain)
+        _print(msgspec.json.decode(body), explain)
 
 
 def _print(body: dict[str, Any], explain: bool) -> None:

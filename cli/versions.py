@@ -3,6 +3,7 @@ import click
 from cli.common import collection_option, json_option, print_table, show, versions_of, wants_json
 from core.errors import ForetypeError
 from core.index.diff import compare
+from core.index.segment import entries_in
 from core.settings import Settings, load_settings
 from engine.refusals import BlockedError
 from engine.stores.version import Version
@@ -58,7 +59,7 @@ def _print_diff(settings: Settings, versions: Versions, names: tuple[str, str]) 
     from app.live.inspection import open_version
 
     before, after = (open_version(settings, versions, versions.get(name)).reader.public for name in names)
-    kinds = compare(before, after)
+    kinds = compare(entries_in(before), entries_in(after))
     if wants_json():
         fields = ("text", "was", "now")
         show(

@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t foretype .
-# The builder has a C compiler, for gunicorn's HTTP parser.
+# The builder has a C compiler, for the inner loops of the search and for gunicorn's HTTP parser.
 ARG BUILDER=python:3.11
 ARG BASE=python:3.11-slim
 FROM ${BUILDER} AS build

@@ -12,7 +12,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from core.index.keys import SCOPE
 from core.index.manifest import SourceFacts
 from core.index.names import RUNS
 from core.ledger.settling import Settling
@@ -21,17 +20,14 @@ from core.rows.row import Row
 from core.rows.synonyms import Synonyms
 from core.text.folding import identity
 from indexer.derived import drop_derived
-from indexer.keying import with_keys
-from indexer.parallel import batches
+from indexer.keying import merged_row
 from indexer.schemas import GIVEN, MERGED
 from indexer.stock import drop_unstocked
 from indexer.tally import Tally
 from indexer.workspace import Workspace
 
-SUM_OF_POPULARITY = "round(ln(sum(exp(popularity))), 3)"  # in SQL, for these logarithms
 NO_SUCH_ENTRY = "only clicked, or searched for beside private rows, and not an entry"
 
-_ROWS_AT_ONCE = 5_000
 _BOOSTS = ("boost", "duplicate")
 _EXACT = decimal.Context(prec=1_000)
 
@@ -47,8 +43,7 @@ def merge(
     _drop_lone_boosts(workspace, tally)
     _credit_listed_rows(workspace)
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
-    distinct = batches(_distinct(in_order, tally), _ROWS_AT_ONCE)
-    workspace.spool_lines("merged", MERGED, workspace.pool.map(partial(with_keys, synonyms), distinct))
+    workspace.spool("merged", MERGED, map(partial(merged_row, synonyms), _distinct(in_order, tally)))
     if facts.has_catalogue:
         drop_unstocked(workspace, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
@@ -57,9 +52,7 @@ def merge(
         DROP TABLE given;
         CREATE TABLE entries AS
         SELECT rank, locale, scopes, is_private, is_run, counted, popularity,
-               '[' || rank || ',' || fields[2:] AS entry, words,
-               '[' || rank || ',' || nullif(table_fields, '')[2:] AS table_entry,
-               text_keys, word_keys, facet_keys || ['{SCOPE}:' || tag || chr(10) FOR tag IN scopes] AS facet_keys
+               '[' || rank || ',' || fields[2:] AS entry, letters
         FROM (
             SELECT *, row_number() OVER (
                 ORDER BY is_private, is_run, size DESC, name, variant, row_id, locale, fields, counted, scopes[1]

@@ -27,13 +27,9 @@ MERGED = _IDENTITY | {
     "counted": "BOOLEAN",  # whether it comes from what people wrote
     "size": _TEXT,  # the count, as a text that sorts as the number does
     "popularity": "DOUBLE",
-    "fields": _TEXT,  # the stored `Entry`, less its rank and its words
-    "table_fields": _TEXT,  # the same for the files, if they leave its facets out
-    "words": _TEXT,  # as JSON, unless they are quick to work out again
-    "text_keys": _TEXTS,
-    "word_keys": _TEXTS,
-    "facet_keys": _TEXTS,
+    "fields": _TEXT,  # the stored `Entry`, less its rank
+    "letters": "INTEGER",  # of its text and aliases
 }
 
-# `entries` has one row for each entry, with its `rank`, its `scopes` and `is_private`. There, `entry` and
-# `table_entry` are `fields` and `table_fields` with the rank put in. indexer/merge.py makes it.
+# `entries` has one row for each entry, with its `rank`, its `scopes` and `is_private`. There, `entry` is `fields`
+# with the rank put in. indexer/merge.py makes it.

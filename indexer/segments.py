@@ -1,90 +1,132 @@
 """From the table `entries` to a version's files. This needs no engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from core.index.manifest import Manifest, Part
-from core.index.postings import write_postings
-from core.index.store import StoreWriter, write_store
-from indexer.merge import SUM_OF_POPULARITY
-from indexer.vocabulary import write_private_vocabulary, write_vocabulary
+from core.index import spelling
+from core.index.analysis import Chunk, Placed
+from core.index.arrays import Arrays, write_arrays
+from core.index.entries import NO_FORMS, Entry, parse_entry
+from core.index.manifest import (
+    DICTIONARY,
+    PRIVATE,
+    PRIVATE_RUNS,
+    PUBLIC,
+    PUBLIC_RUNS,
+    VOCABULARY,
+    Manifest,
+    Part,
+)
+from core.index.writer import segment_arrays
+from core.text.forms import own_words
+from core.text.languages import Languages
+from indexer.parallel import batches
 from indexer.workspace import Workspace
+from typo.dictionary import dictionary_arrays
 
-_KEY_BYTES = 20  # what LMDB and the number add to each text key or entry
-_POSTING_BYTES = 8
-_ENTRIES_AT_ONCE = 250_000  # DuckDB cannot spill the lists that it is aggregating.
+SEGMENT_BYTES = 512 << 20  # about 2,000,000 phrases. It bounds the memory that writing one takes.
+
+_ENTRY_BYTES, _LETTER_BYTES = 70, 6  # what the arrays add to an entry, and to each letter of its names
+_ENTRIES_AT_ONCE = 5_000
+_KINDS = {
+    (False, False): PUBLIC,
+    (True, False): PRIVATE,
+    (False, True): PUBLIC_RUNS,
+    (True, True): PRIVATE_RUNS,
+}
 
 
 def measure(workspace: Workspace, manifest: Manifest) -> None:
     """Note in the manifest how many entries there are, and how many of them the files will hold."""
-    totals = f"SELECT locale, {SUM_OF_POPULARITY} FROM entries WHERE NOT (is_private OR is_run) GROUP BY 1 ORDER BY 1"
-    manifest.locale_totals = dict(workspace.stream(totals))
-    manifest.total = manifest.locale_totals.pop("", 0.0)
+    public = "FROM entries WHERE NOT (is_private OR is_run)"
+    manifest.best = dict(workspace.stream(f"SELECT locale, max(popularity) {public} GROUP BY 1 ORDER BY 1"))
+    manifest.total = (
+        workspace.row(f"SELECT round(ln(sum(exp(popularity))), 3) {public} AND locale = ''")[0] or 0.0
+    )
     manifest.entries = workspace.row("SELECT count(*) FROM entries WHERE locale = ''")[0]
     manifest.public, manifest.private = _part(workspace, "NOT is_private"), _part(workspace, "is_private")
+    best = workspace.stream("SELECT entry ->> 1 FROM entries WHERE NOT is_private ORDER BY rank LIMIT 500")
+    manifest.language = Languages([text for (text,) in best]).main()
 
 
 def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
-    """Write them into the workspace's folder. Call `measure` first."""
-    public, private = workspace.folder / "table", workspace.folder / "private"
-    with write_store(public) as store:
-        _write_entries(workspace, store, range(manifest.public.in_table))
-        manifest.top_word, manifest.every_word = write_vocabulary(workspace, store)
-    if not manifest.private.entries:
-        return [public]
-    with write_store(private) as store:
-        first = manifest.public.entries
-        _write_entries(workspace, store, range(first, first + manifest.private.in_table))
-        write_private_vocabulary(workspace, store)
-    return [public, private]
+    """Write them and the dictionary into the workspace's folder. Call `measure` first."""
+    paths = [write_arrays(workspace.folder / name, arrays) for name, arrays in _segments(workspace, manifest)]
+    manifest.segments = [path.name for path in paths]
+    return [*paths, write_arrays(workspace.folder / DICTIONARY, dictionary_arrays(manifest.language))]
+
+
+def arrays_of(workspace: Workspace, sql: str, *, is_private: bool) -> Arrays:
+    """A segment from a query for the fields of `Placed`, with the entry as JSON."""
+    restored = workspace.long_data.restored
+    rows = ((restored(row[0]), *row[1:]) for row in workspace.stream(sql))
+    return segment_arrays(workspace.pool.map(_chunk, batches(rows, _ENTRIES_AT_ONCE)), is_private=is_private)
+
+
+def _segments(workspace: Workspace, manifest: Manifest) -> Iterator[tuple[str, Arrays]]:
+    public, private = manifest.public, manifest.private
+    parts = workspace.stream(f"""
+        SELECT is_private, is_run, part, min(rank), max(rank) FROM (
+            SELECT is_private, is_run, rank,
+                   sum({_bytes_sql(workspace)}) OVER (PARTITION BY is_private, is_run ORDER BY rank)
+                   // {SEGMENT_BYTES} AS part
+            FROM entries WHERE rank < if(is_private, {public.entries + private.in_table}, {public.in_table})
+        ) GROUP BY ALL ORDER BY ALL
+    """)
+    for is_private, is_run, part, first, last in list(parts):
+        rows = f"SELECT entry, locale, scopes, counted FROM entries WHERE rank BETWEEN {first} AND {last} ORDER BY rank"
+        yield f"{_KINDS[is_private, is_run]}-{part}", arrays_of(workspace, rows, is_private=is_private)
+    if words := _other_words(workspace, manifest):
+        entries = (Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words)
+        yield f"{VOCABULARY}-0", segment_arrays([Chunk(entries)], is_private=False)
+
+
+def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, float]]:
+    """The best words of the public entries that no segment holds as such. One too many shows that some are left out."""
+    found: dict[str, float] = {}
+    entries = workspace.stream(f"""
+        SELECT entry FROM entries
+        WHERE NOT is_private AND (is_run OR (rank >= {manifest.public.in_table} AND locale = ''))
+        ORDER BY popularity DESC, rank
+    """)
+    for some in workspace.pool.map(_words, batches(entries, _ENTRIES_AT_ONCE)):
+        for word, popularity in some.items():
+            found.setdefault(word, popularity)
+        if len(found) > spelling.MAX_WORDS:
+            break
+    return list(found.items())[: spelling.MAX_WORDS + 1]
+
+
+def _chunk(rows: Iterable[tuple[Any, ...]]) -> Chunk:
+    return Chunk(
+        Placed(parse_entry(entry), locale, scopes, counted) for entry, locale, scopes, counted in rows
+    )
+
+
+def _words(rows: Iterable[tuple[str]]) -> dict[str, float]:
+    words: dict[str, float] = {}
+    for (stored,) in rows:
+        entry = parse_entry(stored)
+        for word in own_words(entry.searchable()):
+            words.setdefault(word.text, entry.popularity)
+    return {word: popularity for word, popularity in words.items() if spelling.is_spelled(word)}
+
+
+def _bytes_sql(workspace: Workspace) -> str:
+    """About how much of a segment an entry takes."""
+    return f"strlen(entry) + {workspace.long_data.bytes_sql('entry')} + {_ENTRY_BYTES} + letters * {_LETTER_BYTES}"
 
 
 def _part(workspace: Workspace, condition: str) -> Part:
-    """A segment holds as many of the best entries as `table_budget` allows."""
-    entries, runs, locales, fitting, floor = workspace.row(f"""
+    """The segments hold as many of the best entries as `table_budget` allows."""
+    entries, runs, locales, fitting, beyond = workspace.row(f"""
         SELECT count(*), count(*) FILTER (is_run), list(DISTINCT locale) FILTER (NOT is_run),
-               count(*) FILTER (fits), min(popularity) FILTER (fits AND NOT is_run) FROM (
-            SELECT locale, is_run, popularity, {workspace.settings.table_budget} >= sum(
-                strlen(entry) + {workspace.long_data.bytes_sql("entry")} + strlen(words)
-                + {_KEY_BYTES} + len(word_keys) * {_POSTING_BYTES}
-                + list_sum([strlen(key) + {_KEY_BYTES} FOR key IN text_keys])
-            ) OVER (ORDER BY rank) AS fits FROM entries WHERE {condition}
+               count(*) FILTER (fits), max(popularity) FILTER (NOT (fits OR is_run)) FROM (
+            SELECT locale, is_run, popularity,
+                   {workspace.settings.table_budget} >= sum({_bytes_sql(workspace)}) OVER (ORDER BY rank) AS fits
+            FROM entries WHERE {condition}
         )
     """)
     locales = sorted({"", *(locales or ())})
-    return Part(entries=entries, runs=runs, in_table=fitting, floor=floor or 0.0, locales=locales)
-
-
-def _write_entries(workspace: Workspace, store: StoreWriter, ranks: range) -> None:
-    # The engine's copy of an entry ends before its words.
-    entry = "coalesce(table_entry, entry)"
-    in_order = workspace.stream(f"""
-        SELECT rank, if(words = '', {entry}, {entry}[:-2] || ',' || words || ']') FROM entries
-        WHERE rank >= {ranks.start} AND rank < {ranks.stop} ORDER BY rank
-    """)
-    restored = workspace.long_data.restored
-    store.put("entries", ((rank.to_bytes(4), restored(text).encode()) for rank, text in in_order))
-    for name, column in (("texts", "text_keys"), ("words", "word_keys"), ("facets", "facet_keys")):
-        write_postings(store, name, _posting_lists(workspace, column, ranks))
-
-
-def _posting_lists(workspace: Workspace, column: str, ranks: range) -> Iterator[tuple[bytes, list[int]]]:
-    workspace.db.execute("CREATE OR REPLACE TABLE postings (key VARCHAR, ranks UINTEGER[])")
-    for start in ranks[::_ENTRIES_AT_ONCE]:
-        workspace.db.execute(f"""
-            INSERT INTO postings SELECT key, list_distinct(list(rank)) FROM (
-                SELECT unnest({column}) AS key, rank FROM entries
-                WHERE rank >= {start} AND rank < {min(start + _ENTRIES_AT_ONCE, ranks.stop)}
-            ) GROUP BY key
-        """)
-    last_key, numbers = None, []
-    for key, some in workspace.stream("SELECT encode(key), ranks FROM postings ORDER BY key"):
-        if key == last_key:
-            numbers += some
-            continue
-        if last_key is not None:
-            yield last_key, numbers
-        last_key, numbers = key, some
-    if last_key is not None:
-        yield last_key, numbers
-    workspace.db.execute("DROP TABLE postings")
+    return Part(entries=entries, runs=runs, in_table=fitting, beyond=beyond or 0.0, locales=locales)

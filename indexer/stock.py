@@ -1,22 +1,29 @@
 """A catalogue is a site's whole stock. It decides which searches are suggested, and gives phrases of its own."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 import msgspec
 import regex
-from pyroaring import BitMap
 
-from core.index.keys import FORM, WORD
+from core.cache import Cache
+from core.index.entries import parse_entry
+from core.index.keys import SCOPE
+from core.index.scan import View
+from core.index.segment import Segment
 from core.rows.row import Row
 from core.text.folding import clean
 from core.text.languages import Languages
-from core.text.stems import stemming_languages, stems
-from core.text.terms import terms_of
 from indexer.runs import HEAVIEST, cut_into_runs, run_rows
+from indexer.segments import arrays_of
 from indexer.tally import Tally
 from indexer.workspace import Workspace
+from suggest.columns import Columns
+from suggest.stock import Stock
+from typo.dictionary import Dictionary, dictionary_arrays
+from typo.speller import Speller
+from typo.vocabulary import Vocabulary
 
 NOT_STOCKED = "no entry of the catalogue holds all its words"
 
@@ -52,44 +59,39 @@ def with_phrases(workspace: Workspace, rows: Iterable[Row]) -> Iterator[Row]:
 
 def drop_unstocked(workspace: Workspace, tally: Tally) -> None:
     """From the table `merged`, delete the searches whose words no listed entry holds, in any of their forms."""
-    best = workspace.stream(
-        "SELECT name FROM merged WHERE scope = '' AND NOT counted ORDER BY size DESC, name LIMIT 500"
-    )
-    language = Languages([name for (name,) in best]).main()
-
-    @cache
-    def keys_of(word: str) -> set[str]:
-        possible = stemming_languages(word)
-        return {word} | stems(word, {"en", language}.intersection(possible) or possible[:1])
-
-    holding: dict[str, BitMap] = defaultdict(BitMap)
-    in_scope: dict[str, BitMap] = defaultdict(BitMap)
-    listed = workspace.stream("SELECT scope, word_keys FROM merged WHERE NOT counted AND locale = ''")
-    for number, (scope, word_keys) in enumerate(listed):
-        in_scope[scope].add(number)
-        for word in (key[1:-1] for key in word_keys if key[0] in (WORD, FORM)):
-            for key in keys_of(word):
-                holding[key].add(number)
-
-    def is_stocked(scope: str, name: str) -> bool:
-        holders = None
-        for word in (word for term in terms_of(name)[1] for word in term.words):
-            with_word = BitMap.union(BitMap(), *(holding[key] for key in keys_of(word) if key in holding))
-            holders = with_word if holders is None else holders & with_word
-        return bool(holders and any(holders.intersect(in_scope[one]) for one in ("", scope)))
-
-    searched = workspace.stream("SELECT scope, name, text_keys FROM merged WHERE counted AND locale = ''")
-    unstocked = (
-        (scope, name) for scope, name, keys in searched if not any(is_stocked(scope, key[1:]) for key in keys)
-    )
-    workspace.spool(
-        "unstocked",
-        {"scope": "VARCHAR", "name": "VARCHAR"},
-        unstocked,
-    )
+    if not workspace.row("SELECT bool_or(counted AND locale = '') FROM merged")[0]:
+        return
+    workspace.spool("unstocked", {"scope": "VARCHAR", "name": "VARCHAR"}, _unstocked(workspace))
     if number := workspace.row("SELECT count(*) FROM unstocked")[0]:
         tally.dropped[NOT_STOCKED] += number
     workspace.db.execute("""
         DELETE FROM merged USING unstocked
         WHERE counted AND NOT is_run AND merged.scope = unstocked.scope AND merged.name = unstocked.name
     """)
+
+
+def _unstocked(workspace: Workspace) -> Iterator[tuple[str, str]]:
+    """The listed entries become segments, so that the searches are judged just as a node would judge them."""
+    best = workspace.stream("SELECT name FROM merged WHERE scope = '' ORDER BY size DESC, name LIMIT 500")
+    language = Languages([name for (name,) in best]).main()
+    dictionary = Dictionary(language, dictionary_arrays(language))
+    public, private = _listed(workspace, is_private=False), _listed(workspace, is_private=True)
+    searched = workspace.stream(
+        "SELECT scope, name, fields FROM merged WHERE counted AND locale = '' ORDER BY scope"
+    )
+    for scope, some in groupby(searched, itemgetter(0)):
+        listed = [View(public), View(private, private.having(f"{SCOPE}:{scope}"), None, (scope,))]
+        stock = Stock(Columns(Speller(Vocabulary(listed, dictionary))), Cache())
+        yield from (
+            (scope, name)
+            for _, name, fields in some
+            if not stock.has_entry(listed, parse_entry(f"[0,{fields[1:]}"))
+        )
+
+
+def _listed(workspace: Workspace, *, is_private: bool) -> Segment:
+    rows = f"""
+        SELECT '[0,' || fields[2:], '', [scope], false FROM merged
+        WHERE NOT counted AND locale = '' AND (scope <> '') = {is_private} ORDER BY size DESC, name
+    """
+    return Segment(arrays_of(workspace, rows, is_private=is_private), is_private=is_private)

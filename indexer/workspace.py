@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import lmdb
 import msgspec
 
 from core.claims import Claim, sweep
@@ -23,9 +22,10 @@ from engine.scroll import hits, scroll
 from engine.stores.events import EventStore
 from engine.stores.versions import Versions
 from indexer.long_data import LongData
-from indexer.parallel import ProcessPool
+from indexer.parallel import ProcessPool, batches
 
 _FETCH_ROWS = 10_000
+_SPOOL_ROWS = 200
 _OBJECTS_PER_COLLECTION = 100_000
 
 
@@ -57,13 +57,11 @@ class Workspace:
 
     def spool(self, table: str, columns: Mapping[str, str], rows: Iterable[tuple[Any, ...]]) -> None:
         """Make a table from Python rows, by way of a file, which is far faster than inserting them."""
-        names = list(columns)
-        self.spool_lines(table, columns, (json_line(names, row) for row in rows))
-
-    def spool_lines(self, table: str, columns: Mapping[str, str], lines: Iterable[bytes]) -> None:
-        """The same from what `json_line` made of the rows."""
+        line = msgspec.defstruct("Line", list(columns), gc=False)
         with (path := self.folder / self.name("spool")).open("wb") as file:
-            file.writelines(lines)
+            file.writelines(
+                map(msgspec.json.Encoder().encode_lines, batches(itertools.starmap(line, rows), _SPOOL_ROWS))
+            )
         self.db.execute(
             f"CREATE OR REPLACE TABLE {table} AS FROM read_json(?, format = 'newline_delimited', columns = ?)",
             [str(path), dict(columns)],
@@ -123,10 +121,6 @@ class Workspace:
                 self._cursors.remove(cursor)
 
 
-def json_line(columns: Iterable[str], row: tuple[Any, ...]) -> bytes:
-    return msgspec.json.encode(dict(zip(columns, row, strict=True))) + b"\n"
-
-
 def literal(text: str) -> str:
     """Text as an SQL string, for the places that take no parameter."""
     return "'" + text.replace("'", "''") + "'"
@@ -150,7 +144,7 @@ def open_workspace(settings: Settings, versions: Versions | None = None) -> Iter
         ) from error
     except duckdb.OutOfMemoryException as error:
         raise ForetypeError("The build ran out of memory or disk. Raise FORETYPE_MEMORY_LIMIT.") from error
-    except (duckdb.IOException, lmdb.Error, sqlite3.OperationalError) as error:
+    except (duckdb.IOException, sqlite3.OperationalError) as error:
         raise ForetypeError(f"The build could not write to {root}: {error}. Check its free space.") from error
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # what DuckDB makes of Ctrl-C

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.changes import Position
+from core.errors import ForetypeError
 from core.index.manifest import LEDGER, Manifest, SourceFacts
 from core.ledger.file import write_ledger
 from core.ledger.ledger import Ledger, is_withdrawn
@@ -27,7 +28,6 @@ from indexer.documents import documents
 from indexer.merge import merge
 from indexer.parallel import in_background
 from indexer.progress import Steps, counted
-from indexer.ready_lists import write_ready_lists
 from indexer.segments import measure, write_segments
 from indexer.tally import Tally
 from indexer.workspace import Workspace
@@ -69,12 +69,14 @@ def write_files(workspace: Workspace, manifest: Manifest, content: Content) -> l
     ledger.discard(one for one in ledger if one.is_derived and is_withdrawn(one, withdrawals))
     beyond = manifest.public.entries + manifest.private.in_table
     private = workspace.stream(f"SELECT entry ->> 1 FROM entries WHERE rank >= {beyond} AND locale = ''")
-    write_ledger(
-        path := workspace.folder / LEDGER,
-        ledger,
-        (mark for (text,) in private for mark in marks_in([ANY_SCOPE], text)),
-    )
-    return [*write_segments(workspace, manifest), path]
+    marks = (mark for (text,) in private for mark in marks_in([ANY_SCOPE], text))
+    try:
+        write_ledger(path := workspace.folder / LEDGER, ledger, marks)
+        return [*write_segments(workspace, manifest), path]
+    except OSError as error:
+        raise ForetypeError(
+            f"The build could not write to {workspace.folder.parent}: {error}. Check its free space."
+        ) from error
 
 
 @contextmanager
@@ -92,10 +94,8 @@ def written_version(job: Job, content: Content, name: str | None = None) -> Iter
             bulk.load(engine, version.index, documents(workspace, manifest), advance)
         # The engine builds its automata on one core, which leaves the others for the files.
         merging = in_background(partial(finishing.merge, engine, version.index, manifest))
-        with steps.step("Writing the posting lists"):
+        with steps.step("Writing the segments"):
             paths = write_files(workspace, manifest, content)
-        with steps.step("Answering the commonest keystrokes"):
-            paths += write_ready_lists(workspace, manifest)
         with steps.step("Waiting for the engine"):
             merging.result()
         with steps.step("Storing the files"):

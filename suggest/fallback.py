@@ -1,6 +1,9 @@
-"""The engine's part in a search: what to ask it, and the candidates in its answers."""
+"""The engine's part in a search: the entries beyond `table_budget`, and the words beyond the vocabulary."""
 
-from collections.abc import Iterator, Sequence
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
@@ -8,110 +11,187 @@ from rapidfuzz.distance import OSA
 from core.index.keys import text_key
 from core.ledger.identity import languages_of, split
 from core.rows.row import Row
-from core.text.folding import fold
+from core.text.folding import fold, identity
+from core.text.terms import Term
 from core.text.words import words_of
-from suggest.candidates import INNER, Subquery
 from suggest.overlays import Overlays
 from suggest.profile import PROFILE
-from suggest.query import Query, Typed
+from suggest.progress import Progress
+from suggest.query import Query
 from suggest.questions import FIELDS, FUZZY_SIZE, Option, Question
-from suggest.reader import Reader
-from suggest.score import NO_COMPLETION, Candidate, scored
-from suggest.views import View
-from typo.costs import slip_cost, word_budget
+from suggest.score import Candidate, Costs, Suggestion, scored, total
+from suggest.stages import typed_in_other_layouts
+from typo.choices import Choice
+from typo.costs import SPELLING, word_budget
+from typo.slips import slip_cost
+
+Answers = Mapping[Question, Sequence[Option]]
 
 _SPARES = 6
 _SIZE_IF_THINNED = 200  # The engine knows nothing of blocks, changes and filters.
 _SHORTEST_FUZZY = 4
 
-# The view and the subquery that a question is asked for. A fuzzy one has no subquery.
-Purpose = tuple[View, Subquery | None]
+
+class _Purpose(NamedTuple):
+    """What a question is asked for."""
+
+    locale: str
+    scale: float
+    costs: Costs
+    text: str  # folded
+    guess: str = ""  # the match of its answers, if the text is not the typed one
 
 
-def exact_questions(
-    overlays: Overlays, query: Query, subquery: Subquery
-) -> Iterator[tuple[Question, Purpose]]:
-    """For the entries beyond `table_budget`."""
-    is_thinned = query.filters or overlays.changes or overlays.rules.blocks or overlays.rules.exact
-    size = _SIZE_IF_THINNED if is_thinned else query.size + _SPARES
-    for view in overlays.views(query):
-        if not view.segment.part.is_complete and subquery.is_spelled_out:
-            key = text_key(view.locale, subquery.text)
-            for field in FIELDS:
-                yield Question(field, key, size, scopes=view.scopes), (view, subquery)
+class Fallback:
+    """What to ask the engine once the files have been searched, and the suggestions in its answers."""
 
+    def __init__(self, overlays: Overlays, query: Query, so_far: Progress) -> None:
+        self._overlays, self._query, self._so_far = overlays, query, so_far
+        self.questions: dict[Question, _Purpose] = {}
+        manifest = overlays.reader.manifest
+        parts = [((), manifest.public), *([(query.scopes, manifest.private)] if query.scopes else [])]
+        # Each has the scopes to ask for, and a popularity that no entry beyond its files exceeds.
+        self._lacking = {scopes: part.beyond for scopes, part in parts if not part.is_complete}
+        self._ask(so_far.typed.folded)
+        if so_far.may_guess and self._lacking:
+            for text, costs, guess in self._unchecked_rewrites():
+                self._ask(text, (*so_far.guess_costs, *costs), guess)
+        if so_far.may_guess and so_far.is_lost:
+            self._ask_fuzzily()
 
-def fuzzy_questions(
-    reader: Reader, views: Sequence[View], typed: Typed, has_guesses: bool
-) -> Iterator[tuple[Question, Purpose]]:
-    """For the words that no vocabulary here knows."""
-    folded, manifest = typed.folded, reader.manifest
-    if len(folded) < _SHORTEST_FUZZY:
-        return
-    unknown = next(filter(reader.speller.looks_wrong, typed.terms), None)
-    sound = folded.find(unknown.text) if unknown else 0  # so many characters are taken to be right
-    for view in views:
-        lacks_words = not manifest.private.is_complete if view.scopes else unknown and not manifest.every_word
-        if lacks_words and not (has_guesses and view.segment.part.is_complete):
-            edits = 1 if len(folded) - sound < 6 else 2
-            # Two edits that may touch the very first letter take the engine ten times as long.
-            fixed = len(text_key("", "")) + max(sound, edits - 1, len(folded) - PROFILE.fuzzy_chars)
-            for field in FIELDS:
-                yield (
-                    Question(field, text_key("", folded), FUZZY_SIZE, edits, fixed, view.scopes),
-                    (view, None),
+    def found_in(self, answers: Answers) -> tuple[list[Suggestion], list[Suggestion]]:
+        """The matches, and the guesses."""
+        matches: list[Suggestion] = []
+        guesses: list[Suggestion] = []
+        for question, options in answers.items():
+            purpose = self.questions[question]
+            for option in options:
+                if self._may_show(option, question) and (found := self._candidate(option, question)):
+                    (guesses if purpose.guess else matches).append(found)
+        return matches, guesses
+
+    def _ask(self, text: str, costs: Costs = (), guess: str = "") -> None:
+        overlays, so_far = self._overlays, self._so_far
+        is_thinned = self._query.filters or overlays.changes or overlays.rules.blocks or overlays.rules.exact
+        size = _SIZE_IF_THINNED if is_thinned else so_far.size + _SPARES
+        for scopes, floor in self._lacking.items():
+            for locale, scale, of_locale in so_far.sight.lists(self._query.locales):
+                if guess or floor + scale - total(of_locale) >= so_far.matches.floor:
+                    for field in FIELDS:
+                        question = Question(field, text_key(locale, text), size, scopes=scopes)
+                        self.questions.setdefault(
+                            question, _Purpose(locale, scale, of_locale + costs, text, guess)
+                        )
+
+    def _unchecked_rewrites(self) -> Iterator[tuple[str, Costs, str]]:
+        """The likeliest texts by their words alone, each with its costs and its match."""
+        so_far = self._so_far
+        beam: list[tuple[float, str, tuple[Choice, ...]]] = [(0.0, so_far.typed.lead, ())]
+        top = so_far.sight.columns.speller.vocabulary.top
+        for at, term in enumerate(so_far.terms):
+            longer = [
+                (
+                    promise - one.cost - (top - one.popularity) * bool(one.cost),
+                    text + one.term.text + one.term.gap,
+                    (*taken, one),
                 )
+                for one in self._choices(term, is_suspect=at in so_far.suspects)
+                for promise, text, taken in beam
+            ]
+            beam = heapq.nlargest(PROFILE.unchecked_rewrites, longer, key=itemgetter(0))
+        for _, text, taken in beam:
+            costs = tuple((one.liberty, one.cost) for one in taken if one.cost)
+            if 0 < total(costs) <= SPELLING.text_budget:
+                yield text, costs, "typo" if "typo" in dict(costs) else "abbreviation"
+        for other in typed_in_other_layouts(so_far.typed) if so_far.is_lost else ():
+            yield other.folded, (("layout", PROFILE.layout),), "layout"
 
+    def _choices(self, term: Term, *, is_suspect: bool) -> list[Choice]:
+        speller = self._so_far.sight.columns.speller
+        if not is_suspect:
+            return [Choice(term)]
+        corrected = self._so_far.sight.columns.corrected[term, len(self._so_far.terms) == 1]
+        choices = [one for one in corrected.choices if one.liberty == "typo"]
+        if term.is_one_word and not term.is_open:
+            words = speller.vocabulary.completions(term.text, PROFILE.unchecked_rewrites)
+            choices += (
+                Choice(term.replaced(word), SPELLING.abbreviation, "abbreviation", p) for p, word in words
+            )
+        return choices if speller.is_unknown(term) else [Choice(term), *choices]
 
-def may_show(option: Option, view: View, overlays: Overlays, query: Query) -> bool:
-    entry = option.entry
-    meets_filters = all(not set(values).isdisjoint(entry.facets) for values in query.filters)
-    is_current = not overlays.changes or _is_unchanged(option, view, overlays)
-    return meets_filters and is_current and not overlays.rules.blocks_entry(entry.text, entry.aliases)
+    def _ask_fuzzily(self) -> None:
+        """For the words that no vocabulary here knows."""
+        so_far, reader, folded = self._so_far, self._overlays.reader, self._so_far.typed.folded
+        if len(folded) < _SHORTEST_FUZZY:
+            return
+        # So many characters are taken to be right.
+        sound = folded.find(so_far.terms[so_far.suspects[0]].text) if so_far.suspects else 0
+        edits = 1 if len(folded) - sound < 6 else 2
+        # Two edits that may touch the very first letter take the engine ten times as long.
+        fixed = len(text_key("", "")) + max(sound, edits - 1, len(folded) - PROFILE.fuzzy_chars)
+        asked = [scopes for scopes in self._lacking if scopes]
+        if so_far.suspects and not reader.has_every_word and (() in self._lacking or not so_far.guesses.hits):
+            asked.append(())
+        for scopes in asked:
+            for field in FIELDS:
+                question = Question(field, text_key("", folded), FUZZY_SIZE, edits, fixed, scopes)
+                self.questions[question] = _Purpose("", 0.0, so_far.guess_costs, folded, "typo")
 
+    def _may_show(self, option: Option, question: Question) -> bool:
+        entry, overlays = option.entry, self._overlays
+        meets_filters = all(not set(values).isdisjoint(entry.facets) for values in self._query.filters)
+        is_current = not overlays.changes or self._is_unchanged(option, question)
+        return meets_filters and is_current and not overlays.rules.blocks_entry(entry.text, entry.aliases)
 
-def _is_unchanged(option: Option, view: View, overlays: Overlays) -> bool:
-    """The engine does not say which of the caller's scopes has the entry, so it must be unchanged in all."""
-    changes, manifest = overlays.changes, overlays.reader.manifest
-    if not (changes.withdrawals or option.entry.id in changes.ledger.rows):
-        return True
-    built = Row.of(option.entry, view.locale, option.is_counted, manifest.rows_written_at)
-    rows = [built._replace(scope=scope) for scope in view.scopes or [""]]
-    own = changes.ledger.under(built.id)
-    if any(changes.withdrawals.left_of(row) != [row] for row in rows):
-        return False
-    # An entry of the global list stays while any of its languages does.
-    named = {change.language for change in own if split(rows, replace(change, language=None))[0]}
-    is_in_doubt = None in named or option.is_counted or not (built.languages or built.locale)
-    return not named or not (is_in_doubt or languages_of(built, rows) <= named)
+    def _is_unchanged(self, option: Option, question: Question) -> bool:
+        """The engine does not say which of the caller's scopes has the entry, so it must be unchanged in all."""
+        changes, manifest = self._overlays.changes, self._overlays.reader.manifest
+        if not (changes.withdrawals or option.entry.id in changes.ledger.rows):
+            return True
+        built = Row.of(
+            option.entry, self.questions[question].locale, option.is_counted, manifest.rows_written_at
+        )
+        rows = [built._replace(scope=scope) for scope in question.scopes or [""]]
+        own = changes.ledger.under(built.id)
+        if any(changes.withdrawals.left_of(row) != [row] for row in rows):
+            return False
+        # An entry of the global list stays while any of its languages does.
+        named = {change.language for change in own if split(rows, replace(change, language=None))[0]}
+        is_in_doubt = None in named or option.is_counted or not (built.languages or built.locale)
+        return not named or not (is_in_doubt or languages_of(built, rows) <= named)
 
-
-def candidate_of(
-    option: Option, question: Question, view: View, subquery: Subquery | None, typed: Typed
-) -> Candidate | None:
-    """None if the entry only seems to match."""
-    entry, popularity = option.entry, option.entry.popularity + view.scale
-    inner = (INNER,) if question.field == "inner" else ()
-    if not subquery:
-        if not (meant := _likeliest_start(typed.folded, option.key)):
+    def _candidate(self, option: Option, question: Question) -> Candidate | None:
+        """None if the entry only seems to match."""
+        _, scale, costs, text, guess = self.questions[question]
+        entry, order, typed = option.entry, self._so_far.sight.order, self._so_far.typed
+        if question.field == "inner":
+            before = ("guess inside", order.guess_inside) if guess else ("no completion", order.no_completion)
+            costs += (before, ("inner", order.inner))
+        elif not guess and f"{fold(entry.text)} " == text:
+            costs += (("nothing more", PROFILE.nothing_more),)
+        if not guess and typed.accented != text and not f"{identity(entry.text)} ".startswith(typed.accented):
+            costs += (("other accents", PROFILE.other_accents),)
+        if question.edits:
+            if not (meant := _likeliest_start(text, option.key)):
+                return None
+            return scored(
+                entry, guess, entry.popularity, (*costs, ("typo", meant[1])), meant[0], "engine fuzzy"
+            )
+        is_key_whole = question.key.endswith(text)
+        if not (is_key_whole or text in f"{fold(entry.text)} "):
             return None
-        start, slip = meant
-        costs = (*view.costs, NO_COMPLETION, ("typo", slip), *inner)
-        return scored(entry, "typo", popularity, costs, start, "engine fuzzy")
-    is_key_whole = question.key.endswith(subquery.text)
-    if not (is_key_whole or subquery.text in f"{fold(entry.text)} "):
-        return None
-    liberties = subquery.costs_inside if inner else subquery.costs if subquery.match else ()
-    match = subquery.match or question.field
-    return scored(entry, match, popularity, (*view.costs, *liberties, *inner), subquery.text, "engine")
+        return scored(entry, guess or question.field, entry.popularity + scale, costs, text, "engine")
 
 
 def _likeliest_start(folded: str, key: str) -> tuple[str, float] | None:
     """The start of a fuzzy match's key that the typed text may have been meant as, and the cost of that slip."""
     text = key.partition("|")[2]
     starts = (text[:length] for length in range(max(len(folded) - 2, 1), len(folded) + 3))
+    shared = max(
+        len(folded) - PROFILE.fuzzy_chars - 1, 0
+    )  # No edit lies there, and `slip_cost` is for words.
     for cost, start in sorted(
-        (slip_cost(folded, one), one) for one in starts if OSA.distance(folded, one) <= 2
+        (slip_cost(folded[shared:], one[shared:]), one) for one in starts if OSA.distance(folded, one) <= 2
     ):
         if 0 < cost <= word_budget(len(folded), is_lone=True) and _numbers(start) == _numbers(folded):
             return start, cost + PROFILE.spelling.unfinished

@@ -1,7 +1,6 @@
 """Message search's operators: `from:@ann`, `in:#ops`, `@ann` and `#ops`. Each suggestion is the whole new text."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,12 +8,15 @@ from msgspec.structs import replace
 from core.index.entries import Entry
 from core.index.names import AUTHOR, CHANNEL, facet_value
 from core.index.shortlist import Shortlist
+from core.limits import MAX_SIZE
 from core.text.folding import clean
-from suggest import reply, slots
+from suggest import slots
+from suggest.fallback import Answers
+from suggest.holders import holds
 from suggest.overlays import Overlays
 from suggest.query import Filters, Query, Typed
-from suggest.score import Candidate, Pool
-from suggest.search import Answers, Search
+from suggest.score import Candidate, Suggestion
+from suggest.search import Search
 
 _OPERATOR = re.compile(r"(?<!\S)(?:(from:|in:)[@#]?|([@#]))(\S*)", re.IGNORECASE)
 _MORE_WORDS = re.compile(r"(?: (?![@#]|from:|in:)\S+){1,3}", re.IGNORECASE)
@@ -54,20 +56,18 @@ class MessageSearch:
             part = replace(
                 query, text=rest, filters=query.filters + _filters([value for _, value in narrowing])
             )
-        self._search = Search(overlays, part)
+        # A block may stop a text only once its operators are before it.
+        self._search = Search(overlays, replace(part, size=MAX_SIZE) if overlays.rules else part)
         self.questions = self._search.questions
 
-    def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Candidate]:
+    def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Suggestion]:
         overlays, query = self._overlays, self._query
-        leading = slots.fill(Pool(), overlays, query, Typed(query.text), history)
+        leading = slots.with_overlays([], overlays, query, Typed(query.text), history)
         found = {one.entry.text: one for one in leading}
         for candidate in map(self._whole, self._search.finish(answers)):
             if not overlays.rules.blocks_text(candidate.entry.text):
                 found.setdefault(candidate.entry.text, candidate)
         return list(found.values())[: query.size]
-
-    def validity(self, shown: Sequence[Candidate]) -> None:
-        """Any change may alter the list."""
 
     def _operator(self, found: re.Match[str]) -> _Operator:
         """A name may have spaces. It runs on as far as makes a whole name, or to the end if that may become one."""
@@ -80,7 +80,7 @@ class MessageSearch:
         if end is None and found[3] and len(text) in ends:
             query = self._for_names(mark + names[len(text)])
             views, terms = self._overlays.views(query), Typed(query.text).terms
-            end = len(text) if terms and any(view.allowed(view.holding(terms)) for view in views) else None
+            end = len(text) if terms and holds(views, *terms) else None
         return _Operator(found.start(), end := end or found.end(), keyword, mark, names[end])
 
     def _for_names(self, typed: str) -> Query:
@@ -100,15 +100,16 @@ class MessageSearch:
             return facet_value(CHANNEL, name)
         return facet_value(AUTHOR, str((entry.data or {}).get("id", name)) if entry else name)
 
-    def _whole(self, candidate: Candidate) -> Candidate:
-        shown, length = reply.public(candidate), len(self._head)
+    def _whole(self, found: Suggestion) -> Candidate:
+        shown, length = found.shown(), len(self._head)
         spans = [(start + length, end + length) for start, end in shown["highlights"]]
         if length and spans and spans[0][0] == length:
             spans[0] = 0, spans[0][1]
         elif length:
             spans.insert(0, (0, len(self._head.rstrip())))
-        entry = replace(candidate.entry, text=self._head + candidate.entry.text)
-        return replace(candidate, entry=entry, match=shown["match"], highlights=spans)
+        entry = replace(found.entry, text=self._head + found.text)
+        why = found.popularity, found.costs, found.score, found.read_as, found.origin, found.slot
+        return Candidate(entry, shown["match"], *why, spans)
 
 
 def _filters(values: list[str]) -> Filters:

@@ -1,7 +1,7 @@
 """The whole ranking policy, as data. Its part on single words is `Spelling`, in typo/costs.py.
 
 A score is `popularity - costs`, both natural logarithms: a cost of 4.6 makes an entry rank as if it were
-100 times rarer. After a change here, raise LISTS_VERSION in core/index/manifest.py.
+100 times rarer.
 """
 
 from dataclasses import dataclass
@@ -42,43 +42,58 @@ class Profile:
     spelling: Spelling = SPELLING
     code: Code = Code()
 
-    # More than any two popularities differ. So a sound completion of the typed text outranks all else.
-    no_completion: float = 100.0
-    inner: float = 2.5  # The terms follow each other, but not from the entry's start.
+    # What an entry pays if the typed text does not start it. People type searches from their start.
+    no_completion: float = 7.0
+    inner: float = 1.0  # The terms follow each other, but not from the entry's start.
     any_order: float = 1.0
     other_words: float = 1.5  # times the logarithm of an entry's words over the typed ones, in any order
     guess_inside: float = 4.0  # on top of those two, for a guess: people seldom take two liberties at once
-    doubted_word: float = 4.0  # for a match that holds one, once there are guesses at what was meant
+
+    # People type any words of a title. So there a guess pays nothing for its place, and the other costs are multiplied
+    # by how far popularity falls
+    # from the first fifth of the best entries to the last of them, within these bounds.
+    title_scale: tuple[float, float] = (0.02, 1.0)
+    title_no_completion: float = 1.0
+    sampled_entries: int = 50
+    title_words: float = 5.0  # With so many words on average, the best entries are titles.
+    capitalized_title_words: float = 3.0  # The same if most of them have capitals.
+
+    nothing_more: float = 7.0  # A space asks for what comes next, so the typed text itself goes after that.
+    doubted_word: float = (
+        4.0  # If a typed word is doubted, guesses gain this, and do not pay `no_completion`.
+    )
     layout: float = 3.0
     left_out: float = 6.0  # for each term that a partial match lacks
     left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word
-    nearly_held_share: float = 0.75  # of that cost, given back if the entry has nearly those letters
     other_accents: float = log(100)
     other_locale: float = log(1000)
 
     # Beside real matches, guesses are shown only if the best one's score comes within this of theirs.
     rival_margin: float = 3.0
-    rival_share: float = 0.7  # the most places that guesses take from a list with real matches
+    rival_places: int = 7  # the most that guesses take from a list with real matches
     correction_margin: float = 4.0  # how far a guess must beat the best real match to be a "did you mean"
-    partial_margin: float = 8.0  # how much more than the best partial match another may cost
+    partial_margin: float = 8.0  # how far below the best partial match another may score
 
     # Composed suggestions
     shortest_ending: int = 2  # A shorter one is completed by itself only if the list would be empty.
     most_added_words: int = 2  # after an ending that is not the whole typed text
-    partial_places: int = 2  # what they leave to partial matches
+    partial_places: int = 2  # what they leave to partial matches, among the first ten
     # The most that a typo may cost to be mended in them: one edit, past the first letter.
     clear_slip: float = 7.5
     shortest_mended_word: int = 4
     shortest_clear_word: int = 8  # A shorter one is mended only if it then makes a run with a neighbour.
 
     history_places: int = 3
-    trend_share: float = 0.3  # the most of a list that trends may take
+    trend_places: int = 3
+    qualifier_places: int = 5  # beside names of code
 
     # These bound the work of one request.
-    terms_of_a_known_text: int = 3  # If so many start some entry, looser rewrites of them are not sought.
+    terms_of_a_known_text: int = 3  # If so many start some entry, they are not joined or cut anew.
     max_words: int = 32  # A text with more is matched only from its start.
-    spare_candidates: int = 4  # where cost depends on the entry, so that popularity alone does not decide
-    max_entries_read: int = 300  # from one posting list
+    work: int = 600_000  # One unit is to read a posting, or to compare a word with a choice.
+    most_holders_counted: int = 10_000
+    unchecked_rewrites: int = 8  # that the engine is asked for
+    runs_per_ending: int = 64
     max_runs_read: int = 200
     fuzzy_chars: int = 24  # The engine's automaton covers only this many final characters.
 

@@ -1,30 +1,29 @@
-"""The one scorer: an entry's popularity, less the cost of each liberty that was taken to match it."""
+"""What a list is made of. A score is an entry's popularity, less the cost of each liberty taken to match it."""
 
-from collections.abc import Sequence
-from math import inf
+from collections.abc import Iterable
 from operator import attrgetter, itemgetter
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
-from pyroaring import BitMap
 
 from core.index.entries import Entry
-from core.text.terms import Term
+from core.text.folding import fold
+from core.text.highlights import highlights
 from core.text.words import Span
-from suggest.profile import PROFILE
+from suggest.kernel.top import Hit
 
 Costs = tuple[tuple[str, float], ...]  # each with the name of its liberty
 Slot = Literal[
     "pinned", "history", "best completion", "by score", "equals the typed text", "composed", "qualifier"
 ]
 
-NO_COMPLETION = ("no completion", PROFILE.no_completion)
 _SCORE = attrgetter("score")
 _AMOUNT = itemgetter(1)
+_LITERAL = ("prefix", "inner")
 
 
 class Candidate(Struct, gc=False):
-    """An entry that may be suggested, and how it matched."""
+    """A suggestion that no scan found: from the engine, from an overlay, composed, or a name in code."""
 
     entry: Entry
     match: str  # as in the API
@@ -32,25 +31,40 @@ class Candidate(Struct, gc=False):
     costs: Costs
     score: float
     read_as: str  # the folded text that it matched
-    # that text's terms, with their spans in the entry, if matching worked them out
-    terms: Sequence[Term] = ()
-    spans: Sequence[Span] = ()
     origin: str = "table"
     slot: Slot = "by score"
     highlights: list[Span] | None = None  # in its text, if they are not those of `read_as`
 
-    def costing(self, name: str, cost: float) -> None:
-        self.costs += ((name, cost),)
-        self.score -= cost
+    @property
+    def text(self) -> str:
+        return self.entry.text
 
     @property
-    def is_completion(self) -> bool:
-        return NO_COMPLETION not in self.costs
+    def key(self) -> str:
+        return self.entry.key
 
     @property
-    def loose_score(self) -> float:
-        """Its score if it were no sound completion, which is how it compares with a guess."""
-        return self.score - self.is_completion * PROFILE.no_completion
+    def is_literal(self) -> bool:
+        """Whether it holds the typed words themselves."""
+        return self.match in _LITERAL
+
+    @property
+    def is_own_start(self) -> bool:
+        """Whether its own text starts with the typed one, letter for letter."""
+        return self.match == "prefix" and f"{fold(self.text)} ".startswith(self.read_as)
+
+    def shown(self) -> dict[str, Any]:
+        """What a client sees: never a count or a score."""
+        entry, match, spans = self.entry, self.match, self.highlights
+        if spans is None:
+            spans = highlights(entry.text, self.read_as)
+            if self.is_literal and entry.aliases and self.read_as and not spans:
+                match = "alias"
+        shown = {"text": entry.text, "match": match, "highlights": spans}
+        return {**shown, "data": entry.data} if entry.data else shown
+
+
+Suggestion: TypeAlias = Hit | Candidate
 
 
 def total(costs: Costs) -> float:
@@ -60,35 +74,12 @@ def total(costs: Costs) -> float:
 def scored(
     entry: Entry, match: str, popularity: float, costs: Costs, read_as: str, origin: str = "table"
 ) -> Candidate:
-    return Candidate(entry, match, popularity, costs, popularity - total(costs), read_as, origin=origin)
+    return Candidate(entry, match, popularity, costs, popularity - total(costs), read_as, origin)
 
 
-class Pool(dict[str, Candidate]):
-    """Candidates by their entries' keys, each under its best score."""
-
-    __slots__ = ("ranks",)
-
-    def __init__(self) -> None:
-        self.ranks = BitMap(optimize=False)  # of every candidate that was added
-
-    def add(self, candidate: Candidate) -> str:
-        """Return its entry's key."""
-        entry = candidate.entry
-        if self.setdefault(key := entry.key, candidate).score < candidate.score:
-            self[key] = candidate
-        if entry.rank >= 0:
-            self.ranks.add(entry.rank)
-        return key
-
-    @property
-    def first(self) -> Candidate:
-        """The one that was found first."""
-        return next(iter(self.values()))
-
-    def best(self) -> list[Candidate]:
-        """Equal scores stay in the order in which they were found, which is by rank."""
-        return sorted(self.values(), key=_SCORE, reverse=True)
-
-    def floor(self, size: int) -> float:
-        """The score that a candidate must beat to be among the best `size`."""
-        return self.best()[size - 1].score if len(self) >= size else -inf
+def best_of(suggestions: Iterable[Suggestion]) -> list[Suggestion]:
+    """Each entry once, in the order of its best score. Equal scores stay in the order in which they came."""
+    best: dict[str, Suggestion] = {}
+    for one in sorted(suggestions, key=_SCORE, reverse=True):
+        best.setdefault(one.key, one)
+    return list(best.values())

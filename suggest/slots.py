@@ -1,4 +1,4 @@
-"""From candidates to a list: pins, history and the best exact completion first, and then the rest by score."""
+"""The places that do not go by score. Each is fixed, so that a short list is the head of a long one."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -6,71 +6,103 @@ from itertools import islice
 from msgspec.structs import replace
 
 from core.index.shortlist import Shortlist
-from core.text.folding import fold, identity
-from suggest.candidates import INNER, starts_with
+from core.limits import DEFAULT_SIZE
+from core.text.folding import identity
+from suggest.kernel.lookup import complete
+from suggest.kernel.top import Top
 from suggest.overlays import Overlays, bare_entry
 from suggest.profile import PROFILE
+from suggest.progress import Progress
 from suggest.query import Query, Typed
-from suggest.score import NO_COMPLETION, Candidate, Pool, Slot, scored
+from suggest.score import Candidate, Costs, Slot, Suggestion, scored
 
 
-def fill(
-    pool: Pool, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
-) -> list[Candidate]:
-    # A space asks for what comes next, so the typed text itself goes after that.
-    if typed.folded.endswith(" "):
-        for candidate in pool.values():
-            if candidate.is_completion and _equals(candidate, typed):
-                candidate.costing(*NO_COMPLETION)
-    ranked = pool.best()
-    first = _best_completion(ranked, typed)
-    if overlays.trending.has_match(typed.folded):
-        for trend in islice(_trends(overlays, query, typed), max(int(query.size * PROFILE.trend_share), 1)):
-            pool.add(trend)
-        ranked, first = pool.best(), first and pool[first.entry.key]
+def with_exact_matches(ranked: list[Suggestion], so_far: Progress) -> list[Suggestion]:
+    """The best entry whose own text starts as typed goes first. One that equals it is tenth at worst."""
+    if not ranked:
+        return ranked
+    typed = so_far.typed
+    first: Suggestion | None = ranked[0]
+    if not (ranked[0].is_own_start and typed.accented == typed.folded):
+        first = _best_completion(ranked, so_far)
     if first:
         first.slot = "best completion"
         if first is not ranked[0]:
-            ranked = [first, *(one for one in ranked if one is not first)]
+            ranked = [first, *_without(ranked, first)]
+    if len(ranked) >= DEFAULT_SIZE and typed.folded:
+        complete(equal := Top(1), so_far.views, typed.folded.rstrip(), only_own=True, is_whole=True)
+        if equal.hits and not equal.hits[0].is_among(ranked[:DEFAULT_SIZE]):
+            [hit], rest = equal.hits, _without(ranked[DEFAULT_SIZE - 1 :], equal.hits[0])
+            hit.slot = "equals the typed text"
+            ranked = [*ranked[: DEFAULT_SIZE - 1], hit, *rest]
+    return ranked
+
+
+def with_overlays(
+    ranked: list[Suggestion], overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
+) -> list[Suggestion]:
+    """Pins and history go first. Trends go by score, after the best completion."""
+    if overlays.trends and overlays.trending.has_match(typed.folded):
+        ranked = _with_trends(ranked, list(islice(_trends(overlays, query, typed), PROFILE.trend_places)))
     if typed.folded in overlays.pinned or history:
-        leading = {
-            one.entry.key: one for one in reversed(list(_leading(pool, overlays, query, typed, history)))
-        }
-        ranked = [*reversed(leading.values()), *(one for one in ranked if one.entry.key not in leading)]
-    return _cut(ranked, typed, query.size)
+        leading: dict[str, Suggestion] = {}
+        for one in _leading(ranked, overlays, query, typed, history):
+            leading.setdefault(one.key, one)
+        if leading:
+            ranked = [*leading.values(), *(one for one in ranked if one.key not in leading)]
+    return ranked
 
 
-def _best_completion(ranked: list[Candidate], typed: Typed) -> Candidate | None:
-    """The best entry whose own text starts with the typed one, with the typed accents if any has them.
-
-    Code is left to its score, which puts an exact name first.
-    """
-    completions = (
-        one
-        for one in ranked
-        if one.match == "prefix" and not one.entry.variant and starts_with(one.entry, typed.folded)
+def _best_completion(ranked: list[Suggestion], so_far: Progress) -> Suggestion | None:
+    """With the typed accents, if any has them. No alias or other spelling may take this place."""
+    typed, found = so_far.typed, list[Suggestion]()
+    for accented in {typed.accented, typed.folded} if so_far.has_completion else ():
+        complete(best := Top(1), so_far.views, typed.folded, accented, only_own=True)
+        found += best.hits
+    found += (one for one in ranked if one.origin != "table" and one.is_own_start)
+    return max(
+        found, key=lambda one: (f"{identity(one.text)} ".startswith(typed.accented), one.score), default=None
     )
-    if typed.accented == typed.folded:
-        return next(completions, None)
-    return min(
-        completions,
-        key=lambda one: not f"{identity(one.entry.text)} ".startswith(typed.accented),
-        default=None,
-    )
+
+
+def _without(ranked: list[Suggestion], taken: Suggestion) -> list[Suggestion]:
+    key = taken.key
+    return [one for one in ranked if one.key != key]
+
+
+def _with_trends(ranked: list[Suggestion], trends: list[Candidate]) -> list[Suggestion]:
+    """Each goes before the first entry that it beats, and takes the place of its own."""
+    ranked = list(ranked)
+    keys = [one.key for one in ranked]
+    for trend in trends:
+        if (key := trend.key) in keys:
+            own = ranked[at := keys.index(key)]
+            if own.score >= trend.score:
+                continue
+            if own.slot == "best completion":
+                ranked[at], trend.slot = trend, own.slot
+                continue
+            del ranked[at], keys[at]
+        beaten = (at for at, one in enumerate(ranked) if one.slot == "by score" and one.score < trend.score)
+        ranked.insert(at := next(beaten, len(ranked)), trend)
+        keys.insert(at, key)
+    return ranked
 
 
 def _trends(overlays: Overlays, query: Query, typed: Typed) -> Iterator[Candidate]:
     for place, is_inner in overlays.trending.matching(typed.folded):
         if entry := overlays.trend_entry(place, query):
-            costs = (NO_COMPLETION, INNER) if is_inner else ()
+            costs: Costs = ()
+            if is_inner:
+                order = overlays.sight(query.scopes).order
+                costs = (("no completion", order.no_completion), ("inner", order.inner))
             yield scored(entry, "trending", entry.popularity, costs, typed.folded, "overlay")
 
 
 def _leading(
-    pool: Pool, overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
+    ranked: list[Suggestion], overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
 ) -> Iterator[Candidate]:
     """The pins, and then the caller's history. Under a filter, each needs an entry that meets it."""
-    found = {identity(one.entry.text): one.entry for one in reversed(pool.best())}
 
     def may_stand_alone(text: str, match: Slot) -> bool:
         return (
@@ -81,7 +113,7 @@ def _leading(
 
     def leading(texts: Iterable[str], match: Slot) -> Iterator[Candidate]:
         for text in texts:
-            entry = found.get(identity(text)) or overlays.find(text, query)
+            entry = overlays.find(text, query) or answered.get(identity(text))
             if entry or (not query.filters and may_stand_alone(text, match)):
                 entry = entry or bare_entry(text)
                 if match == "pinned" and entry.text != text:
@@ -92,23 +124,9 @@ def _leading(
                 candidate.slot = match
                 yield candidate
 
+    answered = {identity(one.text): one.entry for one in reversed(ranked) if one.origin.startswith("engine")}
     yield from leading(overlays.pinned.get(typed.folded, ()), "pinned")
     if history:
         searched = (history.texts[place] for place, _ in history.matching(typed.folded))
         allowed = (text for text in searched if not overlays.rules.blocks_text(text))
         yield from islice(leading(allowed, "history"), PROFILE.history_places)
-
-
-def _cut(ranked: list[Candidate], typed: Typed, size: int) -> list[Candidate]:
-    """An entry that equals the typed text stays, in the last place if need be."""
-    shown, rest = ranked[:size], ranked[size:]
-    equal = next((one for one in rest if one.match == "prefix" and _equals(one, typed)), None)
-    if equal and shown[-1].slot == "by score" and not any(_equals(one, typed) for one in shown):
-        equal.slot = "equals the typed text"
-        shown[-1] = equal
-    return shown
-
-
-def _equals(candidate: Candidate, typed: Typed) -> bool:
-    text = candidate.entry.text
-    return (text.lower() if text.isascii() else fold(text)) == typed.folded.rstrip()

@@ -1,30 +1,46 @@
-"""In a collection with a catalogue, a searched or composed text needs a listed entry that holds all its words."""
+"""In a collection with a catalogue, a searched or composed text needs a listed entry that holds all its words.
 
-from collections.abc import Sequence
+Builds and nodes both go by this.
+"""
 
-from core.index.keys import COUNTED, facet_key
-from core.index.postings import Bitmap
+from itertools import chain
+
+from core.cache import Cache
+from core.index.entries import Entry
+from core.index.scan import View
+from core.index.segment import Segment
 from core.text.terms import terms_of
+from suggest.columns import Columns
+from suggest.holders import holder
 from suggest.profile import PROFILE
-from suggest.views import View
-from typo.lattice import possible_holders
+
+LastHolders = Cache[tuple[Segment, int]]  # by text: the entry that was last found to hold it
+
+_HOLDER_BYTES = 100
 
 
-def is_stocked(views: Sequence[View], text: str) -> bool:
-    """Whether a listed entry that the query may see holds each of the words, in some form."""
-    _, terms = terms_of(f"{text} ")
-    if not 0 < len(terms) <= PROFILE.max_words:
-        return False
-    for view in views:
-        if not view.locale:
-            holders = possible_holders(
-                view.lattices.joined(terms, view.lattices.columns(terms)), view.accepted
-            )
-            if holders and not view.allowed(holders) <= searched(view):
+class Stock:
+    """Each of its questions takes views of listed entries only."""
+
+    def __init__(self, columns: Columns, last_holders: LastHolders) -> None:
+        self._columns, self._last_holders = columns, last_holders
+
+    def has(self, listed: list[View], text: str) -> bool:
+        """Whether one of the entries holds each of the words, in some form."""
+        if (last := self._last_holders.get(text)) and any(
+            v.segment is last[0] and last[1] in v for v in listed
+        ):
+            return True
+        _, terms = terms_of(f"{text} ")
+        if not 0 < len(terms) <= PROFILE.max_words:
+            return False
+        plain = [self._columns.plain[term] for term in terms]
+        for columns in chain([plain], self._columns.joined(terms, plain)):
+            if found := holder(listed, columns):
+                self._last_holders.put(text, (found.view.segment, found.number), _HOLDER_BYTES)
                 return True
-    return False
+        return False
 
-
-def searched(view: View) -> Bitmap:
-    """The entries that come from what people wrote, and are in no list."""
-    return view.segment.facets.exactly(facet_key(COUNTED))
+    def has_entry(self, listed: list[View], entry: Entry) -> bool:
+        """A search is stocked if any of its spellings is."""
+        return any(self.has(listed, text) for text in (entry.text, *(entry.aliases or ())))

@@ -1,19 +1,20 @@
 """What a typed term may stand for, before it is known which entries hold it together with the others."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from core.text.terms import Term
 
-Liberty = Literal["", "form", "typo", "abbreviation", "layout", "left out"]
+# From the slightest to the gravest, as suggest/kernel/rewrites.pxd numbers them. From the third on, each is a guess.
+Liberty = Literal["", "form", "abbreviation", "typo", "layout", "left out"]
+LIBERTIES: tuple[Liberty, ...] = get_args(Liberty)
 
 
 class Choice(Struct, gc=False):
-    """One way to read a typed term, or `width` of them together."""
+    """One way to read a typed term."""
 
-    term: Term | None  # None leaves it out
+    term: Term
     cost: float = 0.0
     liberty: Liberty = ""
     popularity: float = 0.0  # of the words that it puts in, where they were corrected
-    width: int = 1

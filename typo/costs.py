@@ -1,13 +1,8 @@
 """How unlikely it is that someone who meant one word typed another."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import permutations
 from math import log
-
-from rapidfuzz.distance import OSA, Prefix
-
-from typo.layouts import NEIGHBOURING_KEYS
 
 
 @dataclass(frozen=True)
@@ -24,13 +19,12 @@ class Spelling:
     other_letter: float = 5.5
     first_letter: float = 1.5  # added to any of these: people rarely get a word's start wrong
     wrong_ending: float = 10.0  # a whole word with several stray letters after it
-    doubted_word: float = 2.0  # without it, one misspelling is corrected to another that the corpus holds
     space: float = 5.0  # misplaced, or one of several that are missing
     unfinished: float = 1.5  # without it, every misspelled word is read as the start of a longer one
     abbreviation: float = 5.5  # `quar` for `quarterly`, before another word
     form: float = 3.0  # a plural, a compound's part, a transliteration, or two words joined or split
     ending: float = 1.0  # for each further letter in which two inflections differ
-    unknown_inflection: float = 4.0  # if the typed one is in no dictionary, and so may be a slip
+    unknown_inflection: float = 5.0  # if the typed one is in no dictionary, and so may be a slip
 
     # A word is doubted when a neighbour's popularity, less the cost of the slip, comes within this
     # of its own. Without doubt, a misspelling that the corpus holds hides the word that was meant.
@@ -44,16 +38,17 @@ class Spelling:
     # A short word of the language, which the collection merely lacks, gets only this.
     lone_real_budget: float = 5.0
     short_word: int = 5
+    shortest_rival_start: int = 5  # A shorter unfinished word is doubted only for whole words.
     shortest_lone_start: int = 4  # a shorter word alone is not corrected to the start of another
-    text_budget: float = 26.0
+    text_budget: float = 26.0  # for all the slips in one text
 
     # These bound the work of one request.
-    choices_per_word: int = 14
+    choices_per_word: int = 18
     inflections_per_word: int = 6
     max_joined_terms: int = 4
-    beam: int = 8
+    starts_per_word: int = 6
+    max_corrected_words: int = 6
     max_word_chars: int = 40
-    vocabulary_words: int = 100_000
 
 
 SPELLING = Spelling()
@@ -64,70 +59,10 @@ _SOUND_GROUPS = [
     "f ph", "f gh", "x ks", "x cs", "x cc", "sh ti", "sh ci", "sh ch", "ti si ci", "oo u", "ee i", "ea i",
     "а о", "е и я", "е э", "и ы", "и й", "ь ъ", "б п", "в ф", "г к", "д т", "ж ш", "з с", "ш щ", "ц тс",
 ]  # fmt: skip
-_SOUND_ALIKE = frozenset(pair for group in _SOUND_GROUPS for pair in permutations(group.split(), 2))
-_QUIET = frozenset("aeiouhьъ")  # letters that slip into a word without changing its sound much
+SOUND_ALIKE = frozenset(pair for group in _SOUND_GROUPS for pair in permutations(group.split(), 2))
+QUIET = frozenset("aeiouhьъ")  # letters that slip into a word without changing its sound much
 
 
 def word_budget(length: int, *, is_lone: bool = False) -> float:
     budgets = SPELLING.lone_budgets if is_lone else SPELLING.budgets
     return budgets[min(length, len(budgets) - 1)]
-
-
-def slip_cost(typed: str, meant: str) -> float:
-    """The cheapest way to explain the difference in the fewest edits."""
-    return SPELLING.slip + _edits_cost(typed, meant, OSA.distance(typed, meant)) if typed != meant else 0.0
-
-
-def _edits_cost(typed: str, meant: str, distance: int) -> float:
-    at = Prefix.similarity(typed, meant)
-    best = distance * SPELLING.other_letter
-    if distance == 1:  # most of the time, and far quicker
-        best = min(best, _one_edit_cost(typed, meant, at))
-        return best if at else best + SPELLING.first_letter
-    for cost, drop, add in _edits(typed, meant, at):
-        mended = meant[: at + add] + typed[at + drop :]
-        if mended == meant:
-            best = min(best, cost)
-        elif cost < best and (left := OSA.distance(mended, meant)) < distance:
-            best = min(best, cost + _edits_cost(mended, meant, left))
-    return best if at else best + SPELLING.first_letter
-
-
-def _one_edit_cost(typed: str, meant: str, at: int) -> float:
-    before = typed[at - 1 : at]
-    if len(typed) < len(meant):
-        return SPELLING.doubled_letter if meant[at] == before else SPELLING.missing_letter
-    if len(typed) > len(meant):
-        return _extra_cost(before, typed[at], typed[at + 1 : at + 2])
-    return _replacement_cost(typed[at], meant[at]) if typed[at + 1 :] == meant[at + 1 :] else SPELLING.swap
-
-
-def _edits(typed: str, meant: str, at: int) -> Iterator[tuple[float, int, int]]:
-    """The edits that apply at the first difference: cost, letters dropped and letters added."""
-    before, got, wanted = typed[at - 1 : at], typed[at : at + 1], meant[at : at + 1]
-    got_two, wanted_two = typed[at : at + 2], meant[at : at + 2]
-    if wanted:
-        yield (SPELLING.doubled_letter if wanted == before else SPELLING.missing_letter), 0, 1
-    if got:
-        yield _extra_cost(before, got, got_two[1:]), 1, 0
-    if got and wanted:
-        yield _replacement_cost(got, wanted), 1, 1
-        if got_two == wanted_two[::-1]:
-            yield SPELLING.swap, 2, 2
-        for pair in ((got_two, wanted), (got, wanted_two), (got_two, wanted_two)):
-            if pair in _SOUND_ALIKE:
-                yield SPELLING.sound_alike, len(pair[0]), len(pair[1])
-
-
-def _extra_cost(before: str, extra: str, after: str) -> float:
-    if extra == before:
-        return SPELLING.doubled_letter
-    if extra in _QUIET or before + extra in NEIGHBOURING_KEYS or extra + after in NEIGHBOURING_KEYS:
-        return SPELLING.neighbouring_key
-    return SPELLING.extra_letter
-
-
-def _replacement_cost(got: str, wanted: str) -> float:
-    if (got, wanted) in _SOUND_ALIKE:
-        return SPELLING.sound_alike
-    return SPELLING.neighbouring_key if got + wanted in NEIGHBOURING_KEYS else SPELLING.other_letter

@@ -1,23 +1,24 @@
 """The other forms of typed terms, which are no mistakes: joined, split, inflected or in other letters."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
+from core.index.spelling import SHORTEST_START
 from core.text.respellings import respellings, sound_of
 from core.text.stems import stems
 from core.text.terms import Term
 from core.text.words import is_unspaced
 from typo.choices import Choice
 from typo.costs import SPELLING
-from typo.vocabulary import SHORTEST_START, Vocabulary
+from typo.vocabulary import Vocabulary
 
 _SHORTEST_OPEN_FORM = 3
 _SHORTEST_JOINED_NUMBER = 5
 
 
-def joins(terms: Sequence[Term]) -> Iterator[Choice]:
-    """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`."""
+def joins(terms: Sequence[Term]) -> Iterator[tuple[int, list[Choice]]]:
+    """The first term as one word with those after it: `back pack`, `e-mail`, `bi ji ben`. Each says how many."""
     joined = ""
     for width, term in enumerate(terms[: SPELLING.max_joined_terms], 1):
         joined += "".join(term.words)
@@ -26,9 +27,10 @@ def joins(terms: Sequence[Term]) -> Iterator[Choice]:
         # One letter after a space may start any word, and `1 2` is not twelve.
         is_unsure = width > 1 and term.is_open and len(term.text) == 1 and terms[width - 2].gap == " "
         if len(joined) >= _SHORTEST_JOINED_NUMBER if joined.isdigit() else width > 1 and not is_unsure:
-            for is_form in (False, True):
-                whole = term.replaced(joined, is_open=term.is_open, is_form=is_form)
-                yield Choice(whole, SPELLING.form * (1 + is_form), "form", width=width)
+            wholes = (
+                term.replaced(joined, is_open=term.is_open, is_form=is_form) for is_form in (False, True)
+            )
+            yield width, [Choice(whole, SPELLING.form * (1 + whole.is_form), "form") for whole in wholes]
 
 
 def respelled(term: Term) -> Iterator[Choice]:
@@ -46,27 +48,25 @@ def respelled(term: Term) -> Iterator[Choice]:
         yield Choice(term.replaced(sound, is_open=is_open, is_form=True), SPELLING.form, "form")
 
 
-def forms_in(vocabulary: Vocabulary, term: Term, is_start: Callable[[str], bool]) -> Iterator[Choice]:
-    """Its inflections and halves. `is_start` says whether any known word starts so."""
+def forms_in(vocabulary: Vocabulary, term: Term) -> Iterator[Choice]:
+    """Its inflections and halves."""
     typed = term.words[0]
     if not term.is_one_word or len(typed) > SPELLING.max_word_chars:
         return
-    is_unfinished, is_real = term.is_open and is_start(typed), vocabulary.is_real(typed)
+    is_unfinished, is_real = term.is_open and vocabulary.is_start(typed), vocabulary.dictionary.has(typed)
     if not is_unfinished or is_real or vocabulary.popularity(typed) is not None:
-        yield from _inflections(vocabulary, term)
+        yield from _inflections(vocabulary, term, is_real=is_real)
     yield from _halves(vocabulary, term, is_open=term.is_open and not (is_unfinished or is_real))
 
 
-def _inflections(vocabulary: Vocabulary, term: Term) -> Iterator[Choice]:
+def _inflections(vocabulary: Vocabulary, term: Term, *, is_real: bool) -> Iterator[Choice]:
     typed = term.text
-    cost = SPELLING.form + (0 if vocabulary.is_real(typed) else SPELLING.unknown_inflection)
+    cost = SPELLING.form + (0 if is_real else SPELLING.unknown_inflection)
     for word in vocabulary.inflections(typed)[: SPELLING.inflections_per_word]:
         if term.is_open and word.startswith(typed):  # The term itself finds it.
             continue
         ending = SPELLING.ending * (OSA.distance(typed, word) - 1)
-        yield Choice(
-            term.replaced(word), cost + ending + vocabulary.is_doubted(word) * SPELLING.doubted_word, "form"
-        )
+        yield Choice(term.replaced(word), cost + ending, "form")
     if not typed.isascii():
         return
     # The entries' other forms are not in the vocabulary, so their inflections are found by the stem.

@@ -8,7 +8,6 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from engine.refusals import EngineError
-from suggest.validity import Validity
 
 T = TypeVar("T")
 
@@ -33,7 +32,6 @@ class RequestContext:
 
     layer = "cache"  # the deepest that it took to answer
     degraded = False
-    validity: Validity | None = None  # of its list
     _futures: dict[Hashable, Future[Any]] | None = None
 
     def __init__(self, *, blocking: bool = True) -> None:

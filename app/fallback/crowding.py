@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from core.index.keys import MAX_INNER_KEYS, inner_keys, text_keys
+from core.text.forms import own_words
 from suggest.questions import Option, Question
 
 _LARGEST_SIZE = 2_000
@@ -26,7 +27,7 @@ def _is_crowded(question: Question, options: list[Option], needed: int) -> bool:
     locale, matches = question.key.partition("|")[0], 0
     for entry, *_ in options:
         if question.field == "inner":
-            keys = inner_keys(locale, text := entry.searchable(), entry.words(text))
+            keys = inner_keys(locale, text := entry.searchable(), own_words(text))
         else:
             keys = text_keys(locale, entry.text, entry.aliases or ())
         # The engine holds each key once for each scope.

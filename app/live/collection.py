@@ -21,18 +21,15 @@ from suggest.changes import Changes
 from suggest.overlays import Overlays
 from suggest.query import Query
 from suggest.questions import Option, Question
-from suggest.score import Candidate
+from suggest.score import Suggestion
 from suggest.start import start_search
-from suggest.validity import Validity
 
 
 class CachedReply(Struct, gc=False):
-    """A public reply. After the `generation` in which it was last right, its `validity` says whether it still is."""
+    """A public reply."""
 
     etag: bytes
     reply: Reply
-    generation: int
-    validity: Validity | None
 
 
 class Collection:
@@ -45,23 +42,19 @@ class Collection:
         self._backend, self._deadline = backend, backend.settings.deadline_seconds
         self.max_age = backend.settings.max_age_seconds
         self.replies: Cache[CachedReply] = Cache()  # by query string
-        self.generation = 0  # It rises with each change that callers with no token could notice.
         self.trends: tuple[Trend, ...] = ()  # as the engine has them, shown or not
         self._pins: list[Pin] | None = None
 
     def with_overlays(
         self, rules: Rules, trends: tuple[Trend, ...], changes: Changes, now: float
     ) -> "Collection":
-        """The same version with these rules, trends and changes. It keeps the reply cache unless a block was lifted."""
+        """The same version with these rules, trends and changes."""
         old, pins = self.overlays, rules.pins_at(now)
         if rules is old.rules and changes is old.changes and trends == self.trends and pins == self._pins:
             return self
         overlays = Overlays(self.reader, rules, trends, changes, now, earlier=old)
         later = Collection(self._backend, self.name, self.index, overlays)
         later.trends, later._pins = trends, pins
-        if old.hidden <= overlays.hidden:  # A lifted block may bring an entry back into any list.
-            later.replies = self.replies
-            later.generation = self.generation + (not overlays.gives_same_public_replies(old))
         return later
 
     def require_public(self) -> None:
@@ -71,7 +64,7 @@ class Collection:
                 f"This collection answers only to a token. Mint one with `foretype token -c {self.name} --user NAME`.",
             )
 
-    def answer(self, query: Query, context: RequestContext, caller: Caller | None = None) -> list[Candidate]:
+    def answer(self, query: Query, context: RequestContext, caller: Caller | None = None) -> list[Suggestion]:
         """If the engine is needed and does not answer, the context is marked as degraded."""
         if context.layer == "cache":
             context.layer = "table"
@@ -84,12 +77,10 @@ class Collection:
         if search.questions:
             ask = partial(self._ask, context, bool(caller or query.scopes))
             try:
-                answers = answers_in_full(ask, list(search.questions), query.size)
+                answers = answers_in_full(ask, search.questions, query.size)
             except EngineError:
                 context.degraded = True
-        suggestions = search.finish(answers, self._history(coming, context) if coming else None)
-        context.validity = None if caller else search.validity(suggestions)
-        return suggestions
+        return search.finish(answers, self._history(coming, context) if coming else None)
 
     def _history(self, coming: Future[Shortlist], context: RequestContext) -> Shortlist | None:
         try:

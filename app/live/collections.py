@@ -7,10 +7,13 @@ import logging
 import re
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
+from weakref import WeakKeyDictionary
 
 from app.backend import Backend
 from app.http import Problem
@@ -33,6 +36,8 @@ from suggest.overlays import Overlays
 POLL_SECONDS = 1.0
 POLL_TIMEOUT = 2.0
 RETRY_SECONDS = 5.0
+_APPLY_SECONDS = 0.3  # A poll waits so long for its changes, so that small ones are served at once.
+_APPLIERS = 8
 _REMEDY = re.compile("foretype (upgrade|recover)")
 
 log = logging.getLogger("foretype")
@@ -60,6 +65,8 @@ class LiveCollections:
         self._states = CollectionStates(State(self._engine, POLL_TIMEOUT), remembered, self.troubles)
         self._loader = ThreadPoolExecutor(2, "foretype-load")
         self._loads: dict[tuple[str, str], Future[Follower]] = {}  # by collection and index
+        self._applier = ThreadPoolExecutor(_APPLIERS, "foretype-changes")
+        self._following: WeakKeyDictionary[Follower, Future[None]] = WeakKeyDictionary()
         self._retry_at: dict[tuple[str, str], float] = {}
         self.trials = Trials(self._load_trial, self._trial_up_to_date, self.troubles)
         for name, one in inherited.items():  # The parent's thread may have been in the middle of a change.
@@ -120,7 +127,7 @@ class LiveCollections:
             else:
                 self._keep_without_alias(name)
             if name in self._followers:
-                self._follow_changes(name, self._followers[name])
+                self._aside(self._followers[name], partial(self._follow_changes, name))
         # A node that can serve nothing is not ready, so a rollout stops before it replaces those that can.
         if all(self._is_settled(name) for name in aliases):
             self.ready |= bool(self.collections or not aliases)
@@ -205,7 +212,7 @@ class LiveCollections:
         self, name: str, version: str, follower: Follower, served: Collection | None
     ) -> Collection:
         if head := self._states.heads.get(name):
-            follower.follow(Journal(State(self._engine, POLL_TIMEOUT), name), head)
+            self._aside(follower, lambda one: one.follow(Journal(State(self._engine), name), head))
         follower.unsaved.clear()  # A node that starts without the engine serves only the live version.
         index, rules = self._index(name, version), self._states.known[name].rules
         served = served or Collection(
@@ -217,6 +224,14 @@ class LiveCollections:
 
     def _index(self, name: str, version: str) -> str:
         return f"{self._engine.prefix}.{name}.{version}"
+
+    def _aside(self, follower: Follower, follow: Callable[[Follower], None]) -> None:
+        """A large put takes many seconds to apply, and no block may wait for that."""
+        if follower not in self._following:
+            self._following[follower] = self._applier.submit(follow, follower)
+            wait([self._following[follower]], _APPLY_SECONDS)
+        if self._following[follower].done():
+            self._following.pop(follower).result()
 
     def _follow_changes(self, name: str, follower: Follower) -> None:
         try:

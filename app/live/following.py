@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from app.live.shelf import SharedShelf
 from core.changes import Batch, Change, Position, later_of, parse_changes
 from core.ledger.ledger import Ledger
 from engine.stores.journal import Journal
@@ -62,7 +63,7 @@ class Follower:
 
     def __init__(self, reader: Reader, folder: Path) -> None:
         self._since, self._copy = reader.manifest.position, JournalCopy(folder)
-        self.reader, self.changes = reader, Changes(reader)
+        self.reader, self.changes = reader, Changes(reader, SharedShelf(folder))
         self._cursor: Position | None = None  # how far it has read the engine's journal
         self.lost: list[Change] = []  # those that it applies, and the journal lacks
         self._has_seen_a_loss = False
@@ -88,17 +89,14 @@ class Follower:
             stored = Ledger(change for batch in batches for change in batch.changes)
             self.lost = stored.lacking(self.lost)
         self._apply(batches)
-        self.unsaved += batches
+        self.unsaved.extend(batches)
         self._cursor = head
         self._resting_until = time.monotonic() + _REST_SECONDS if cursor else 0.0
 
     def take_over(self, earlier: "Follower", *, is_state_missing: bool) -> None:
         """After a loss, keep what only the follower of the version before knows."""
         if is_state_missing or earlier.lost or earlier._has_seen_a_loss:
-            known = [
-                *(earlier.reader.ledger.read() if earlier.reader.ledger else ()),
-                *earlier.changes.ledger,
-            ]
+            known = [*earlier.reader.ledger.read(), *earlier.changes.ledger]
             own = self.changes
             if kept := own.ledger.lacking(own.held.lacking(known)):
                 # It is no batch of the journal, so it takes a time that none of those has.
@@ -110,9 +108,10 @@ class Follower:
         return head.batches < cursor.batches and journal.head().batches >= cursor.batches
 
     def save(self) -> None:
-        if self.unsaved:
-            self._copy.add(self.unsaved)
-            self.unsaved = []
+        """Another thread may be in `follow`."""
+        if batches := self.unsaved.copy():
+            self._copy.add(batches)
+            del self.unsaved[: len(batches)]
 
     def _apply(self, batches: Sequence[Batch]) -> None:
         if batches:

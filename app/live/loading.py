@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from core.errors import ForetypeError
-from core.index.manifest import FILES, Manifest
+from core.index.manifest import DICTIONARY, LEDGER, Manifest
 from core.settings import Settings
 from engine.client import Engine
 from engine.stores import files
@@ -29,7 +29,7 @@ def load(
     manifest.require_current(index)
     if not manifest.finished:
         raise ForetypeError(f"The build of {index} did not finish. Promote another version.")
-    for name in filter(manifest.files.__contains__, FILES):
+    for name in (*manifest.segments, DICTIONARY, LEDGER):
         path, stored = folder / name, manifest.files[name]
         if not files.is_sound(path, stored, pace):
             with FileLock(folder / "lock"):  # One worker downloads, and the others wait for it.

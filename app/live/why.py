@@ -14,7 +14,6 @@ from core.safety.screen import Screen
 from core.text.folding import identity
 from suggest.overlays import Overlays
 from suggest.query import Query
-from suggest.stock import is_stocked
 
 
 def reasons(
@@ -72,7 +71,7 @@ def _why_no_entry(overlays: Overlays, text: str) -> Iterator[str]:
         yield f"It is no public entry. A phrase needs {manifest.min_users} authors in open channels."
     elif manifest.private_searches:
         yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
-    elif manifest.has_catalogue and not is_stocked(overlays.views(Query("")), text):
+    elif manifest.has_catalogue and not overlays.sight(()).is_stocked(text):
         yield "It is no public entry, and no entry of the catalogue holds all its words."
     else:
         yield (

@@ -66,7 +66,7 @@ class Writer:
 
     def _still_opened(self, change: Change) -> Change:
         """A row that a put has made public stays so, though the next put names no scope."""
-        records = (self._newer, self._changes.ledger, self._reader.ledger or Ledger())
+        records = (self._newer, self._changes.ledger, self._reader.ledger)
         earlier = (
             one for record in records for one in record.under(change.id) if one.language == change.language
         )

@@ -4,6 +4,7 @@ from contextlib import suppress
 from math import exp, inf
 from typing import Any
 
+import msgspec
 from flask import Blueprint, request
 from pydantic import TypeAdapter
 
@@ -18,6 +19,7 @@ from app.routes.common import ADMIN_ROUTE, arguments_as, body_as, log_change, no
 from app.routes.openapi import described
 from core.index.diff import compare
 from core.index.names import scope_tag
+from core.index.segment import entries_in
 from core.rows.cells import MAX_TEXT_CHARS
 from core.rules import Pin, Rules
 from core.text.folding import clean
@@ -106,8 +108,9 @@ def explain(collection: str) -> dict[str, Any]:
     """Suggestions, each with its origin and the parts of its score."""
     served, scopes = node().live.get(collection), request.args.getlist("scope")[:MAX_SCOPES]
     query, _ = query_of(request.query_string, served, tuple(sorted(set(map(scope_tag, scopes)))))
-    body = replies.body(
-        served, query, served.answer(query, context := RequestContext()), context, explain=True
+    suggestions = served.answer(query, context := RequestContext())
+    body: dict[str, Any] = msgspec.json.decode(
+        replies.body(served, query, suggestions, context, explains=True)
     )
     wanted = clean(request.args.get("wanted", "")[:MAX_TEXT_CHARS])
     return body | {"wanted": reasons_in_a_list(served, query, wanted)} if wanted else body
@@ -122,14 +125,14 @@ def diff(collection: str) -> dict[str, Any]:
         loading.load(node().settings.folder("versions", one.index), versions.engine, one.index, one.manifest)
         for one in map(versions.get, names)
     )
-    private = compare(before.private, after.private)
+    private = compare(entries_in(before.private), entries_in(after.private))
     return {
         kind: {
             "count": len(found),
             "private": len(private[kind]),
             "first": [one._asdict() for one in found[:SHOWN_CHANGES]],
         }
-        for kind, found in compare(before.public, after.public).items()
+        for kind, found in compare(entries_in(before.public), entries_in(after.public)).items()
     }
 
 

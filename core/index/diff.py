@@ -1,9 +1,10 @@
 """What entered, left and moved between two versions, among their most popular entries."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from core.index.segment import Segment
+from core.index.entries import Entry
 
 COMPARED = 100_000
 
@@ -16,7 +17,7 @@ class Change(NamedTuple):
     now: int | None
 
 
-def compare(before: Segment | None, after: Segment | None) -> dict[str, list[Change]]:
+def compare(before: Iterable[Entry], after: Iterable[Entry]) -> dict[str, list[Change]]:
     """The changes of each kind, those that people would notice most first."""
     old, new = _places(before), _places(after)
     moved = [
@@ -31,9 +32,9 @@ def compare(before: Segment | None, after: Segment | None) -> dict[str, list[Cha
     }
 
 
-def _places(segment: Segment | None) -> dict[str, tuple[int, str]]:
+def _places(entries: Iterable[Entry]) -> dict[str, tuple[int, str]]:
     places: dict[str, tuple[int, str]] = {}
     # An entry's copy in the global list outranks its copies in locales, so it is the one kept.
-    for entry in islice(segment.entries() if segment else (), COMPARED):
+    for entry in islice(entries, COMPARED):
         places.setdefault(entry.key, (len(places) + 1, entry.text))
     return places

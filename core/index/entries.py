@@ -11,20 +11,22 @@ from core.text.folding import Folded, identity
 from core.text.forms import other_forms, own_words
 from core.text.words import Word, is_plain
 
-# Popularities are held within these, so that the profile can name a cost that outweighs them. Ranks stay exact.
+# Popularities are held within these. Ranks stay exact.
 NEVER, LARGEST = -30.0, 60.0
+POPULARITY_DIGITS = 9  # They tell apart any two counts below a billion.
 
 # Such an id is of our own making: it names a file of code, or a phrase in one scope.
 DERIVED = "\t"
 
 _parse_words = msgspec.json.Decoder(list[Word]).decode
 _NO_WORDS = Raw(b"null")
+NO_FORMS = Raw(b"[]")  # as `stored_words`, for an entry that has only its own words
 
 
 class Entry(Struct, array_like=True, gc=False):
     """One suggestion, in one ranked list. It is stored as a JSON array of its fields."""
 
-    rank: int  # its number: 0 is the most popular public entry, and the private ones follow the public ones
+    rank: int  # its number in its segment or in the engine, where 0 is the most popular
     text: str
     popularity: float  # the natural logarithm of the count
     data: dict[str, Any] | None = None
@@ -32,7 +34,7 @@ class Entry(Struct, array_like=True, gc=False):
     variant: str = ""  # only in code, where it tells apart the definitions of one name
     facets: list[str] = []  # each like `kind:class`
     row_id: str = ""
-    stored_words: Raw = _NO_WORDS  # left out where they are quick to work out
+    stored_words: Raw = _NO_WORDS  # as `words_as_json` gives them, if they are known.
 
     @property
     def id(self) -> str:
@@ -49,13 +51,11 @@ class Entry(Struct, array_like=True, gc=False):
     def searchable(self) -> Folded:
         return searchable(self.text, self.aliases or [])
 
-    @property
-    def words_as_json(self) -> str:
-        return "" if self.stored_words == _NO_WORDS else bytes(self.stored_words).decode()
-
-    def words(self, text: Folded) -> list[Word]:
+    def words_and_forms(self, text: Folded) -> list[Word]:
         """`text` is what `searchable` gave."""
-        return own_words(text) if self.stored_words == _NO_WORDS else _parse_words(self.stored_words)
+        if self.stored_words != _NO_WORDS:
+            return _parse_words(self.stored_words) or own_words(text)
+        return (words := own_words(text)) + other_forms(text, words)
 
 
 parse_entry = msgspec.json.Decoder(Entry).decode
@@ -71,7 +71,7 @@ def repository_of(row_id: str) -> str:
 
 
 def popularity_of(count: float | Decimal) -> float:
-    return min(max(round(math.log(count), 3), NEVER), LARGEST) if count else NEVER
+    return min(max(round(math.log(count), POPULARITY_DIGITS), NEVER), LARGEST) if count else NEVER
 
 
 def searchable(text: str, aliases: list[str]) -> Folded:
@@ -79,10 +79,8 @@ def searchable(text: str, aliases: list[str]) -> Folded:
     return Folded("\n".join([text, *aliases]) if aliases else text)
 
 
-def all_words(text: str, aliases: list[str]) -> tuple[list[Word], str]:
-    """An entry's words with their other forms, and the same as JSON unless they are quick to work out again."""
-    names = searchable(text, aliases)
-    words = own_words(names)
+def words_as_json(text: str, aliases: list[str]) -> str:
+    """For a put. Other forms need dictionaries, which are too large for each worker of a node to load."""
+    words = own_words(names := searchable(text, aliases))
     forms = other_forms(names, words)
-    stored = msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""
-    return words + forms, stored
+    return msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""

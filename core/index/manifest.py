@@ -5,9 +5,9 @@ So a new format may add and drop fields, but never changes what one means.
 """
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
 
 from core.changes import Position
 from core.errors import ForetypeError
@@ -15,12 +15,16 @@ from core.rows.schema import Schema
 from core.settings import LiveOptions
 from core.text.folding import FOLD_VERSION
 
-FORMAT = 2
-# Raise it when ranking or a reply's form changes. Nodes then ignore the ready lists of older builds.
-LISTS_VERSION = 2
-READY_LISTS = "lists"
+FORMAT = 3
 LEDGER = "ledger1"  # with the number of its format
-FILES = ("table", "private", READY_LISTS, LEDGER)  # what a node downloads. The first two are the segments.
+DICTIONARY = "dictionary"
+
+# What a segment's file holds. Its name is that, a hyphen, and its place among those of its kind.
+PUBLIC, PRIVATE, PUBLIC_RUNS, PRIVATE_RUNS = "public", "private", "public-runs", "private-runs"
+VOCABULARY = (
+    "vocabulary"  # the words of the public runs, and of the public entries that only the engine holds
+)
+SegmentName = Annotated[str, StringConstraints(pattern=r"^[a-z-]+-\d+$")]
 
 
 class StoredFile(BaseModel):
@@ -32,12 +36,12 @@ class StoredFile(BaseModel):
 
 
 class Part(BaseModel):
-    """The public entries of a version, or the private ones. Each has a segment of its own."""
+    """The public entries of a version, or the private ones. Each has segments of its own."""
 
     entries: int = 0
     runs: int = 0  # how many of them are only runs of words to compose from. They rank last.
-    in_table: int = 0  # how many of them its segment holds
-    floor: float = 0.0  # the popularity of the last of those that is no run
+    in_table: int = 0  # how many of them its segments hold
+    beyond: float = 0.0  # the popularity of the best entry that they lack
     locales: list[str] = [""]  # those that it has ranked lists for, with "" for the global one
 
     @property
@@ -112,10 +116,9 @@ class Manifest(SourceFacts):
     total: float = 0.0  # the popularity of all public entries together
     public: Part = Part()
     private: Part = Part()
-    locale_totals: dict[str, float] = {}  # the same for each language and region
-    top_word: float = 0.0  # the popularity of the first word in the vocabulary
-    every_word: bool = False  # whether the vocabulary is within its cap
-    lists_version: int = 0  # of its ready lists, if it has any
+    best: dict[str, float] = {}  # by locale: the popularity of its best public entry
+    language: str = "en"  # the main one of its public entries
+    segments: list[SegmentName] = []
     files: dict[str, StoredFile] = {}
 
     @property

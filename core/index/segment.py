@@ -1,58 +1,90 @@
-"""A file of entries, with the posting lists that find them. Public and private entries have one each."""
+"""A segment: some entries in the order of their popularity, and the keys that find them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
-from pathlib import Path
+
+import msgspec
 
 from core.cache import Memo
-from core.index.entries import Entry, parse_entry
-from core.index.keys import text_key
-from core.index.manifest import Part
-from core.index.postings import Bitmap, PostingLists, Postings
-from core.index.store import Lookups, Sections, Store
+from core.index.analysis import Rest
+from core.index.arrays import Arrays
+from core.index.entries import POPULARITY_DIGITS, Entry
+from core.index.entry_set import EntrySet
+from core.index.flat import Field, FlatSegment, Strings
+from core.index.keys import FORM, LOCALE
+from core.text.words import Word
 
-_SAMPLE = 500
+_SET_BYTES = 400
+_FEW_POSTINGS = 1_000  # Their set is quicker to make again than it is worth keeping.
+
+_parse_rest = msgspec.json.Decoder(Rest).decode
+_NO_REST = Rest()
 
 
-class Segment:
-    """The most popular entries of one part of a version: all of them, if `table_budget` allows.
+class Segment(FlatSegment):
+    """It never changes, and threads may share it. So may they the sets that it gives, which nobody may change."""
 
-    An entry that is left out ranks below every entry here, so the matches found here are always the best ones.
-    """
+    def __init__(self, arrays: Arrays, *, is_private: bool) -> None:
+        super().__init__(arrays)
+        self.arrays, self.is_private, self._rest = arrays, is_private, Strings(arrays, "rest")
+        self.has_every_spelling = not arrays["unspelled"][0]
+        self.locales = {"", *(key.partition(":")[2] for key in self.facets.keys_starting(f"{LOCALE}:"))}
+        self._sets = Memo(partial(_holders, self.facets, self.size), bytes_of)
 
-    def __init__(self, store: Sections, part: Part, postings: Callable[[str], PostingLists]) -> None:
-        self.store, self.part = store, part
-        self.locales = set(part.locales)  # the global one, "", among them
-        self._entries = store.section("entries")
-        self.texts = postings("texts")  # by text key: the prefix table
-        self.words = postings("words")  # by word key
-        self.facets = postings("facets")  # by `name:value`
-        self.popularity = Memo(partial(_popularity, self._entries)).__getitem__
+    def entry(self, number: int) -> Entry:
+        data, stored = self.data.raw(number), self._rest.raw(number)
+        rest = _parse_rest(stored) if stored else _NO_REST
+        return Entry(
+            number,
+            self.texts.text(number),
+            round(self.popularity(number), POPULARITY_DIGITS),
+            msgspec.json.decode(data) if data else None,
+            rest.aliases,
+            rest.variant,
+            rest.facets,
+            rest.row_id,
+        )
 
-    def entry(self, rank: int) -> Entry:
-        return parse_entry(self._entries.get(rank.to_bytes(4)) or b"")
+    def words_of(self, number: int) -> list[Word]:
+        places, first = self.arrays["places"], self.arrays["words.held_at"][number]
+        return [
+            Word(key[1:], places[3 * at], places[3 * at + 1], key[0] == FORM)
+            for at, key in enumerate(self.words.keys_of(number), first)
+        ]
 
-    def entries(self) -> Iterator[Entry]:
-        """By rank, in every locale."""
-        return islice(self._entries_and_runs(), self.part.entries - self.part.runs)
-
-    def sample(self) -> list[str]:
-        """Its first texts, which show its languages."""
-        return [entry.text for entry in islice(self._entries_and_runs(), _SAMPLE)]
-
-    def _entries_and_runs(self) -> Iterator[Entry]:
-        return (parse_entry(stored) for _, stored in self._entries.scan(b""))
-
-    def spelled(self, locale: str, folded: str) -> Bitmap:
+    def spelled(self, locale: str, folded: str) -> list[int]:
         """The entries that have just this text or alias."""
-        return self.texts.exactly(text_key(locale, f"{folded} "))
+        return self.starts.under(f"{locale}|{folded} ")
+
+    def having(self, *values: str) -> EntrySet:
+        """The entries with any of these values of facets, each like `kind:class`."""
+        return self._holders(values, are_starts=False)
+
+    def having_start(self, start: str) -> EntrySet:
+        return self._holders((start,), are_starts=True)
+
+    def in_locale(self, locale: str) -> EntrySet | None:
+        """None stands for all entries."""
+        if locale:
+            return self.having(f"{LOCALE}:{locale}")
+        return ~self.having_start(f"{LOCALE}:") if len(self.locales) > 1 else None
+
+    def _holders(self, keys: tuple[str, ...], *, are_starts: bool) -> EntrySet:
+        if sum(self.facets.count(key, are_starts) for key in keys) > _FEW_POSTINGS:
+            return self._sets[keys, are_starts]
+        return _holders(self.facets, self.size, (keys, are_starts))
 
 
-def open_segment(path: Path, part: Part) -> Segment:
-    store = Store(path)
-    return Segment(store, part, partial(Postings, store))
+def entries_in(segments: Iterable[Segment]) -> Iterator[Entry]:
+    return (segment.entry(number) for segment in segments for number in range(segment.size))
 
 
-def _popularity(entries: Lookups, rank: int) -> float:
-    return parse_entry(entries.get(rank.to_bytes(4)) or b"").popularity
+def bytes_of(entries: EntrySet | None) -> int:
+    return 0 if entries is None else _SET_BYTES + entries.size // 8
+
+
+def _holders(field: Field, size: int, wanted: tuple[tuple[str, ...], bool]) -> EntrySet:
+    holders, (keys, are_starts) = EntrySet(size), wanted
+    for key in keys:
+        holders.add_under(field, key, are_starts)
+    return holders

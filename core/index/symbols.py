@@ -8,7 +8,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from core.index.keys import facet_key
 from core.text.folding import fold
 from core.text.words import Word, name_parts
 
@@ -26,6 +25,7 @@ PLACES = ("file", "repository")  # the kinds that are no definitions
 _SEPARATOR = re.compile(r"::|[.\\]")
 _PATH_START = re.compile(r"^|(?<=/)|(?=[._-][^/]*$)|(?<=[._-])(?=[^/]*$)")
 _MAX_PARTS = 12
+_MAX_PATH_CHARS = 200  # as many as can be typed
 
 
 class Symbol(Struct, gc=False):
@@ -68,10 +68,7 @@ class Symbol(Struct, gc=False):
         keys += (LETTERS + pair for pair in _letter_pairs(parts[:_MAX_PARTS]))
         if len(parts) > 1:
             keys.append(INITIALS + "".join([part[0] for part in parts]))
-        return [
-            *map(facet_key, set(keys)),
-            *(_path_keys(f"{self.repository}/{self.path}") if self.path else ()),
-        ]
+        return [*dict.fromkeys(keys), *(_path_keys(f"{self.repository}/{self.path}") if self.path else ())]
 
 
 parts_of = lru_cache(20_000)(name_parts)
@@ -95,4 +92,4 @@ def _letter_pairs(parts: list[str]) -> Iterator[str]:
 @lru_cache(maxsize=1_000)
 def _path_keys(path: str) -> list[str]:
     folded = fold(path)
-    return [facet_key(PATH + folded[start.start() :]) for start in _PATH_START.finditer(folded)]
+    return [PATH + folded[start.start() :][:_MAX_PATH_CHARS] for start in _PATH_START.finditer(folded)]

@@ -1,6 +1,7 @@
 """A version's file of the changes that it has taken in. Nodes look things up in it without reading it whole."""
 
-import hashlib
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -9,50 +10,50 @@ from pathlib import Path
 import msgspec
 
 from core.changes import Change, parse_changes
-from core.index.store import Pair, Store, write_store
+from core.index.arrays import read_arrays, strings_arrays, write_arrays
+from core.index.flat import Strings
 from core.ledger.ledger import Ledger, Record
 
-_ROW, _WIDE = b"r", b"w"
-_MARK_BYTES = 8
+_WIDE = b"\n"  # how the key of a change starts that is not of one row
 
 
 def write_ledger(path: Path, ledger: Ledger, private_marks: Iterable[int]) -> None:
     """`private_marks` are those of the private entries that only the engine holds."""
-    by_key = (list(some) for _, some in groupby(ledger, attrgetter("key")))
-    with write_store(path) as store:
-        store.put("changes", sorted((_key(some[0].key), msgspec.json.encode(some)) for some in by_key))
-        store.put("marks", _pairs(ledger.marks))
-        store.put("private", _pairs(private_marks))
+    by_key = sorted(
+        (key.encode(), msgspec.json.encode(list(some))) for key, some in groupby(ledger, attrgetter("key"))
+    )
+    write_arrays(
+        path,
+        strings_arrays("keys", (key for key, _ in by_key))
+        | strings_arrays("changes", (changes for _, changes in by_key))
+        | {"marks": array("Q", sorted(ledger.marks)), "private": array("Q", sorted(set(private_marks)))},
+    )
 
 
 class LedgerFile(Record):
     """One that is open for reading."""
 
     def __init__(self, path: Path) -> None:
-        self._changes, self._marks, self._private = map(Store(path).section, ("changes", "marks", "private"))
-        self.has_marks = self._marks.has_prefix(b"") or self._private.has_prefix(b"")
+        arrays = read_arrays(path)
+        self._keys, self._changes = Strings(arrays, "keys"), Strings(arrays, "changes")
+        self._marks, self._private = arrays["marks"], arrays["private"]
+        self.has_marks = bool(self._marks or self._private)
 
     def under(self, key: str) -> Sequence[Change]:
-        return parse_changes(self._changes.get(_key(key)) or b"[]")
+        return list(self._within(*self._keys.find(key.encode(), False)))
 
     def wide(self) -> Iterator[Change]:
-        return self._starting(_WIDE)
+        return self._within(*self._keys.find(_WIDE, True))
 
     def has_mark(self, mark: int) -> bool:
-        key = mark.to_bytes(_MARK_BYTES)
-        return bool(self._marks.get(key) or self._private.get(key))
+        return _is_among(mark, self._marks) or _is_among(mark, self._private)
 
     def read(self) -> Ledger:
-        return Ledger(self._starting(b""), (int.from_bytes(key) for key, _ in self._marks.scan(b"")))
+        return Ledger(self._within(0, self._keys.count), self._marks)
 
-    def _starting(self, start: bytes) -> Iterator[Change]:
-        return (change for _, stored in self._changes.scan(start) for change in parse_changes(stored))
-
-
-def _key(key: str) -> bytes:
-    """A hash, since an id may be longer than LMDB allows."""
-    return (_WIDE if key.startswith("\n") else _ROW) + hashlib.blake2s(key.encode(), digest_size=16).digest()
+    def _within(self, first: int, end: int) -> Iterator[Change]:
+        return (change for number in range(first, end) for change in parse_changes(self._changes.raw(number)))
 
 
-def _pairs(marks: Iterable[int]) -> Iterator[Pair]:
-    return ((mark.to_bytes(_MARK_BYTES), b"1") for mark in sorted(set(marks)))
+def _is_among(mark: int, in_order: Sequence[int]) -> bool:
+    return (at := bisect_left(in_order, mark)) < len(in_order) and in_order[at] == mark

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from core.changes import MAX_POSTINGS, Change, Name
-from core.index.entries import all_words
+from core.index.entries import words_as_json
 from core.index.names import comparable, language_code, scope_tag
 from core.ledger.identity import languages_of, split
 from core.rows import cells
@@ -203,7 +203,7 @@ class PutReader:
 
 def name_of(row: Row, synonyms: Synonyms) -> Name:
     aliases = synonyms.with_variants(row.text, row.aliases)
-    return Name(row.text, float(row.count_), aliases, all_words(row.text, aliases)[1])
+    return Name(row.text, float(row.count_), aliases, words_as_json(row.text, aliases))
 
 
 def _key(name: str) -> str:

@@ -33,7 +33,7 @@ class Row(NamedTuple):
     facets: tuple[str, ...] = ()  # each like `kind:class`
     row_id: str = ""  # if it has none, its text stands for one
     written_at: float = 0.0  # the engine's time. A change that is older does not apply to it.
-    words: str = ""  # as an entry stores them, if they are known already
+    words: str = ""  # as JSON, where a node needs them
 
     @property
     def id(self) -> str:
@@ -70,5 +70,4 @@ class Row(NamedTuple):
             facets=tuple(entry.facets),
             row_id=entry.row_id,
             written_at=0.0 if is_counted or entry.variant or PUT in entry.facets else written_at,
-            words=entry.words_as_json,
         )

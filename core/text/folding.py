@@ -88,26 +88,28 @@ class Folded:
 
     def __init__(self, original: str) -> None:
         self.original, self.folded = original, fold_letters(original)
+        if original.isascii():
+            self.origins = []
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """The part of the text that gave these folded letters. It never splits a letter from its marks."""
-        if self.original.isascii() or not self._origins:
+        if not self.origins:
             return start, end
-        last = len(self._origins) - 1
-        return self._origins[min(start, last)][0], self._origins[min(end - 1, last)][1]
+        last = len(self.origins) - 1
+        return self.origins[min(start, last)][0], self.origins[min(end - 1, last)][1]
 
     def spelling(self, start: int, end: int) -> str:
         return self.original[slice(*self.span(start, end))]
 
     def offset(self, place: int) -> int:
         """Where a place in the text lies in the folded letters."""
-        return bisect_left(self._origins, (place, 0)) if self._origins else place
+        return bisect_left(self.origins, (place, 0)) if self.origins else place
 
     @cached_property
-    def _origins(self) -> list[tuple[int, int]]:
+    def origins(self) -> list[tuple[int, int]]:
         """For each folded letter, the cluster that it came from. Empty if each stands in its own place."""
         text = self.original
-        if text.isascii() or (len(self.folded) == len(text) and not _JOINS_OR_VANISHES.search(text)):
+        if len(self.folded) == len(text) and not _JOINS_OR_VANISHES.search(text):
             return []
         origins = []
         for cluster in _CLUSTER.finditer(text):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from core.index.spelling import INDEXED_LETTERS
 from core.text.folding import fold
 from core.text.languages import LATIN, english_words, frequencies, stop_words
 from core.text.variants import singular_keys
-from typo.costs import slip_cost
-from typo.vocabulary import near_keys
+from typo.slips import near_keys, slip_cost
 
 # A misspelling must be rarer than the search that it misses: by this much, and more for a less likely slip.
 _LEAST_RATIO = 2
@@ -44,7 +44,7 @@ class Duplicates:
         # The words so far: those that misspell none, the others with what they may mean, and a SymSpell index.
         self._sound: set[str] = set()
         self._doubted: dict[str, list[str]] = {}
-        self._near: dict[bytes, list[str]] = defaultdict(list)
+        self._near: dict[int, list[str]] = defaultdict(list)
 
     def leader_of(self, name: str, own: Leader, *, may_lead: bool) -> Leader | None:
         """The earlier search that this one repeats. If there is none, it leads its later forms."""
@@ -95,7 +95,7 @@ class Duplicates:
 
     def _nearest(self, word: str) -> list[str]:
         folded, slips = fold(word), _slips(word)
-        buckets = [self._near[key] for key in near_keys(folded, slips)]
+        buckets = [self._near[key] for key in near_keys(folded[:INDEXED_LETTERS], slips)]
         # Only the languages in Latin letters have dictionaries here.
         near = sorted(set().union(*buckets)) if folded.isascii() and not _is_a_word(word) else []
         for bucket in buckets:

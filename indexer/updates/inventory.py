@@ -1,15 +1,14 @@
 """What a collection serves now, in every scope, and the changes that replace some of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_
 
 from msgspec.structs import replace
 
 from core.changes import Change
 from core.errors import ForetypeError
 from core.index.entries import Entry
-from core.index.keys import facet_key
-from core.index.postings import Bitmap
-from core.index.segment import Segment
 from core.rows.puts import name_of
 from core.rows.row import Row
 from core.rows.synonyms import Synonyms
@@ -25,21 +24,18 @@ class Inventory:
             raise ForetypeError(
                 "An update needs every entry in the table. Raise table_budget, and build again."
             )
-        self.manifest, self._built = reader.manifest, reader.segments
-        self._private = [one for one in (reader.private, self._changes.private) if one]
-        self._segments = [*reader.segments, self._changes.public, self._changes.private]
+        self.manifest, self._segments = reader.manifest, overlays.segments
+        self._private = [one for one in self._segments if one.is_private]
         self._synonyms = Synonyms(self.manifest.row_schema.synonyms)
 
     @property
     def has_private_entries(self) -> bool:
-        return bool(self.manifest.private.entries or self._changes.private_numbers)
+        return bool(self._private)
 
     def with_facets(self, *values: str, only_private: bool = False) -> Iterator[Entry]:
         for segment in self._private if only_private else self._segments:
-            first, *others = (segment.facets.exactly(facet_key(value)) for value in values)
-            for bitmap in others:
-                first = first & bitmap
-            yield from map(segment.entry, self._current(segment, first))
+            holders = reduce(and_, map(segment.having, values))
+            yield from map(segment.entry, self._changes.current(segment, holders))
 
     def with_id(self, row_id: str) -> list[Row]:
         return self._changes.rows_of([row_id])[row_id]
@@ -57,10 +53,3 @@ class Inventory:
         ]
         within = None if rows[0].row_id else ("",)
         return Change(rows[0].id, names, rows[0].row_id, scopes=tuple(scopes), is_derived=True, within=within)
-
-    def _current(self, segment: Segment, holders: Bitmap) -> Bitmap:
-        if segment in self._built:
-            return holders - self._changes.replaced
-        return holders & (
-            self._changes.private_numbers if segment in self._private else self._changes.public_numbers
-        )

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from core.changes import Change
+from core.index.analysis import MAX_LISTED_FACETS
 from core.index.names import AUTHOR, scope_tag
 from core.ledger.identity import split
 from core.rows.row import Row
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
 from indexer.context import Reading
-from indexer.keying import MAX_LISTED_FACETS
 from indexer.messages.counting import Said
 from indexer.messages.reading import may_publish, name_rows, row_of, said_in, screened
 from indexer.updates.inventory import Inventory

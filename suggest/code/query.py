@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from core.index.keys import facet_key
+from core.index.entry_set import EntrySet
 from core.index.names import facet_value
-from core.index.postings import Bitmap
 from core.index.segment import Segment
 from core.index.symbols import NAME, PATH, PLACES, bare
 from core.text.folding import clean, fold
@@ -35,19 +34,18 @@ class Qualifier(NamedTuple):
     name: str
     value: str
 
-    def holders(self, segment: Segment, *, as_start: bool = False) -> Bitmap:
+    def holders(self, segment: Segment, *, as_start: bool = False) -> EntrySet:
         """A value that is only the start of some is read as that."""
-        facets = segment.facets
         if self.name == "sym":
-            return facets.starting(NAME) - _of_kind(segment, PLACES[0]) - _of_kind(segment, PLACES[1])
+            return segment.having_start(NAME) - _of_kind(segment, PLACES[0]) - _of_kind(segment, PLACES[1])
         if self.name in ("file", "path"):
             start = fold(self.value.replace("\\", "/")).removeprefix("./").lstrip("*/^").rstrip("*$")
-            return facets.starting(facet_key(PATH + start)[:-1])
+            return segment.having_start(PATH + start)
         value = (
             self.value if as_start or self.name != "lang" else _LANGUAGES.get(self.value.lower(), self.value)
         )
-        key = facet_key(facet_value(self.name, value))
-        return facets.starting(key[:-1]) if as_start else facets.exactly(key) or facets.starting(key[:-1])
+        key = facet_value(self.name, value)
+        return segment.having_start(key) if as_start else segment.having(key) or segment.having_start(key)
 
 
 class Target(NamedTuple):
@@ -98,9 +96,9 @@ def _surroundings(names: list[str]) -> tuple[str, ...]:
     return tuple(name for name in map(bare, names) if name not in _SELF)[-MAX_SURROUNDINGS:]
 
 
-def _of_kind(segment: Segment, kind: str) -> Bitmap:
-    return segment.facets.exactly(facet_key(facet_value("kind", kind)))
+def _of_kind(segment: Segment, kind: str) -> EntrySet:
+    return segment.having(facet_value("kind", kind))
 
 
-def files_of(segment: Segment) -> Bitmap:
+def files_of(segment: Segment) -> EntrySet:
     return _of_kind(segment, "file")

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 
 from core.index.entries import Entry
-from core.index.keys import facet_key
-from core.index.postings import Bitmap
+from core.index.entry_set import EntrySet
+from core.index.scan import View
+from core.index.segment import Segment
 from core.index.symbols import INITIALS, LETTERS, NAME, PART, PLACES, WITHIN, Symbol, bare, parts_of
 from suggest.code.alignment import Aligner, Fit
+from suggest.code.pool import Pool
 from suggest.code.query import Target, files_of
 from suggest.profile import PROFILE
-from suggest.score import Candidate, Costs, Pool, scored, total
-from suggest.views import View
+from suggest.score import Candidate, Costs, scored, total
 
 _COSTS = PROFILE.code
 _LONGEST_ABBREVIATION = 40
@@ -23,9 +24,10 @@ class SymbolFinder:
     """Adds the best matches to a pool. `typo` is what it cost to get the target from the typed text."""
 
     def __init__(
-        self, pool: Pool, view: View, within: Bitmap, target: Target, size: int, typo: float = 0.0
+        self, pool: Pool, view: View, within: EntrySet, target: Target, size: int, typo: float = 0.0
     ) -> None:
-        self._pool, self._view, self._target, self._size, self._typo = pool, view, target, size, typo
+        self._segment: Segment = view.segment
+        self._pool, self._target, self._size, self._typo = pool, target, size, typo
         self._aligner, self._judged = Aligner(target.name), set[int]()
         self._within = within & files_of(view.segment) if target.only_files else within
         for name in target.surroundings:
@@ -34,12 +36,12 @@ class SymbolFinder:
     def add_completions(self) -> None:
         letters = self._aligner.letters
         if self._within:
-            exact = self._view.segment.facets.exactly(facet_key(NAME + letters))
+            exact = self._segment.having(NAME + letters)
             self._add(exact, self._from_the_start, -3 * _COSTS.exact_name)
             self._add(self._starting(NAME + letters), self._from_the_start, 0.0)
 
     def add_looser_matches(self) -> None:
-        letters, words, facets = self._aligner.letters, self._aligner.words, self._view.segment.facets
+        letters, words, segment = self._aligner.letters, self._aligner.words, self._segment
         if not (self._within and letters):
             return
         if len(letters) <= _LONGEST_ABBREVIATION:
@@ -47,7 +49,7 @@ class SymbolFinder:
                 self._add(self._starting(key + letters), self._abbreviated, _COSTS.abbreviation)
             holders = self._within & self._starting(PART + letters[0])
             for first, second in pairwise(letters):
-                holders = holders and holders & facets.exactly(facet_key(LETTERS + first + second))
+                holders = holders and holders & segment.having(LETTERS + first + second)
             # Of those, the ones with every typed part as the start of a part are the likeliest.
             self._add(
                 self._with_words(holders, (PART,)) if len(words) > 1 else None,
@@ -60,27 +62,27 @@ class SymbolFinder:
             for keys in ((PART,), (PART, WITHIN)):
                 self._add(self._with_words(self._within, keys), self._in_any_order, _COSTS.any_order)
 
-    def _starting(self, start: str) -> Bitmap:
-        return self._view.segment.facets.starting(facet_key(start)[:-1])
+    def _starting(self, start: str) -> EntrySet:
+        return self._segment.having_start(start)
 
-    def _with_words(self, holders: Bitmap, keys: tuple[str, ...]) -> Bitmap:
+    def _with_words(self, holders: EntrySet, keys: tuple[str, ...]) -> EntrySet:
         for word in self._aligner.words:
             if holders:
                 first, *others = (holders & self._starting(key + word) for key in keys)
                 holders = first | others[0] if others else first
         return holders
 
-    def _add(self, holders: Bitmap | None, judge: _Judge, least_cost: float) -> None:
+    def _add(self, holders: EntrySet | None, judge: _Judge, least_cost: float) -> None:
         if not holders:
             return
         pool, floor = self._pool, self._pool.floor(self._size)
         for rank in islice(holders & self._within, _COSTS.max_symbols_read):
             if rank not in self._judged:
-                entry = self._view.segment.entry(rank)
-                if entry.popularity - least_cost - self._typo <= floor:
+                entry = self._segment.entry(rank)
+                if entry.popularity - least_cost - self._typo < floor:
                     return
                 self._judged.add(rank)
-                if (candidate := self._candidate(entry, judge)) and candidate.score > floor:
+                if (candidate := self._candidate(entry, judge)) and candidate.score >= floor:
                     pool.add(candidate)
                     floor = pool.floor(self._size)
 
@@ -110,8 +112,6 @@ class SymbolFinder:
 
     def _from_the_start(self, symbol: Symbol) -> tuple[str, Fit, Costs] | None:
         typed = self._target.name
-        if not bare(symbol.name).startswith(self._aligner.letters):  # Keys are cut short.
-            return None
         slips = (not symbol.name.startswith(typed)) + (not symbol.name.startswith(typed[:1]))
         costs = (("other style", slips * _COSTS.other_style),) if slips else ()
         return "prefix", self._aligner.from_the_start(parts_of(symbol.name)), costs

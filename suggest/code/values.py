@@ -3,22 +3,19 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pyroaring import BitMap
-
 from core.index.entries import Entry
-from core.index.keys import facet_key
-from core.index.postings import Bitmap
+from core.index.entry_set import EntrySet
+from core.index.scan import View
 from core.text.folding import fold
 from suggest.code.query import Qualifier, files_of
 from suggest.profile import PROFILE
 from suggest.score import Candidate, scored
-from suggest.views import View
 
 OPERATOR = {"kind": "operator"}
 
 
 def completed_values(
-    view: View, within: Bitmap, qualifier: Qualifier, head: str, size: int
+    view: View, within: EntrySet, qualifier: Qualifier, head: str, size: int
 ) -> list[Candidate]:
     """Those that some entry within the other qualifiers has, by the popularity of the best such entry."""
     holders = within & qualifier.holders(view.segment, as_start=True)
@@ -37,20 +34,20 @@ def completed_values(
     return list(values.values())
 
 
-def _facet_values(view: View, holders: Bitmap, facet: str) -> Iterator[tuple[str, float]]:
-    left = BitMap(holders if facet != "sym" else ())
-    while left:
-        entry = view.segment.entry(left.min())
-        left.remove(entry.rank)
+def _facet_values(view: View, holders: EntrySet, facet: str) -> Iterator[tuple[str, float]]:
+    left = holders.copy()
+    while left and facet != "sym":
+        entry = view.segment.entry(next(iter(left)))
+        left.discard(entry.rank)
         for value in (one for one in entry.facets if one.startswith(f"{facet}:")):
-            left -= view.segment.facets.exactly(facet_key(value))
+            left -= view.segment.having(value)
             yield (
                 (entry.data or {})["repository"] if facet == "repo" else value.partition(":")[2],
                 entry.popularity,
             )
 
 
-def _places(view: View, files: Bitmap, qualifier: Qualifier) -> Iterator[tuple[str, float]]:
+def _places(view: View, files: EntrySet, qualifier: Qualifier) -> Iterator[tuple[str, float]]:
     """The value, on to the end of the file's name, or for `path:` of the folder's."""
     typed = qualifier.value.lower()
     for entry in map(view.segment.entry, islice(files, PROFILE.code.max_symbols_read)):

@@ -19,7 +19,6 @@ from core.text.folding import clean, fold
 from indexer.build import from_sources
 from indexer.context import Reading
 from indexer.reading import in_each_scope, read_rows
-from indexer.ready_lists import write_ready_lists
 from indexer.tally import Tally
 from indexer.workspace import open_workspace
 from indexer.write import merged, write_files
@@ -39,7 +38,7 @@ def workspace():
 def build_files(workspace, content, folder):
     """A version's files, with no engine."""
     manifest = merged(workspace, content)
-    for path in write_files(workspace, manifest, content) + write_ready_lists(workspace, manifest):
+    for path in write_files(workspace, manifest, content):
         path.replace(folder / path.name)
     workspace.db.execute("DROP TABLE entries")
     return Reader(manifest, folder)
@@ -47,6 +46,11 @@ def build_files(workspace, content, folder):
 
 def build_collection(workspace, collection, folder):
     return build_files(workspace, from_sources(Reading(workspace, collection), Position()), folder)
+
+
+def shown(suggestion):
+    one = suggestion.shown()
+    return one | {"data": suggestion.entry.data} if "data" in one else one
 
 
 class Version:
@@ -83,7 +87,7 @@ class Version:
 
     def reply(self, typed, size=10, **more):
         found = self.candidates(typed, size, **more)
-        return {"correction": reply.correction(typed, found), "suggestions": list(map(reply.public, found))}
+        return {"correction": reply.correction(typed, found), "suggestions": list(map(shown, found))}
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,6 @@
 """Matching where it needs the engine. tests/unit/suggest/ has the rest."""
 
-from dataclasses import replace
-
 import pytest
-
-from typo.costs import SPELLING
 
 
 @pytest.mark.parametrize("budget", ["0", "1GB"])
@@ -24,7 +20,7 @@ def test_guesses_need_no_table(collection, monkeypatch, budget):
 
 
 def test_the_engine_mends_a_word_that_is_not_in_the_vocabulary(collection, monkeypatch):
-    monkeypatch.setattr("indexer.vocabulary.SPELLING", replace(SPELLING, vocabulary_words=1))
+    monkeypatch.setattr("core.index.spelling.MAX_WORDS", 1)
     collection.index([("lamp", 9), ("pneumonia", 1)])
     [found] = collection.suggest("pnuemon", "--explain")["suggestions"]
     assert (found["text"], found["explain"]["origin"], found["highlights"]) == (

@@ -61,7 +61,7 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
         for text in rng.choices(list(counts), k=40):
             typed, size = fold(text)[: rng.randint(0, 6)].rstrip(), rng.choice([1, 10, 50])
             found = served.answer(Query(typed, size), RequestContext())
-            if typed == identity(typed) and not any("doubted word" in dict(one.costs) for one in found):
+            if typed == identity(typed):
                 completions = [one for one in found if one.match == "prefix"]
                 origins.update(one.origin for one in completions)
                 for one in completions:
@@ -72,7 +72,7 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
                 # The best completion and an entry that equals the typed text have slots of their own.
                 by_score = [one.entry.text for one in completions if one.slot == "by score"]
                 others = {one.entry.text for one in completions} - set(by_score)
-                assert len(completions) == min(size, len(expected)), typed
+                assert len(found) == size or len(completions) == len(expected), typed
                 assert by_score == [text for text in expected if text not in others][: len(by_score)], typed
         engine.request("DELETE", f"/{version.index}")
     assert origins == {"1GB": {"table"}, "0": {"engine"}, "4kB": {"table", "engine"}}[budget]

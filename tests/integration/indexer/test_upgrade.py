@@ -102,11 +102,11 @@ def test_an_old_version_can_be_listed_exported_replaced_and_deleted(released, tm
 SHOP = {"lamp 0", "Lampe 0", "lamp 4 new", "lamp 5", "lamp folded", "lamp waiting"}
 
 
-def test_format_2_serves_with_its_journal_and_needs_no_upgrade(with_journals):
+def test_an_upgrade_of_format_2_keeps_its_journal(with_journals):
     shop, _, code = with_journals
+    assert "Versions rewritten: 5." in run("upgrade")
     with serving("serve", "--workers", 1) as node:
         assert set(node.suggest(shop, "lamp").texts) == SHOP
-    assert "Versions rewritten: 0." in run("upgrade")
     assert sorted(code.texts("send")) == ["send_mail", "send_text"]
 
     shop.run("delete", 0, "--language", "de")
@@ -124,6 +124,7 @@ def test_a_build_keeps_the_changes_and_the_erasures_of_format_2(with_journals, t
     shop.run("index", "terms", stale, "--force")
     assert set(shop.texts("lamp")) == {"lamp 0", "lamp 4 new", "lamp folded", "lamp waiting"}
 
+    chat.run("upgrade")
     scoped = [{"text": "minutes", "user": "ann", "channel": "plans", "scope": "board"}]
     chat.run("update", "messages", chat.write(scoped))
     assert [chat.texts(typed)[:1] for typed in ("disk f", "factory")] == [["disk failure"], []]

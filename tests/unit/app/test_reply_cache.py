@@ -1,6 +1,4 @@
-import json
 import random
-from copy import copy
 from math import log
 from types import SimpleNamespace
 from urllib.parse import quote
@@ -11,18 +9,16 @@ from hypothesis import strategies as st
 from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from app.replies import public_reply
-from core.index.manifest import LISTS_VERSION
 from core.rows.row import Row
 from core.rules import Pin, Rules
 from core.settings import load_settings
 from core.trends import Trend
 from suggest.overlays import Overlays
-from suggest.ready_lists import find_list
 
 
 @settings(max_examples=2, phases=[Phase.generate])
 @given(st.integers())
-def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(version_of, seed):
+def test_a_cached_reply_is_always_the_one_that_would_be_made_anew(version_of, seed):
     rng = random.Random(seed)
 
     def text():
@@ -44,8 +40,6 @@ def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(versi
     typed = {"A", "Ab", "É", *(text()[:length] for length in range(7) for _ in range(15))}
     options = ("", "&size=3", "&size=3&language=de", "&size=3&kind=1")
     asked = [f"q={quote(one)}{more}".encode() for one in sorted(typed) for more in options]
-    without_lists = copy(version.reader)
-    without_lists.ready_lists = None
     rules, trends, puts, hits = Rules(), (), [], []
     for step in range(24):
         if step > 2:  # The first steps have no changes.
@@ -62,21 +56,11 @@ def test_a_cached_or_ready_reply_is_always_the_one_that_would_be_made_anew(versi
             trends = tuple(Trend(text=one, share=log(0.2)) for one in sorted({text(), text()}))
         served = served.with_overlays(rules, trends, version.overlays.changes, 0)
         fresh = Collection(
-            backend, "c", "p.c.v", Overlays(without_lists, rules, trends, version.overlays.changes)
+            backend, "c", "p.c.v", Overlays(version.reader, rules, trends, version.overlays.changes)
         )
-        for query in asked:
+        for query in rng.choices(asked, k=len(asked)):
             context = RequestContext()
             expected = public_reply(fresh, query, b"", RequestContext())
             assert public_reply(served, query, b"", context) == expected
             hits.append(context.layer == "cache")
-    assert sum(hits) > 0.2 * len(hits)  # Nearly every step changes something, so most hits outlived a change.
-
-
-def test_a_common_keystroke_needs_no_search_unless_its_list_is_of_another_release(version_of, monkeypatch):
-    version = version_of([(f"lamp {n}", 100 - n) for n in range(40)])
-    listed = json.loads(find_list(version.overlays, "La").suggestions)
-    assert [one["text"] for one in listed] == [f"lamp {n}" for n in range(10)]
-    assert find_list(version.under(Rules(exact=("lamp 30",))).overlays, "la")
-    assert not find_list(version.under(Rules(exact=("lamp 3",))).overlays, "la")
-    monkeypatch.setattr("suggest.reader.LISTS_VERSION", LISTS_VERSION + 1)
-    assert not find_list(version_of([f"lamp {n}" for n in range(40)]).overlays, "la")
+    assert sum(hits) > 0.2 * len(hits)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.index.keys import MAX_KEY_BYTES, text_keys, word_keys
+from core.index.keys import MAX_KEY_BYTES, text_keys
 from core.text.folding import Folded, clean, fold, identity
 from core.text.forms import own_words
 
@@ -77,7 +77,7 @@ def test_folding_ignores_normal_form_and_leaves_no_control_character(text):
 
 @given(st.text("ab 预算ก", min_size=100, max_size=1000))
 def test_keys_are_bounded(text):
-    keys = text_keys("", clean(text)) + word_keys(own_words(Folded(clean(text))))
+    keys = text_keys("", clean(text))
     assert all(len(key.encode()) <= MAX_KEY_BYTES for key in keys)
 
 

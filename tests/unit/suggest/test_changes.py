@@ -18,6 +18,7 @@ from core.trends import Trend
 from suggest.query import Query
 from suggest.search import Search
 from tests.unit.suggest.test_cases import cases_in, check
+from tests.unit.suggest.test_model import mistyped
 
 
 @pytest.fixture(scope="module")
@@ -48,12 +49,18 @@ def test_a_new_word_is_corrected_beside_old_ones_and_only_within_its_scope(versi
 @given(st.integers())
 def test_changes_and_blocks_in_any_order_give_the_lists_of_a_fresh_build(version_of, seed):
     rng = random.Random(seed)
-    words = ["".join(rng.choices("bcdfg", k=5)) for _ in range(12)]
-    counts = iter(rng.sample(range(100, 900), 700))
+    words = ["".join(rng.choices("bcdfgs", k=rng.randint(3, 7))) for _ in range(120)]
+    words += [f"{word}s" for word in words[:20]]
 
     def row(number):
-        text, scope = " ".join(rng.choices(words, k=3)), rng.choice(["", "", "a", "b"])
-        return Row(text, next(counts), scope=scope, facets=(f"size:{rng.randrange(3)}",), row_id=str(number))
+        text, scope = " ".join(rng.choices(words, k=rng.randint(1, 4))), rng.choice(["", "", "a", "b"])
+        return Row(
+            text,
+            round(2_000 ** rng.random()),
+            scope=scope,
+            facets=(f"size:{rng.randrange(3)}",),
+            row_id=str(number),
+        )
 
     rows = {number: row(number) for number in range(200)}
     version, rules = version_of(rows.values()), Rules()
@@ -76,14 +83,17 @@ def test_changes_and_blocks_in_any_order_give_the_lists_of_a_fresh_build(version
         rows = {number: one for number, one in (rows | new).items() if number not in gone}
     fresh = version_of(rows.values()).under(rules)
 
-    def literal(some, typed, **more):
-        found = some.candidates(typed, **more)
-        return [(one.entry.id, one.match) for one in found if one.match in ("prefix", "inner")]
-
-    for _ in range(60):
-        typed = " ".join(rng.choices(words, k=2))[: rng.randint(0, 11)]
+    kinds = set()
+    for _ in range(150):
+        typed = mistyped(rng.choice(list(rows.values())).text, rng)
         more = {"scopes": rng.choice([[], ["a"]]), "filters": rng.choice([(), (("size:0", "size:1"),)])}
-        assert literal(version, typed, **more) == literal(fresh, typed, **more), typed
+        reply = version.reply(typed, **more)
+        assert reply == fresh.reply(typed, **more), typed
+        assert [one.key for one in version.candidates(typed, **more)] == [
+            one.key for one in fresh.candidates(typed, **more)
+        ]
+        kinds.update(one["match"] for one in reply["suggestions"])
+    assert kinds >= {"prefix", "inner", "words", "typo", "partial"}
 
 
 @pytest.mark.parametrize("scope", ["", "team"])
@@ -143,13 +153,10 @@ def test_a_pin_holds_from_its_start_to_the_end_of_its_last_day(version_of):
 def test_an_earlier_moment_is_freed_without_the_cycle_collector(version_of):
     version = version_of(["lamp"]).put({"text": "zorblax"}, {"text": "secret", "scope": "a"})
     assert version.texts("zorbalx", scopes=["a"]) == ["zorblax"]
-    spellers = [
-        weakref.ref(one.lattices.speller)
-        for one in version.overlays.changes.visible_segments((scope_tag("a"),))
-    ]
+    kept = [weakref.ref(version.overlays.sight(one).columns.speller) for one in ((), (scope_tag("a"),))]
     gc.disable()
     try:
         version.put({"text": "other"})
-        assert [speller() for speller in spellers] == [None, None]
+        assert [speller() for speller in kept] == [None, None]
     finally:
         gc.enable()

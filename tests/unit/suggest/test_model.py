@@ -6,14 +6,27 @@ from itertools import permutations
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from core.index.segment import entries_in
 from core.rows.row import Row
-from core.rules import Rules
+from core.rules import Pin, Rules
+from core.trends import Trend
 
 seeded = settings(max_examples=8, phases=[Phase.generate])  # Shrinking would take a build for each step.
 
 
 def made_up_words(rng, number):
     return sorted({"".join(rng.choices("bcdfg", k=rng.randint(2, 5))) for _ in range(number)})
+
+
+def mistyped(text, rng):
+    """Some of its words in any order, perhaps with a slip, a stray word or an unfinished end."""
+    words = (
+        text.split() if rng.random() < 0.5 else rng.sample(text.split(), rng.randint(1, len(text.split())))
+    )
+    typed = " ".join(words + ["zzyzx"] * (rng.random() < 0.15))
+    at = rng.randrange(len(typed))
+    typed = rng.choice([typed, typed, typed[:at] + typed[at + 1 :], typed[:at] + "d" + typed[at:]])
+    return typed[: rng.randint(0, 2 * len(typed))]
 
 
 def holds_all(text, typed):
@@ -39,13 +52,11 @@ def test_words_in_any_order_find_just_the_entries_that_hold_them(version_of, see
             (one for one in holders if one.startswith(typed)), key=lambda one: (-counts[one], one)
         )
         found = version.candidates(typed, size)
-        if any("doubted word" in dict(one.costs) for one in found):
-            continue
-        literal = [one.entry.text for one in found if not {"form", "typo"} & dict(one.costs).keys()]
+        literal = [one.text for one in found if one.is_literal]
         assert set(literal) <= holders, typed
-        assert len(literal) == min(size, len(holders)), typed
-        if typed in counts and typed not in completions[:size]:
-            completions[size - 1] = typed
+        assert len(found) == size or set(literal) == holders, typed
+        if typed in completions[10:]:
+            completions.insert(9, completions.pop(completions.index(typed)))
         assert literal[: len(completions)] == completions[:size], typed
 
 
@@ -104,6 +115,29 @@ def test_other_scopes_change_nothing_that_a_caller_sees(version_of, seed):
         }
 
 
+@seeded
+@given(st.integers())
+def test_a_short_list_is_the_head_of_a_long_one(collection_of, seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("abcdes", k=rng.randint(2, 7))) for _ in range(40)]
+    texts = [" ".join(rng.choices(words, k=rng.randint(1, rng.choice([3, 12])))) for _ in range(500)]
+    rows = [
+        {"text": text, "count": round(3_000 ** rng.random() ** 3), "scope": rng.choice(["", "a"])}
+        for text in texts
+    ]
+    options = {"compose": True, "public_searches": True}
+    version = collection_of(options, terms=(rows, {"catalogue": rng.random() < 0.5}))
+    version.put({"text": texts[0], "count": 9, "scope": ""})
+    trends = [Trend(text=text, share=-3) for text in texts[:60]]
+    version.under(Rules(blocks=(words[0],), pins=(Pin(prefix="a", text=texts[1]),)), trends)
+    for typed in (mistyped(text, rng) for text in texts[:150]):
+        longest = version.reply(typed, 50, scopes=["a"])
+        for size in (1, 5, 10, 20):
+            assert version.reply(typed, size, scopes=["a"])["suggestions"] == longest["suggestions"][:size], (
+                typed
+            )
+
+
 LETTERS = "aAbB1é ßİ사과ぱパ预算กาकि½+#@_-/'.🎉|\u200d"
 
 
@@ -111,7 +145,7 @@ LETTERS = "aAbB1é ßİ사과ぱパ预算กาकि½+#@_-/'.🎉|\u200d"
 @given(st.lists(st.text(LETTERS, min_size=1, max_size=12), min_size=20, max_size=40), st.randoms())
 def test_any_text_can_be_typed_and_blocked(version_of, texts, rng):
     version = version_of(["x", *texts])
-    entries = list(version.reader.public.entries())
+    entries = list(entries_in(version.reader.public))
     for entry in entries:
         assert entry.text in version.texts(entry.text, 50)
         for one in version.reply(entry.text[rng.randrange(len(entry.text)) :] + rng.choice(LETTERS))[
@@ -120,6 +154,6 @@ def test_any_text_can_be_typed_and_blocked(version_of, texts, rng):
             assert all(0 <= start < end <= len(one["text"]) for start, end in one["highlights"])
     parts = [entry.text[rng.randrange(len(entry.text)) :][:3] for entry in entries[::4]]
     rules = Rules(blocks=tuple(parts), exact=(entries[-1].text,))
-    assert set(version.under(rules).overlays.blocked) == {
+    assert set(version.under(rules).overlays.blocked[version.reader.public[0]]) == {
         one.rank for one in entries if rules.blocks_text(one.text)
     }

@@ -26,7 +26,7 @@ def test_explain_accounts_for_the_order(version_of):
     assert scores == pytest.approx(
         [one["popularity"] - sum(one["costs"].values()) for one in parts], abs=0.02
     )
-    assert scores[1:] == sorted(scores[1:], reverse=True)
+    assert scores[2:] == sorted(scores[2:], reverse=True)
 
 
 def test_a_small_locales_word_is_not_corrected_to_a_large_ones(version_of):

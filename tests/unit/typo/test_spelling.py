@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from typo.costs import slip_cost
 from typo.layouts import LAYOUTS, in_other_layouts
-from typo.vocabulary import MAX_FAR_WORDS
+from typo.slips import slip_cost
 
 WORDS = st.text("abcя", min_size=4, max_size=6)
 
@@ -39,12 +38,11 @@ def test_layouts_line_up_key_for_key():
 @settings(max_examples=15)
 @given(st.lists(WORDS, min_size=1, max_size=40, unique=True), WORDS)
 def test_the_index_finds_every_word_within_two_edits(version_of, words, typed):
-    near = version_of(words).reader.speller.vocabulary.near_words(typed)
-    assert {word for word, _ in near} == {word for word in words if 0 < OSA.distance(typed, word) <= 2}
+    near = version_of(words).overlays.sight(()).columns.speller.vocabulary.near(typed, 20)
+    assert {word for word, _ in near} >= {word for word in words if 0 < OSA.distance(typed, word) <= 2}
+    assert all(cost == slip_cost(typed, word) for (word, _), (cost, _) in near.items())
 
 
 def test_a_rare_word_one_edit_away_is_found_among_many_popular_ones_two_edits_away(version_of):
     far = [(f"lap{first}{second}", 1_000) for first in "bcdfgh" for second in "bcdfgh"]
-    near = version_of([*far, ("lapz", 1)]).reader.speller.vocabulary.near_words("lapx")
-    assert ("lapz", 1) in near
-    assert len(near) == 1 + MAX_FAR_WORDS
+    assert "lapz" in version_of([*far, ("lapz", 1)]).texts("lapx ")

@@ -1,0 +1,193 @@
+"""The one way to read postings: the best entries first, and only those that the query may see."""
+
+from collections.abc import Callable
+
+import cython
+from cython.cimports.core.index.entry_set import EntrySet
+from cython.cimports.core.index.flat import Field, FlatSegment
+from cython.cimports.libc.math import rint
+
+from core.index.entries import Entry
+
+_STEPS = cython.declare(cython.double, 2.0**20)
+_POSTINGS_PER_ENTRY = cython.declare(
+    cython.int, 8
+)  # So many are passed over in the time that one entry is read.
+
+
+def exact(cost: cython.double) -> cython.double:
+    """Rounded to a power of two, so that sums are the same in any order, and ties are real."""
+    return rint(cost * _STEPS) / _STEPS
+
+
+class View:
+    """One ranked list of one segment, less what a query may not see."""
+
+    def __init__(
+        self,
+        segment: FlatSegment,
+        accepted: EntrySet | None = None,
+        hidden: EntrySet | None = None,
+        scopes: tuple[str, ...] = (),
+        locale: str = "",
+        scale: float = 0.0,
+        costs: tuple[tuple[str, float], ...] = (),
+    ) -> None:
+        self.segment, self.locale = segment, locale
+        self.accepted = accepted  # by locale, scope and filters. None stands for all entries.
+        self.hidden = hidden  # blocked, deleted or replaced
+        self.scopes = scopes  # if its entries are private
+        self.scale = scale  # added to a popularity, so that a locale's are on the scale of the global ones
+        self.costs = costs  # what each of its entries pays
+        self.offset = exact(scale - sum([cost for _, cost in costs]))
+        # These entries are also put to `check`, which is too dear to run on all of them.
+        self.checked: EntrySet | None = None
+        self.check: Callable[[Entry], bool] | None = None
+
+    def accepts(self, entry: cython.uint) -> cython.bint:
+        is_accepted: cython.bint = self.accepted is None or self.accepted.has(entry)
+        return is_accepted and (self.hidden is None or not self.hidden.has(entry))
+
+    def __contains__(self, entry: cython.uint) -> bool:
+        return self.accepts(entry)
+
+    def allowed(self, entries: EntrySet) -> EntrySet:
+        entries = entries if self.accepted is None else entries & self.accepted
+        return entries if self.hidden is None else entries - self.hidden
+
+
+class Scan:
+    """Gives `take` the accepted entries under some keys, but none that follows a hopeless one."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.segment, self.cutoff = view, view.segment, view.segment.size
+
+    def is_hopeless(self, entry: cython.uint) -> cython.bint:
+        """If so, every less popular entry must be hopeless too."""
+        return False
+
+    def take(self, entry: cython.uint) -> cython.int:
+        raise NotImplementedError
+
+    def has_ended(self, entry: cython.uint) -> cython.bint:
+        if entry < self.cutoff and self.is_hopeless(entry):
+            self.cutoff = entry
+        return entry >= self.cutoff
+
+    def read(self, field: Field, first: cython.uint, end: cython.uint) -> cython.int:
+        """The range is made of a few whole branches of the tree. The largest, which is the likeliest, goes first."""
+        leaves: cython.size_t = field.keys.count
+        level: cython.int
+        for level in range(32, -1, -1):
+            low: cython.size_t = ((leaves + first - 1) >> level) + 1
+            high: cython.size_t = (leaves + end) >> level
+            if low < high and low & 1:
+                self.read_node(field, low)
+            if low < high and high & 1:
+                self.read_node(field, high - 1)
+        return 0
+
+    def read_node(self, field: Field, node: cython.size_t) -> cython.int:
+        if self.has_ended(field.tree[node]):
+            return 0
+        if node < field.keys.count:
+            better: cython.size_t = 2 * node + (field.tree[2 * node + 1] < field.tree[2 * node])
+            self.read_node(field, better)
+            return self.read_node(field, better ^ 1)
+        key: cython.size_t = node - field.keys.count
+        for at in range(field.posting_at[key], field.posting_at[key + 1]):
+            entry = field.postings[at]
+            if entry >= self.cutoff or (at % 16 == 0 and self.has_ended(entry)):
+                break
+            if self.view.accepts(entry):
+                self.take(entry)
+        return 0
+
+    def prefers_accepted(self, postings: cython.size_t) -> cython.bint:
+        """Whether reading all that the view accepts is quicker than reading so many postings."""
+        return self.view.accepted is not None and self.view.accepted.count() < postings // _POSTINGS_PER_ENTRY
+
+    def read_accepted(self) -> cython.int:
+        entry = self.view.accepted.next(0)
+        while not self.has_ended(entry):
+            if self.view.accepts(entry):
+                self.take(entry)
+            entry = self.view.accepted.next(entry + 1)
+        return 0
+
+
+@cython.final
+@cython.cclass
+class _Best(Scan):
+    """Ends with the best entry as its cutoff."""
+
+    @cython.cfunc
+    def take(self, entry: cython.uint) -> cython.int:
+        self.cutoff = entry
+        return 0
+
+
+def holds(field: Field, entry: cython.uint, first: cython.uint, end: cython.uint) -> cython.bint:
+    for at in range(field.held_at[entry], field.held_at[entry + 1]):
+        if first <= field.held[at] < end:
+            return True
+    return False
+
+
+def best_under(view: View, field: Field, first: cython.uint, end: cython.uint) -> cython.uint:
+    """The first entry of the view under those keys, or else the segment's size."""
+    if first == end:
+        return view.segment.size
+    scan: _Best = _Best.__new__(_Best)
+    scan.view, scan.cutoff = view, view.segment.size
+    scan.read(field, first, end)
+    return scan.cutoff
+
+
+def best_popularity(views: list[View], word_key: str, is_start: cython.bint) -> float | None:
+    """Of the best entry with that word."""
+    key, best = word_key.encode(), None
+    view: View
+    for view in views:
+        first, end = view.segment.words.keys.find(key, is_start)
+        entry = best_under(view, view.segment.words, first, end)
+        if entry < view.segment.size and (best is None or view.segment.popularity(entry) > best):
+            best = view.segment.popularity(entry)
+    return best
+
+
+def count_holders(views: list[View], word_key: str, is_start: cython.bint, most: cython.uint) -> int:
+    """How often their entries have that word, up to `most`."""
+    key = word_key.encode()
+    count: cython.uint = 0
+    view: View
+    for view in views:
+        words = view.segment.words
+        first, end = words.keys.find(key, is_start)
+        for at in range(words.posting_at[first], words.posting_at[end]):
+            if count == most:
+                break
+            count += view.accepts(words.postings[at])
+    return count
+
+
+def holding_all(segment: FlatSegment, word_keys: list[str]) -> list[int]:
+    """Every entry with all those words, in any order."""
+    words, found = segment.words, []
+    signature: cython.ulonglong = 0
+    first: cython.uint
+    end: cython.uint
+    ranges = []
+    for key in word_keys:
+        first, end = words.keys.find(key.encode(), False)
+        if first == end:
+            return []
+        ranges.append((words.posting_at[end] - words.posting_at[first], first, end))
+        signature |= cython.cast(cython.ulonglong, 1) << segment.bits[first] % 64
+    _, first, end = min(ranges)
+    for at in range(words.posting_at[first], words.posting_at[end]):
+        entry = words.postings[at]
+        may_hold: cython.bint = segment.signatures[entry] & signature == signature
+        if may_hold and all([holds(words, entry, one[1], one[2]) for one in ranges]):
+            found.append(entry)
+    return found

@@ -1,0 +1,33 @@
+"""Questions about entries that need no ranking."""
+
+from core.index.keys import COUNTED
+from core.index.scan import View
+from core.text.terms import Term
+from suggest.kernel.lookup import match
+from suggest.kernel.rewrites import Column, Order, Rewrite
+from suggest.kernel.top import Hit, Top
+from typo.choices import Choice
+
+_FREE = Order(0, 0, 0, 0, 0)
+
+
+def holder(views: list[View], columns: list[Column]) -> Hit | None:
+    """Some entry that holds a choice of each column."""
+    match(top := Top(1), views, Rewrite(columns, _FREE))
+    return top.hits[0] if top.hits else None
+
+
+def holds(views: list[View], *terms: Term) -> bool:
+    """Whether some entry holds just these terms."""
+    return holder(views, [Column(term, [Choice(term)]) for term in terms]) is not None
+
+
+def listed(views: list[View]) -> list[View]:
+    """The global lists, less the entries that come from what people wrote."""
+    narrowed = []
+    for view in views:
+        if not view.locale:
+            counted = view.segment.having(COUNTED)
+            hidden = counted if view.hidden is None else view.hidden | counted
+            narrowed.append(View(view.segment, view.accepted, hidden, view.scopes))
+    return narrowed

@@ -1,0 +1,222 @@
+"""The one score: an entry's popularity, less the cost of each term's choice, less the cost of their order."""
+
+import cython
+from cython.cimports.core.index.flat import FlatSegment
+from cython.cimports.core.index.scan import exact
+from cython.cimports.libc.math import log
+from cython.cimports.suggest.kernel.judge import ANY_ORDER, FROM_THE_START, INSIDE, Pick, Placement
+from cython.cimports.suggest.kernel.rewrites import (
+    ABBREVIATION,
+    LEFT_OUT,
+    NEVER,
+    Column,
+    Liberty,
+    Ranges,
+    Rewrite,
+)
+
+from core.index import analysis
+from typo.choices import LIBERTIES
+
+_STARTS_A_NAME = cython.declare(cython.uint, analysis.STARTS_A_NAME)
+_IN_AN_ALIAS = cython.declare(cython.uint, analysis.IN_AN_ALIAS)
+_GAP = cython.declare(cython.uint, analysis.GAP)
+_MOST_TRIES = cython.declare(cython.int, 100)  # It bounds the work for a text that repeats itself.
+
+
+class Judge:
+    """Finds one rewrite in the entries of one segment. The other methods describe the entry last given to `cost`."""
+
+    def __cinit__(self, segment: FlatSegment, rewrite: Rewrite) -> None:
+        self.segment, self.rewrite, self.terms = segment, rewrite, len(rewrite.columns)
+        self.ranges = [cython.cast(Column, column).ranges(segment) for column in rewrite.columns]
+
+    def cost(self, entry: cython.uint) -> cython.double:
+        """Of the cheapest way in which it holds the terms, or NEVER."""
+        self.entry, self.least, self.work = entry, NEVER, 0
+        self.begin, self.end = self.segment.words.held_at[entry], self.segment.words.held_at[entry + 1]
+        if self.find_cheapest() and self.is_wanted():
+            if self.terms > 1:
+                self.weigh(ANY_ORDER)
+            for at in range(self.begin, self.end):
+                self.try_in_a_row(at)
+        return self.least
+
+    def find_cheapest(self) -> cython.bint:
+        """The trial becomes the cheapest way to give each term words of its own, if there is any."""
+        clashes: cython.bint = False
+        for term in range(self.terms):
+            best = cython.address(self.trial[term])
+            best.cost, best.liberty = self.rewrite.omissions[term], LEFT_OUT
+            for at in range(self.begin, self.end):
+                self.improves(best, cython.cast(Ranges, self.ranges[term]), at)
+            if best.cost >= NEVER:
+                return False
+            clashes = clashes or self.is_taken(term)
+        if not clashes:
+            return True
+        self.cheapest, self.tries = NEVER, _MOST_TRIES
+        self.share_out(0, 0, sum([self.trial[term].cost for term in range(self.terms)]))
+        for term in range(self.terms):
+            self.trial[term] = self.picks[term]
+        return self.cheapest < NEVER
+
+    def share_out(self, term: cython.int, cost: cython.double, least: cython.double) -> cython.int:
+        """Try each way to give words to the terms from that one on, until one costs the `least` possible."""
+        if term == self.terms:
+            self.cheapest = cost
+            self.keep_trial()
+            return 0
+        pick = cython.address(self.trial[term])
+        for at in range(self.begin, self.end):
+            if self.cheapest == least or not self.tries:
+                return 0
+            pick.cost = self.cheapest - cost
+            if self.improves(pick, cython.cast(Ranges, self.ranges[term]), at) and not self.is_taken(term):
+                self.tries -= 1
+                self.share_out(term + 1, cost + pick.cost, least)
+        pick.cost, pick.liberty = self.rewrite.omissions[term], LEFT_OUT
+        return self.share_out(term + 1, cost + pick.cost, least) if cost + pick.cost < self.cheapest else 0
+
+    def is_wanted(self) -> cython.bint:
+        """A rewrite may need a guess, and a content word."""
+        has_guess: cython.bint = not self.rewrite.must_guess
+        has_content: cython.bint = False
+        for term in range(self.terms):
+            liberty = self.trial[term].liberty
+            has_guess = has_guess or liberty >= ABBREVIATION
+            has_content = has_content or (liberty != LEFT_OUT and self.rewrite.content_words >> term & 1)
+        return has_guess and has_content
+
+    def try_in_a_row(self, at: cython.uint) -> cython.bint:
+        self.trial[0].cost = NEVER
+        if not self.improves(cython.address(self.trial[0]), cython.cast(Ranges, self.ranges[0]), at):
+            return False
+        for term in range(1, self.terms):
+            last, best = self.trial[term - 1].last, cython.address(self.trial[term])
+            best.cost = NEVER
+            for later in range(last + 1, self.reach(last)):
+                if self.follows(last, later):
+                    self.improves(best, cython.cast(Ranges, self.ranges[term]), later)
+            if best.cost >= NEVER:
+                return False
+        self.weigh(FROM_THE_START if self.segment.places[3 * at + 2] & _STARTS_A_NAME else INSIDE)
+        return True
+
+    def improves(self, pick: cython.pointer[Pick], ranges: Ranges, at: cython.uint) -> cython.bint:
+        """Whether a choice that starts with that word costs less than the pick. If so, it becomes the pick."""
+        word = self.segment.words.held[at]
+        number: cython.uint = 0
+        self.work += 1
+        if not ranges.lowest <= word < ranges.highest:
+            return False
+        while number < ranges.count and ranges.steps[number].cost < pick.cost:
+            head = cython.address(ranges.steps[number])
+            number, self.work = number + head.words, self.work + 1
+            if head.first <= word < head.end:
+                last: cython.uint = at
+                step: cython.uint = 1
+                later: cython.uint = at + 1
+                while step < head.words and later < self.reach(last):
+                    fits: cython.bint = head[step].first <= self.segment.words.held[later] < head[step].end
+                    if fits and self.follows(last, later):
+                        last, step = later, step + 1
+                    later, self.work = later + 1, self.work + 2
+                if step == head.words:
+                    pick.first, pick.last, pick.letters = at, last, head[step - 1].letters
+                    pick.cost, pick.liberty = head.cost, head.liberty
+                    return True
+        return False
+
+    def reach(self, last: cython.uint) -> cython.uint:
+        """The first word that starts too late to follow that one. Words are in the order of their starts."""
+        latest = self.segment.places[3 * last + 1] + self.segment.places[3 * last + 2] // _GAP
+        while last < self.end and self.segment.places[3 * last] <= latest:
+            last += 1
+        return last
+
+    def follows(self, last: cython.uint, at: cython.uint) -> cython.bint:
+        return self.segment.places[3 * at] >= self.segment.places[3 * last + 1]
+
+    def is_taken(self, term: cython.int) -> cython.bint:
+        """Whether an earlier term of the trial lies on some of the same letters."""
+        pick = self.trial[term]
+        for earlier in range(term if pick.liberty != LEFT_OUT else 0):
+            other = self.trial[earlier]
+            if other.liberty != LEFT_OUT and not (
+                self.follows(other.last, pick.first) or self.follows(pick.last, other.first)
+            ):
+                return True
+        return False
+
+    def weigh(self, placement: Placement) -> cython.int:
+        """The trial becomes the picks if it is within the budget, and the cheapest so far."""
+        rewrite, cost = self.rewrite, 0.0
+        liberty: Liberty = rewrite.liberty
+        for term in range(self.terms):
+            cost, liberty = cost + self.trial[term].cost, max(liberty, self.trial[term].liberty)
+        if cost > rewrite.budget:
+            return 0
+        cost += rewrite.cost + self.order_cost(placement)
+        if placement != FROM_THE_START and liberty >= ABBREVIATION:
+            cost += rewrite.order.guess_inside
+        if cost < self.least or (cost == self.least and placement < self.placement):
+            self.least, self.placement, self.liberty = cost, placement, liberty
+            self.keep_trial()
+        return 0
+
+    def keep_trial(self) -> cython.int:
+        for term in range(self.terms):
+            self.picks[term] = self.trial[term]
+        return 0
+
+    def order_cost(self, placement: Placement) -> cython.double:
+        order = self.rewrite.order
+        if placement != ANY_ORDER:
+            return order.inner if placement == INSIDE else 0
+        # The fewer other words an entry has, the likelier someone who wants it types just these.
+        words: cython.double = max(self.segment.lengths[self.entry], self.terms)
+        return order.any_order + exact(order.other_words * log(words / self.terms))
+
+    def span(self, term: cython.int) -> tuple[cython.uint, cython.uint]:
+        """Among the folded letters. It is empty if the term was left out, or lies in an alias."""
+        pick, segment = self.picks[term], self.segment
+        if pick.liberty == LEFT_OUT or segment.places[3 * pick.first + 2] & _IN_AN_ALIAS:
+            return 0, 0
+        start: cython.uint = segment.places[3 * pick.last]
+        end: cython.uint = segment.places[3 * pick.last + 1]
+        if (
+            pick.letters
+        ):  # The text may spell the word with punctuation or in other letters, so this is its share.
+            whole: cython.uint = segment.words.keys.characters(segment.words.held[pick.last]) - 1
+            end = start + (pick.letters * (end - start) + whole - 1) // whole
+        return segment.places[3 * pick.first], end
+
+    def highlights(self) -> list:
+        """Terms that stand in the text just as they were typed share one span."""
+        spans: list = []
+        start: cython.uint
+        end: cython.uint
+        number: cython.int
+        joint: cython.long = -1  # where the next term would start if it did
+        for (start, end), number in sorted([(self.span(term), term) for term in range(self.terms)]):
+            if start < end:
+                own = self.segment.span_in_text(self.entry, start, end)
+                spans.append((spans.pop()[0] if start == joint else own[0], own[1]))
+                last, gap = self.picks[number].last, cython.cast(Column, self.rewrite.columns[number]).gap
+                after = self.segment.places[3 * last + 2] & ~(_STARTS_A_NAME | _IN_AN_ALIAS)
+                is_as_typed: cython.bint = end == self.segment.places[3 * last + 1] and (
+                    after == gap or not gap
+                )
+                joint = cython.cast(cython.long, end + gap // _GAP) if is_as_typed else -1
+        return spans
+
+    def named_costs(self) -> list:
+        costs = [*self.rewrite.costs]
+        costs += [(LIBERTIES[self.picks[term].liberty], self.picks[term].cost) for term in range(self.terms)]
+        if self.placement != FROM_THE_START:
+            costs.append(("guess inside", self.rewrite.order.guess_inside * (self.liberty >= ABBREVIATION)))
+            costs.append(
+                ("inner" if self.placement == INSIDE else "any order", self.order_cost(self.placement))
+            )
+        return costs

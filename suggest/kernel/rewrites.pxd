@@ -1,0 +1,51 @@
+cimport cython
+from core.index.flat cimport FlatSegment
+
+cdef enum Liberty:
+    AS_TYPED, FORM, ABBREVIATION, TYPO, LAYOUT, LEFT_OUT
+
+cdef enum:
+    MAX_TERMS = 32
+    NEVER = 1000000
+
+cdef struct Step:  # one word of a choice
+    unsigned int first, end  # its range of word numbers
+    unsigned int letters  # how many were typed, if it is unfinished
+    unsigned int words  # in a choice's first step, how many steps it has
+    unsigned int rarest  # and which of them has the fewest postings
+    Liberty liberty
+    double cost
+
+@cython.final
+cdef class Ranges:
+    cdef Step* steps
+    cdef unsigned int count, lowest, highest
+    cdef unsigned long long signature
+    cdef size_t postings
+    cdef double least_cost, least_guess
+    cdef int add(self, FlatSegment segment, object choice)
+
+@cython.final
+cdef class Column:
+    cdef readonly object term
+    cdef readonly list choices
+    cdef readonly bint is_doubted
+    cdef unsigned int gap
+    cdef dict by_segment
+    cdef Ranges ranges(self, FlatSegment segment)
+
+@cython.final
+cdef class Order:
+    cdef readonly double no_completion, inner, any_order, other_words, guess_inside
+
+@cython.final
+cdef class Rewrite:
+    cdef readonly list columns
+    cdef readonly tuple costs
+    cdef readonly bint is_doubted
+    cdef Order order
+    cdef Liberty liberty
+    cdef bint must_guess
+    cdef double cost, budget
+    cdef double omissions[MAX_TERMS]
+    cdef unsigned long long content_words

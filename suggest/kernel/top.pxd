@@ -1,0 +1,31 @@
+cimport cython
+from core.index.scan cimport View
+from suggest.kernel.judge cimport Judge
+from suggest.kernel.rewrites cimport Rewrite
+
+@cython.final
+cdef class Hit:
+    cdef readonly View view
+    cdef readonly unsigned int number
+    cdef readonly double score
+    cdef readonly str match
+    cdef public str slot
+    cdef readonly bint is_literal, is_own_start
+    cdef readonly Rewrite rewrite
+    cdef unsigned long long identity
+    cdef str start
+    cdef tuple start_costs
+    cdef Hit start_as(self, View view, unsigned int number, double score)
+    cdef Hit matched(self, str match, Rewrite rewrite, bint is_literal, bint is_own_start)
+    cdef Judge judged(self)
+
+@cython.final
+cdef class Top:
+    cdef readonly list hits
+    cdef readonly int size
+    cdef readonly double floor
+    cdef double margin
+    cdef long long work
+    cdef bint admits(self, double score, View view, unsigned int entry)
+    cdef Hit hit_for(self, View view, unsigned int entry, double score)
+    cdef int add(self, Hit hit)
