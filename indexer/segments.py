@@ -28,7 +28,7 @@ from typo.dictionary import dictionary_arrays
 SEGMENT_BYTES = 512 << 20  # about 2,000,000 phrases. It bounds the memory that writing one takes.
 
 _ENTRY_BYTES, _LETTER_BYTES = 70, 6  # what the arrays add to an entry, and to each letter of its names
-_ENTRIES_AT_ONCE = 5_000
+_ENTRIES_AT_ONCE, _BATCH_BYTES = 5_000, 400_000
 _KINDS = {
     (False, False): PUBLIC,
     (True, False): PRIVATE,
@@ -59,9 +59,19 @@ def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
 
 def arrays_of(workspace: Workspace, sql: str, *, is_private: bool) -> Arrays:
     """A segment from a query for the fields of `Placed`, with the entry as JSON."""
-    restored = workspace.long_data.restored
-    rows = ((restored(row[0]), *row[1:]) for row in workspace.stream(sql))
-    return segment_arrays(workspace.pool.map(_chunk, batches(rows, _ENTRIES_AT_ONCE)), is_private=is_private)
+    chunks = workspace.pool.map(_chunk, _in_batches(workspace, sql))
+    return segment_arrays(chunks, is_private=is_private, folder=workspace.folder)
+
+
+def _in_batches(workspace: Workspace, sql: str) -> Iterator[list[tuple[Any, ...]]]:
+    """By size, since one row's data may be a thousand times another's."""
+    batch, size = [], 0
+    for stored, *placing in workspace.stream(sql):
+        batch.append((entry := workspace.long_data.restored(stored), *placing))
+        if (size := size + len(entry)) > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _segments(workspace: Workspace, manifest: Manifest) -> Iterator[tuple[str, Arrays]]:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -74,9 +75,11 @@ class Fallback:
         overlays, so_far = self._overlays, self._so_far
         is_thinned = self._query.filters or overlays.changes or overlays.rules.blocks or overlays.rules.exact
         size = _SIZE_IF_THINNED if is_thinned else so_far.size + _SPARES
-        for scopes, floor in self._lacking.items():
+        shown = so_far.matches.hits[: self._query.size]
+        to_beat = shown[-1].score if len(shown) == self._query.size and not guess else -inf
+        for scopes, beyond in self._lacking.items():
             for locale, scale, of_locale in so_far.sight.lists(self._query.locales):
-                if guess or floor + scale - total(of_locale) >= so_far.matches.floor:
+                if beyond + scale - total(of_locale) >= to_beat:
                     for field in FIELDS:
                         question = Question(field, text_key(locale, text), size, scopes=scopes)
                         self.questions.setdefault(

@@ -1,7 +1,6 @@
 """What a slip costs, and the words of some segments that a typed one may be a slip for."""
 
 from array import array
-from collections import defaultdict
 
 import cython
 from cython.cimports.core.index.flat import FlatSegment, spelling_hash
@@ -15,6 +14,7 @@ from typo.layouts import NEIGHBOURING_KEYS
 NEVER = cython.declare(cython.double, 1e9)
 _LONGEST = cython.declare(cython.int, 44)  # letters of a word. The arrays of `Slips` have room for these.
 _TABLED = cython.declare(cython.uint, 0x460)  # the letters with costs of their own, which end with Cyrillic
+_AS_STEM = cython.declare(cython.int, AS_STEM)
 _MOST_EDITS = cython.declare(cython.int, 3)
 
 _SLIP = cython.declare(cython.double, SPELLING.slip)
@@ -22,6 +22,8 @@ _FIRST = cython.declare(cython.double, SPELLING.first_letter)
 _SWAP = cython.declare(cython.double, SPELLING.swap)
 _DOUBLED = cython.declare(cython.double, SPELLING.doubled_letter)
 _MISSING = cython.declare(cython.double, SPELLING.missing_letter)
+_EXTRA = cython.declare(cython.double, SPELLING.extra_letter)
+_NEIGHBOURING = cython.declare(cython.double, SPELLING.neighbouring_key)
 _SOUND = cython.declare(cython.double, SPELLING.sound_alike)
 
 
@@ -37,85 +39,96 @@ def _replacement_costs() -> tuple[array, array]:
     return numbers, table
 
 
+def _digraphs() -> dict[str, list[str]]:
+    """What else one or two letters may stand for, where either side has two."""
+    meant: dict[str, list[str]] = {}
+    for got, wanted in sorted(SOUND_ALIKE):
+        if len(got + wanted) > 2:
+            meant.setdefault(got, []).append(wanted)
+    return meant
+
+
 _NUMBERS = cython.declare(cython.uchar[::1])
 _REPLACEMENTS = cython.declare(cython.double[::1])
 _NUMBERS, _REPLACEMENTS = _replacement_costs()
-_DIGRAPHS: dict = defaultdict(list)  # what else was meant by one or two letters, where either side has two
-for _got, _wanted in sorted(SOUND_ALIKE):
-    _DIGRAPHS[_got] += [_wanted] * (len(_got + _wanted) > 2)
+_DIGRAPHS = cython.declare(dict, _digraphs())
+_NEIGHBOURS = cython.declare(frozenset, NEIGHBOURING_KEYS)
+_QUIET = cython.declare(frozenset, QUIET)
 
-
-@cython.cfunc
-@cython.inline
-def _number_of(letter: cython.uint) -> cython.int:
-    return _NUMBERS[letter] if letter < _TABLED else 0
+# So many typed letters end in that row, and may stand for so many that start and end with those.
+Digraph = cython.struct(row=cython.int, typed=cython.int, meant=cython.int, first=cython.uint, last=cython.uint)
 
 
 @cython.final
 @cython.cclass
 class Slips:
-    """A weighted edit distance from one typed word to many."""
+    """A weighted edit distance from one typed word to many. Rows are its letters, and columns those of the other."""
 
-    typed: str
     length: cython.int
-    extra: cython.double[45]  # by typed letter: its cost if it is one too many
-    digraphs: list  # by typed letter: pairs of how many letters end there, and what they may stand for
+    typed: cython.uint[44]
+    extra: cython.double[44]  # by row: the cost if that letter is one too many
+    digraphs: Digraph[44]
+    digraph_count: cython.int
     grid: cython.double[45][45]  # the cost from each start of the typed word to each start of the other
 
     def __init__(self, typed: str) -> None:
-        self.typed, self.length, self.digraphs = typed, min(len(typed), _LONGEST), []
-        for at in range(self.length):
-            letter, before = typed[at : at + 1], typed[max(at - 1, 0) : at]
-            is_near = before + letter in NEIGHBOURING_KEYS or typed[at : at + 2] in NEIGHBOURING_KEYS
-            self.extra[at] = (
-                SPELLING.neighbouring_key if is_near or letter in QUIET else SPELLING.extra_letter
-            )
-            if letter == before:
-                self.extra[at] = _DOUBLED
-            endings = (letter, before + letter) if before else (letter,)
-            self.digraphs.append([(len(got), meant) for got in endings for meant in _DIGRAPHS.get(got, ())])
+        self.length = min(len(typed), _LONGEST)
+        for row in range(self.length):
+            letter: str = typed[row : row + 1]
+            pair: str = typed[row - 1 : row + 1] if row else ""
+            is_likely = pair in _NEIGHBOURS or typed[row : row + 2] in _NEIGHBOURS or letter in _QUIET
+            self.typed[row], self.extra[row] = ord(letter), _NEIGHBOURING if is_likely else _EXTRA
+            if row and self.typed[row] == self.typed[row - 1]:
+                self.extra[row] = _DOUBLED
+            for got in (letter, pair):
+                for meant in _DIGRAPHS.get(got, ()):
+                    if self.digraph_count < _LONGEST:
+                        digraph = Digraph(row, len(got), len(meant), ord(meant[0]), ord(meant[len(meant) - 1]))
+                        self.digraphs[self.digraph_count] = digraph
+                        self.digraph_count += 1
 
     @cython.cfunc
-    def fill(self, meant: str, length: cython.int, budget: cython.double) -> cython.bint:
-        """Fill the grid for so many letters. Return whether any start of those may be within the budget."""
-        row: cython.int
-        column: cython.int
+    def fill(self, word: str, length: cython.int, budget: cython.double) -> cython.bint:
+        """Fill the grid for so many of its letters. Return whether any start of those may be within the budget."""
+        meant = cython.declare(cython.uint[44])
+        missing = cython.declare(cython.double[44])  # by column: the cost if that letter was not typed
         if length > _LONGEST or not (length and self.length):
             return False
-        self.grid[0][0] = _SLIP + _FIRST * (meant[0] != self.typed[0])
+        self.grid[0][0] = least_before = _SLIP + _FIRST * (ord(word[0]) != self.typed[0])
         for column in range(length):
-            self.grid[0][column + 1] = self.grid[0][column] + _missing(meant, column)
-        least_before: cython.double = self.grid[0][0]
+            meant[column] = ord(word[column])
+            missing[column] = _DOUBLED if column and meant[column] == meant[column - 1] else _MISSING
+            self.grid[0][column + 1] = self.grid[0][column] + missing[column]
         for row in range(self.length):
-            got: cython.Py_UCS4 = self.typed[row]
-            self.grid[row + 1][0] = self.grid[row][0] + self.extra[row]
-            least: cython.double = self.grid[row + 1][0]
-            for column in range(length):
-                wanted: cython.Py_UCS4 = meant[column]
-                cost: cython.double = self.grid[row][column]
-                if got != wanted:
-                    cost += _REPLACEMENTS[_number_of(got) * 128 + _number_of(wanted)]
-                    if row and column and got == meant[column - 1] and wanted == self.typed[row - 1]:
-                        cost = min(cost, self.grid[row - 1][column - 1] + _SWAP)
-                cost = min(cost, self.grid[row][column + 1] + self.extra[row])
-                cost = min(cost, self.grid[row + 1][column] + _missing(meant, column))
-                cost = min(cost, self.by_sound(row, meant, column))
-                self.grid[row + 1][column + 1], least = cost, min(least, cost)
+            least = self.fill_row(row, meant, missing, length)
             if least > budget and least_before + _SWAP > budget:
                 return False
             least_before = least
         return True
 
     @cython.cfunc
-    @cython.inline
-    def by_sound(self, row: cython.int, meant: str, column: cython.int) -> cython.double:
-        letters: cython.int
-        wanted: str
-        least: cython.double = NEVER
-        for letters, wanted in cython.cast(list, self.digraphs[row]):
-            start: cython.int = column + 1 - len(wanted)
-            if start >= 0 and meant[column] == wanted[len(wanted) - 1] and meant[start] == wanted[0]:
-                least = min(least, self.grid[row + 1 - letters][start] + _SOUND)
+    def fill_row(
+        self, row: cython.int, meant: cython.p_uint, missing: cython.p_double, length: cython.int
+    ) -> cython.double:
+        """Return its least cost."""
+        got, first, end = self.typed[row], 0, self.digraph_count
+        while first < end and self.digraphs[first].row < row:
+            first += 1
+        self.grid[row + 1][0] = least = self.grid[row][0] + self.extra[row]
+        for column in range(length):
+            wanted, cost = meant[column], self.grid[row][column]
+            if got != wanted:
+                cost += _REPLACEMENTS[_number_of(got) * 128 + _number_of(wanted)]
+                if row and column and got == meant[column - 1] and wanted == self.typed[row - 1]:
+                    cost = min(cost, self.grid[row - 1][column - 1] + _SWAP)
+            cost = min(cost, self.grid[row][column + 1] + self.extra[row], self.grid[row + 1][column] + missing[column])
+            at = first
+            while at < end and self.digraphs[at].row == row:
+                digraph, at = self.digraphs[at], at + 1
+                start = column + 1 - digraph.meant
+                if wanted == digraph.last and start >= 0 and meant[start] == digraph.first:
+                    cost = min(cost, self.grid[row + 1 - digraph.typed][start] + _SOUND)
+            self.grid[row + 1][column + 1], least = cost, min(least, cost)
         return least
 
     @cython.cfunc
@@ -126,8 +139,8 @@ class Slips:
 
 @cython.cfunc
 @cython.inline
-def _missing(meant: str, at: cython.int) -> cython.double:
-    return _DOUBLED if at and meant[at] == meant[at - 1] else _MISSING
+def _number_of(letter: cython.uint) -> cython.int:
+    return _NUMBERS[letter] if letter < _TABLED else 0
 
 
 def slip_cost(typed: str, meant: str) -> float:
@@ -145,21 +158,13 @@ def _add_listed(
     found: set, segment: FlatSegment, hashed: cython.ulonglong, least: cython.double
 ) -> cython.int:
     """The lower halves of the numbers under one key of the index, for the words that are popular enough."""
-    low: cython.size_t = 0
-    high: cython.size_t = segment.spelling.shape[0]
-    while low < high:
-        middle: cython.size_t = (low + high) // 2
-        if segment.spelling[middle] >> 32 < hashed:
-            low = middle + 1
-        else:
-            high = middle
-    while (
-        low < cython.cast(cython.size_t, segment.spelling.shape[0]) and segment.spelling[low] >> 32 == hashed
-    ):
-        target: cython.uint = cython.cast(cython.uint, segment.spelling[low])
-        if segment.popularity(segment.words.tree[segment.words.keys.count + (target >> 4)]) >= least:
+    bucket: cython.size_t = hashed * (segment.spelling_at.shape[0] - 1) >> 32
+    words = segment.words
+    for at in range(segment.spelling_at[bucket], segment.spelling_at[bucket + 1]):
+        target: cython.uint = cython.cast(cython.uint, segment.spelling[at])
+        is_listed: cython.bint = segment.spelling[at] >> 32 == hashed
+        if is_listed and segment.popularities[words.tree[words.keys.count + (target >> 4)]] >= least:
             found.add(target)
-        low += 1
     return 0
 
 
@@ -189,7 +194,7 @@ def near_words(
             _add_listed(targets, view.segment, key, least)
         for target in targets:
             letters: cython.int = target & 15
-            if letters == AS_STEM or (letters and not is_open):
+            if letters == _AS_STEM or (letters and not is_open):
                 continue
             word: str = view.segment.words.keys.text(target >> 4)[1:]
             shortest: cython.int = letters or (length - 1 if is_open and length >= 6 else len(word))
@@ -226,5 +231,5 @@ def words_with_stems(views: list[View], stems: set[str]) -> set[str]:
         found: set = set()
         for stem in stems:
             _add_listed(found, view.segment, spelling_hash(stem), -NEVER)
-        words.update([view.segment.words.keys.text(one >> 4)[1:] for one in found if one & 15 == AS_STEM])
+        words.update([view.segment.words.keys.text(one >> 4)[1:] for one in found if one & 15 == _AS_STEM])
     return words

@@ -67,7 +67,8 @@ class Chunk:
 
     def __init__(self, entries: Iterable[Placed]) -> None:
         self.fields = {name: Keys() for name in ("starts", "words", "facets")}
-        self.strings: dict[str, list[bytes]] = {name: [] for name in ("texts", "data", "keys", "rest")}
+        self.strings = {name: bytearray() for name in ("texts", "data", "keys", "rest")}
+        self.string_lengths = {name: array("I") for name in self.strings}
         self.popularities, self.identities = array("d"), bytearray()
         self.lengths, self.places = array("B"), array("H")
         self.origins, self.origin_counts = array("H"), array("I")
@@ -79,14 +80,18 @@ class Chunk:
             self._add_words(text, [] if placed.locale == RUNS else entry.words_and_forms(text))
 
     def _add_stored(self, entry: Entry) -> None:
-        strings, text, key = self.strings, entry.text.encode(), entry.key.encode()
+        text, key = entry.text.encode(), entry.key.encode()
         facets = entry.facets if len(entry.facets) <= MAX_LISTED_FACETS else []
         has_rest = entry.aliases or entry.variant or facets or entry.row_id
         rest = Rest(entry.aliases, entry.variant, facets, entry.row_id)
-        strings["texts"].append(text)
-        strings["keys"].append(b"" if key == text else key)
-        strings["data"].append(msgspec.json.encode(entry.data) if entry.data else b"")
-        strings["rest"].append(msgspec.json.encode(rest) if has_rest else b"")
+        for name, string in (
+            ("texts", text),
+            ("keys", b"" if key == text else key),
+            ("data", msgspec.json.encode(entry.data) if entry.data else b""),
+            ("rest", msgspec.json.encode(rest) if has_rest else b""),
+        ):
+            self.strings[name] += string
+            self.string_lengths[name].append(len(string))
         self.identities += blake2b(key, digest_size=8).digest()
         self.popularities.append(entry.popularity)
         self.lengths.append(min(text.count(b" ") + 1, 255))

@@ -121,7 +121,7 @@ class FlatSegment:
 
         self.bits = arrays["bits"]  # by word: which of 64 ranges it is in
         self.places = arrays["places"]  # three numbers for each of `words.held`: see core/index/analysis.py
-        self.spelling = arrays["spelling"]  # see core/index/spelling.py
+        self.spelling, self.spelling_at = arrays["spelling"], arrays["spelling_at"]  # see core/index/spelling.py
 
     def popularity(self, entry: cython.uint) -> cython.double:
         return self.popularities[entry]

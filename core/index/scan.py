@@ -57,10 +57,11 @@ class View:
 
 
 class Scan:
-    """Gives `take` the accepted entries under some keys, but none that follows a hopeless one."""
+    """Gives `take` the accepted entries under some keys, but none that follows a hopeless one.
 
-    def __init__(self, view: View) -> None:
-        self.view, self.segment, self.cutoff = view, view.segment, view.segment.size
+    An entry's signature must have a bit of each of the first `needs` masks in `needed`. Each posting that is read
+    takes one from `allowance`.
+    """
 
     def is_hopeless(self, entry: cython.uint) -> cython.bint:
         """If so, every less popular entry must be hopeless too."""
@@ -95,12 +96,27 @@ class Scan:
             self.read_node(field, better)
             return self.read_node(field, better ^ 1)
         key: cython.size_t = node - field.keys.count
-        for at in range(field.posting_at[key], field.posting_at[key + 1]):
-            entry = field.postings[at]
-            if entry >= self.cutoff or (at % 16 == 0 and self.has_ended(entry)):
-                break
-            if self.view.accepts(entry):
-                self.take(entry)
+        return self.read_postings(field, field.posting_at[key], field.posting_at[key + 1])
+
+    def read_postings(self, field: Field, at: cython.size_t, end: cython.size_t) -> cython.int:
+        """A batch at a time, so that the processor fetches its signatures from memory together."""
+        segment = self.segment
+        passed = cython.declare(cython.uint[64])
+        while at < end and not self.has_ended(field.postings[at]):
+            batch: cython.size_t = min(end - at, 64)
+            count: cython.size_t = 0
+            for place in range(at, at + batch):
+                passed[count] = entry = field.postings[place]
+                passes: cython.bint = True
+                for need in range(self.needs):
+                    passes &= segment.signatures[entry] & self.needed[need] != 0
+                count += passes
+            at, self.allowance = at + batch, self.allowance - batch
+            for place in range(count):
+                if passed[place] >= self.cutoff:
+                    return 0
+                if self.view.accepts(passed[place]):
+                    self.take(passed[place])
         return 0
 
     def prefers_accepted(self, postings: cython.size_t) -> cython.bint:
@@ -122,6 +138,7 @@ class _Best(Scan):
     """Ends with the best entry as its cutoff."""
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def take(self, entry: cython.uint) -> cython.int:
         self.cutoff = entry
         return 0
@@ -138,8 +155,10 @@ def best_under(view: View, field: Field, first: cython.uint, end: cython.uint) -
     """The first entry of the view under those keys, or else the segment's size."""
     if first == end:
         return view.segment.size
+    if first + 1 == end and view.accepts(field.postings[field.posting_at[first]]):  # nearly every time
+        return field.postings[field.posting_at[first]]
     scan: _Best = _Best.__new__(_Best)
-    scan.view, scan.cutoff = view, view.segment.size
+    scan.view, scan.segment, scan.cutoff = view, view.segment, view.segment.size
     scan.read(field, first, end)
     return scan.cutoff
 

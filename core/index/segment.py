@@ -37,7 +37,7 @@ class Segment(FlatSegment):
         return Entry(
             number,
             self.texts.text(number),
-            round(self.popularity(number), POPULARITY_DIGITS),
+            round(self.arrays["popularities"][number], POPULARITY_DIGITS),
             msgspec.json.decode(data) if data else None,
             rest.aliases,
             rest.variant,

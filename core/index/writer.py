@@ -1,9 +1,14 @@
 """The one writer of segments: for public rows, private rows, runs of words and waiting changes alike."""
 
+import mmap
 from array import array
+from contextlib import ExitStack
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryFile
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,20 +23,28 @@ Numbers = NDArray[np.uint32]
 _STEPS = 2.0**32  # A popularity is a multiple of the inverse, so that scores are exact sums.
 
 
-def segment_arrays(chunks: Iterable[Chunk], *, is_private: bool) -> dict[str, Any]:
-    """The entries must come most popular first. `FlatSegment` says what the arrays hold."""
-    whole = Chunk(())
-    strings = {name: (bytearray(), array("I")) for name in whole.strings}
-    for chunk in chunks:
-        for name, keys in chunk.fields.items():
-            _append(whole.fields[name], keys)
-        for name, (letters, lengths) in strings.items():
-            letters += b"".join(chunk.strings[name])
-            lengths.extend(map(len, chunk.strings[name]))
-        for name in ("popularities", "identities", "lengths", "places", "origins", "origin_counts"):
-            getattr(whole, name).extend(getattr(chunk, name))
+def segment_arrays(chunks: Iterable[Chunk], *, is_private: bool, folder: Path | None = None) -> dict[str, Any]:
+    """The entries must come most popular first. `FlatSegment` says what the arrays hold.
 
-    arrays: dict[str, Any] = {
+    With a `folder`, their texts and data wait in files there, and take no memory.
+    """
+    whole, strings = Chunk(()), dict[str, Any]()
+    with ExitStack() as stack:
+        files: dict[str, IO[bytes]] = {
+            name: stack.enter_context(TemporaryFile(dir=folder) if folder else BytesIO()) for name in whole.strings
+        }
+        for chunk in chunks:
+            for name, keys in chunk.fields.items():
+                _append(whole.fields[name], keys)
+            for name, file in files.items():
+                file.write(chunk.strings[name])
+                whole.string_lengths[name] += chunk.string_lengths[name]
+            for name in ("popularities", "identities", "lengths", "places", "origins", "origin_counts"):
+                getattr(whole, name).extend(getattr(chunk, name))
+        for name, file in files.items():
+            strings |= {name: _content(file), f"{name}.at": _offsets(whole.string_lengths[name])}
+
+    arrays: dict[str, Any] = strings | {
         "popularities": np.rint(np.asarray(whole.popularities) * _STEPS) / _STEPS,
         "identities": np.frombuffer(whole.identities, np.uint64),
         "lengths": whole.lengths,
@@ -39,18 +52,26 @@ def segment_arrays(chunks: Iterable[Chunk], *, is_private: bool) -> dict[str, An
         "origins": whole.origins,
         "origin_at": _offsets(whole.origin_counts),
     }
-    for name, (letters, lengths) in strings.items():
-        arrays |= {name: letters, f"{name}.at": _offsets(lengths)}
     # Words were numbered as they came, so the best come first.
     words = [key for key in whole.fields["words"].numbers if key[0] == WORD and spelling.is_spelled(key[1:])]
     numbers = {key: number for number, key in enumerate(sorted(whole.fields["words"].numbers))}
     # What one scope is offered may not depend on another's words, so a private segment has them all.
     spelled = {key[1:]: numbers[key] for key in islice(words, None if is_private else spelling.MAX_WORDS)}
     arrays["spelling"] = np.sort(np.fromiter(spelling.spelling_index(spelled), np.uint64))
+    buckets = len(arrays["spelling"]) // 8 + 1
+    in_buckets = ((arrays["spelling"] >> 32) * buckets >> 32).astype(np.intp)
+    arrays["spelling_at"] = _offsets(np.bincount(in_buckets, minlength=buckets))
     arrays["unspelled"] = array("I", [len(words) - len(spelled)])
     while whole.fields:
         arrays |= _field_arrays(*whole.fields.popitem())
     return arrays | _signature_arrays(arrays)
+
+
+def _content(file: IO[bytes]) -> bytes | mmap.mmap:
+    if isinstance(file, BytesIO):
+        return file.getvalue()
+    file.flush()
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
 
 
 def _append(whole: Keys, more: Keys) -> None:

@@ -25,18 +25,18 @@ cdef class Judge:
     cdef double least, cheapest
     cdef int tries
     cdef size_t work
-    cdef double cost(self, unsigned int entry)
-    cdef int weigh(self, Placement placement)
-    cdef double order_cost(self, Placement placement)
-    cdef bint find_cheapest(self)
-    cdef int share_out(self, int term, double cost, double least)
-    cdef bint is_wanted(self)
-    cdef int keep_trial(self)
-    cdef bint try_in_a_row(self, unsigned int at)
-    cdef bint improves(self, Pick* pick, Ranges ranges, unsigned int at)
-    cdef bint follows(self, unsigned int last, unsigned int at)
-    cdef unsigned int reach(self, unsigned int last)
-    cdef bint is_taken(self, int term)
+    cdef double cost(self, unsigned int entry) except? -1
+    cdef int weigh(self, Placement placement) except? -1
+    cdef double order_cost(self, Placement placement) except? -1
+    cdef bint find_cheapest(self) except? -1
+    cdef int share_out(self, int term, double cost, double least) except? -1
+    cdef bint is_wanted(self) except? -1
+    cdef int keep_trial(self) except? -1
+    cdef bint try_in_a_row(self, unsigned int at) except? -1
+    cdef bint improves(self, Pick* pick, Ranges ranges, unsigned int at) except? -1
+    cdef bint follows(self, unsigned int last, unsigned int at) except? -1
+    cdef unsigned int reach(self, unsigned int last) except? -1
+    cdef bint is_taken(self, int term) except? -1
     cdef (unsigned int, unsigned int) span(self, int term)
     cdef list highlights(self)
     cdef list named_costs(self)

@@ -13,6 +13,7 @@ from cython.cimports.suggest.kernel.rewrites import (
     Liberty,
     Ranges,
     Rewrite,
+    Step,
 )
 
 from core.index import analysis
@@ -24,6 +25,17 @@ _GAP = cython.declare(cython.uint, analysis.GAP)
 _MOST_TRIES = cython.declare(cython.int, 100)  # It bounds the work for a text that repeats itself.
 
 
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _may_start(steps: cython.pointer[Step], count: cython.uint, word: cython.uint) -> cython.bint:
+    """Most words are in no range, and this says so far sooner than `improves`."""
+    is_within: cython.bint = False
+    for number in range(count):
+        is_within |= word - steps[number].first < steps[number].end - steps[number].first
+    return is_within
+
+
 class Judge:
     """Finds one rewrite in the entries of one segment. The other methods describe the entry last given to `cost`."""
 
@@ -33,23 +45,29 @@ class Judge:
 
     def cost(self, entry: cython.uint) -> cython.double:
         """Of the cheapest way in which it holds the terms, or NEVER."""
+        words = self.segment.words
         self.entry, self.least, self.work = entry, NEVER, 0
-        self.begin, self.end = self.segment.words.held_at[entry], self.segment.words.held_at[entry + 1]
+        self.begin, self.end = words.held_at[entry], words.held_at[entry + 1]
         if self.find_cheapest() and self.is_wanted():
             if self.terms > 1:
                 self.weigh(ANY_ORDER)
+            ranges = cython.cast(Ranges, self.ranges[0])
             for at in range(self.begin, self.end):
-                self.try_in_a_row(at)
+                if _may_start(ranges.steps, ranges.count, words.held[at]):
+                    self.try_in_a_row(at)
         return self.least
 
     def find_cheapest(self) -> cython.bint:
         """The trial becomes the cheapest way to give each term words of its own, if there is any."""
         clashes: cython.bint = False
+        words = self.segment.words
         for term in range(self.terms):
-            best = cython.address(self.trial[term])
+            best, ranges = cython.address(self.trial[term]), cython.cast(Ranges, self.ranges[term])
             best.cost, best.liberty = self.rewrite.omissions[term], LEFT_OUT
+            self.work += (self.end - self.begin) * (1 + ranges.count // 4)
             for at in range(self.begin, self.end):
-                self.improves(best, cython.cast(Ranges, self.ranges[term]), at)
+                if _may_start(ranges.steps, ranges.count, words.held[at]):
+                    self.improves(best, ranges, at)
             if best.cost >= NEVER:
                 return False
             clashes = clashes or self.is_taken(term)
@@ -107,12 +125,10 @@ class Judge:
         """Whether a choice that starts with that word costs less than the pick. If so, it becomes the pick."""
         word = self.segment.words.held[at]
         number: cython.uint = 0
-        self.work += 1
-        if not ranges.lowest <= word < ranges.highest:
-            return False
+        self.work += 8
         while number < ranges.count and ranges.steps[number].cost < pick.cost:
             head = cython.address(ranges.steps[number])
-            number, self.work = number + head.words, self.work + 1
+            number += head.words
             if head.first <= word < head.end:
                 last: cython.uint = at
                 step: cython.uint = 1

@@ -10,6 +10,7 @@ from suggest.profile import PROFILE
 
 _MATCHES = ("words", "words", "abbreviation", "typo", "layout", "partial")  # by the gravest liberty
 _WORK_PER_ENTRY = cython.declare(cython.int, 20)  # for fetching its words from memory
+_MOST_NEEDS = cython.declare(cython.int, 4)  # the length of `Scan.needed`
 _OTHER_ACCENTS = cython.declare(cython.double, exact(PROFILE.other_accents))
 _NOTHING_MORE = cython.declare(cython.double, exact(PROFILE.nothing_more))
 
@@ -31,10 +32,12 @@ class _Completions(Scan):
     other_accents: cython.double
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def is_hopeless(self, entry: cython.uint) -> cython.bint:
-        return not self.top.admits(self.segment.popularity(entry) + self.view.offset, self.view, entry)
+        return not self.top.admits(self.segment.popularities[entry] + self.view.offset, self.view, entry)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def take(self, entry: cython.uint) -> cython.int:
         starts = self.segment.starts
         if self.has_ended(entry):
@@ -106,24 +109,24 @@ class _Matches(Scan):
     judge: Judge
     rewrite: Rewrite
     least_cost: cython.double  # of any match among the postings that are being read
-    allowance: cython.longlong  # of work, where a posting is one unit
     signatures: cython.ulonglong[32]  # by term
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def is_hopeless(self, entry: cython.uint) -> cython.bint:
-        score = self.segment.popularity(entry) + self.view.offset - self.least_cost
+        score = self.segment.popularities[entry] + self.view.offset - self.least_cost
         return self.allowance <= 0 or not self.top.admits(score, self.view, entry)
 
     @cython.cfunc
+    @cython.exceptval(-1, check=True)
     def take(self, entry: cython.uint) -> cython.int:
         judge, signature, lacking = self.judge, self.segment.signatures[entry], 0.0
-        self.allowance -= 1
         for term in range(judge.terms):
             if not signature & self.signatures[term]:
                 lacking += self.rewrite.omissions[term]
                 if lacking >= NEVER:
                     return 0
-        base = self.segment.popularity(entry) + self.view.offset
+        base = self.segment.popularities[entry] + self.view.offset
         if self.has_ended(entry) or base - self.rewrite.cost - lacking < self.top.floor:
             return 0
         cost = judge.cost(entry)
@@ -156,6 +159,10 @@ class _Matches(Scan):
             if self.prefers_accepted(ranges.postings):
                 self.cutoff = self.segment.size
                 return self.read_accepted()
+            self.needs = 0
+            for other in range(terms):
+                if other != term and rewrite.omissions[other] >= NEVER and self.needs < _MOST_NEEDS:
+                    self.needed[self.needs], self.needs = self.signatures[other], self.needs + 1
             least -= min(ranges.least_cost, rewrite.omissions[term])
             number: cython.uint = 0
             while number < ranges.count:

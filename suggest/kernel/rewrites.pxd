@@ -19,11 +19,11 @@ cdef struct Step:  # one word of a choice
 @cython.final
 cdef class Ranges:
     cdef Step* steps
-    cdef unsigned int count, lowest, highest
+    cdef unsigned int count
     cdef unsigned long long signature
     cdef size_t postings
     cdef double least_cost, least_guess
-    cdef int add(self, FlatSegment segment, object choice)
+    cdef int add(self, FlatSegment segment, object choice) except? -1
 
 @cython.final
 cdef class Column:

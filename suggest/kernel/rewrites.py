@@ -27,7 +27,6 @@ class Ranges:
         if not self.steps:
             raise MemoryError
         self.least_cost = self.least_guess = NEVER
-        self.lowest = segment.words.keys.count
         for choice in choices:
             self.add(segment, choice)
 
@@ -50,7 +49,6 @@ class Ranges:
                 head.rarest, fewest = at, field.posting_at[end] - field.posting_at[first]
         head.words, head.cost, head.liberty = len(words), exact(choice.cost), LIBERTIES.index(choice.liberty)
         self.count, self.postings = self.count + head.words, self.postings + fewest
-        self.lowest, self.highest = min(self.lowest, head.first), max(self.highest, head.end)
         self.least_cost = min(self.least_cost, head.cost)
         if head.liberty >= ABBREVIATION:
             self.least_guess = min(self.least_guess, head.cost)

@@ -26,6 +26,6 @@ cdef class Top:
     cdef readonly double floor
     cdef double margin
     cdef long long work
-    cdef bint admits(self, double score, View view, unsigned int entry)
+    cdef bint admits(self, double score, View view, unsigned int entry) except? -1
     cdef Hit hit_for(self, View view, unsigned int entry, double score)
-    cdef int add(self, Hit hit)
+    cdef int add(self, Hit hit) except? -1

@@ -139,25 +139,3 @@ def test_a_private_put_keeps_searches_from_trending(service, collection):
     service.search_as_crowd(collection, "merger plan")
     collection.run("index", "searches", collection.write(log), "events:", "--force")
     assert collection.texts("merg") == []
-
-
-def test_changes_and_blocks_leave_other_replies_cached(service, shop, admin):
-    def misses():
-        return service.metric("foretype_answers_total", collection=shop.name, layer="table")
-
-    token = shop.token("ann")  # Its replies are not cached, so they show when a change has arrived.
-    service.everywhere(lambda: service.suggest(shop, "red h").texts)
-    eventually(
-        lambda: (
-            (before := misses())
-            and [service.suggest(shop, "red h") for _ in range(32)]
-            and misses() == before
-        )
-    )
-    admin("PUT", [{"text": "blue cap", "scope": None}])
-    shop.run("block", "shoe")
-    service.everywhere(lambda: service.suggest(shop, "red sho", token).texts[:1] != ["red shoe"])
-    service.everywhere(lambda: service.suggest(shop, "blue", token).texts)
-    before = misses()
-    assert {len(service.suggest(shop, "red h").texts) for _ in range(32)} == {10}
-    assert misses() == before

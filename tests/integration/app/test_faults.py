@@ -105,7 +105,7 @@ def test_a_missing_shard_degrades_the_reply(link, collection):
 
 def test_a_damaged_version_leaves_the_previous_one_serving(link, collection, engine):
     sound, damaged = collection.index(ROWS), collection.index(["other"], "--no-promote")
-    engine.request("PUT", f"/{engine.prefix}.{collection.name}.{damaged}/_doc/table.0", {"chunk": "AAAA"})
+    engine.request("PUT", f"/{engine.prefix}.{collection.name}.{damaged}/_doc/public-0.0", {"chunk": "AAAA"})
     for promote in (True, False):  # and after a restart too
         with serving("serve", "--workers", "1", **link.variables) as node:
             if promote:

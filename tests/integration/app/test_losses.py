@@ -199,7 +199,7 @@ def test_drop_removes_everything_and_frees_the_name(own_engine, shop, tmp_path):
 def test_one_collection_that_cannot_be_loaded_leaves_the_node_ready(own_engine, shop, tmp_path):
     broken = Collection("broken", tmp_path)
     own_engine.request(
-        "PUT", f"/{own_engine.prefix}.broken.{broken.index(ROWS)}/_doc/table.0", {"chunk": "AAAA"}
+        "PUT", f"/{own_engine.prefix}.broken.{broken.index(ROWS)}/_doc/public-0.0", {"chunk": "AAAA"}
     )
     with node() as running:
         assert (running.get("/readyz").status, running.suggest(broken, "la").status) == (200, 503)
@@ -229,7 +229,7 @@ def test_a_full_disk_frees_old_copies_and_still_notes_new_blocks(shop, small_dis
     with on_it() as running:
         eventually(lambda: list(small_disk.glob("snapshots/*.json")))
         [copy] = small_disk.glob("versions/*")
-        fill(copy.with_suffix(".old") / "table")
+        fill(copy.with_suffix(".old") / "public-0")
         running.await_version(shop, shop.index(ROWS), seconds=30)
         fill(small_disk / "filler")
         shop.run("block", "oil")

@@ -53,7 +53,7 @@ def test_a_newer_format_is_refused(collection, engine):
 def test_a_damaged_file_is_caught_by_its_checksum(collection, engine, tmp_path, monkeypatch):
     monkeypatch.setenv("FORETYPE_HOME", str(tmp_path))  # The running service may have a sound copy.
     index = f"{engine.prefix}.{collection.name}.{collection.index(['a', {'text': 'b', 'scope': 'hr'}])}"
-    other = engine.request("GET", f"/{index}/_doc/private.0")["_source"]
-    engine.request("PUT", f"/{index}/_doc/table.0", other)
+    other = engine.request("GET", f"/{index}/_doc/private-0.0")["_source"]
+    engine.request("PUT", f"/{index}/_doc/public-0.0", other)
     with pytest.raises(ForetypeError, match="damaged: expected SHA-256"):
         collection.texts("a")

@@ -104,7 +104,7 @@ SHOP = {"lamp 0", "Lampe 0", "lamp 4 new", "lamp 5", "lamp folded", "lamp waitin
 
 def test_an_upgrade_of_format_2_keeps_its_journal(with_journals):
     shop, _, code = with_journals
-    assert "Versions rewritten: 5." in run("upgrade")
+    assert "Versions rewritten: 4." in run("upgrade")
     with serving("serve", "--workers", 1) as node:
         assert set(node.suggest(shop, "lamp").texts) == SHOP
     assert sorted(code.texts("send")) == ["send_mail", "send_text"]
@@ -124,7 +124,7 @@ def test_a_build_keeps_the_changes_and_the_erasures_of_format_2(with_journals, t
     shop.run("index", "terms", stale, "--force")
     assert set(shop.texts("lamp")) == {"lamp 0", "lamp 4 new", "lamp folded", "lamp waiting"}
 
-    chat.run("upgrade")
+    run("upgrade")
     scoped = [{"text": "minutes", "user": "ann", "channel": "plans", "scope": "board"}]
     chat.run("update", "messages", chat.write(scoped))
     assert [chat.texts(typed)[:1] for typed in ("disk f", "factory")] == [["disk failure"], []]
