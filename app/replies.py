@@ -50,7 +50,8 @@ def body(
 ) -> bytes:
     listed = [one.shown() for one in suggestions]
     if explains:
-        listed = [one | {"explain": explain(why)} for one, why in zip(listed, suggestions, strict=True)]
+        for shown, why in zip(listed, suggestions, strict=True):
+            shown.explain = explain(why)
     if (meant := correction(query.text, suggestions)) and collection.rules.blocks_text(meant):
         meant = None
     whole = {"query": query.text, "correction": meant, "version": collection.version, "suggestions": listed}

@@ -1,6 +1,7 @@
 """From a distinct row to its stored entry."""
 
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -15,9 +16,8 @@ _NO_LANGUAGE = f"{LANGUAGE}:"
 def merged_row(synonyms: Synonyms, row: tuple[Any, ...]) -> tuple[Any, ...]:
     """From a row of GIVEN to one of MERGED."""
     name, variant, row_id, scope, locale, origin, text, given, data, aliases, facets = row
-    count = Decimal(given)
-    is_run, is_counted, popularity = locale == RUNS, origin != "listed", popularity_of(count)
-    head = (name, variant, row_id, scope, locale, is_run, is_counted, sort_key(count), popularity)
+    is_run, is_counted, (size, popularity) = locale == RUNS, origin != "listed", _measures(given)
+    head = (name, variant, row_id, scope, locale, is_run, is_counted, size, popularity)
     if is_run:
         return (*head, _json([text, popularity]), len(text))
 
@@ -26,6 +26,11 @@ def merged_row(synonyms: Synonyms, row: tuple[Any, ...]) -> tuple[Any, ...]:
     aliases = synonyms.with_variants(text, aliases)
     fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None, variant, facets, row_id]
     return (*head, _json(fields), len(text) + sum(map(len, aliases)))
+
+
+@lru_cache(maxsize=10_000)  # Most counts are small numbers.
+def _measures(count: str) -> tuple[str, float]:
+    return sort_key(Decimal(count)), popularity_of(Decimal(count))
 
 
 def _json(values: list[Any]) -> str:

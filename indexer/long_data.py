@@ -15,7 +15,7 @@ class LongData:
     def __init__(self, path: Path) -> None:
         self._mark = uuid.uuid4().hex  # which no row can hold by chance
         self._stand_in = re.compile(rf'{{"{self._mark} (\w+) \d+":0}}')
-        self._db = sqlite3.connect(path)
+        self._db = sqlite3.connect(path, check_same_thread=False)
         self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE long (digest PRIMARY KEY, data)")
 
     def shortened(self, data: str) -> str:

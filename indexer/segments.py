@@ -60,7 +60,7 @@ def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
 def arrays_of(workspace: Workspace, sql: str, *, is_private: bool) -> Arrays:
     """A segment from a query for the fields of `Placed`, with the entry as JSON."""
     chunks = workspace.pool.map(_chunk, _in_batches(workspace, sql))
-    return segment_arrays(chunks, is_private=is_private, folder=workspace.folder)
+    return segment_arrays(chunks, is_private=is_private, folder=workspace.folder, spread=workspace.pool.map)
 
 
 def _in_batches(workspace: Workspace, sql: str) -> Iterator[list[tuple[Any, ...]]]:
@@ -88,8 +88,8 @@ def _segments(workspace: Workspace, manifest: Manifest) -> Iterator[tuple[str, A
         rows = f"SELECT entry, locale, scopes, counted FROM entries WHERE rank BETWEEN {first} AND {last} ORDER BY rank"
         yield f"{_KINDS[is_private, is_run]}-{part}", arrays_of(workspace, rows, is_private=is_private)
     if words := _other_words(workspace, manifest):
-        entries = (Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words)
-        yield f"{VOCABULARY}-0", segment_arrays([Chunk(entries)], is_private=False)
+        entries = [Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words]
+        yield f"{VOCABULARY}-0", segment_arrays([Chunk(entries)], is_private=False, spread=workspace.pool.map)
 
 
 def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, float]]:
@@ -109,9 +109,7 @@ def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, fl
 
 
 def _chunk(rows: Iterable[tuple[Any, ...]]) -> Chunk:
-    return Chunk(
-        Placed(parse_entry(entry), locale, scopes, counted) for entry, locale, scopes, counted in rows
-    )
+    return Chunk([Placed(parse_entry(entry), *placing) for entry, *placing in rows])
 
 
 def _words(rows: Iterable[tuple[str]]) -> dict[str, float]:

@@ -90,12 +90,12 @@ def written_version(job: Job, content: Content, name: str | None = None) -> Iter
     with versions.drafting(shards, name, collection.replicas) as draft:
         manifest.drafted = draft.manifest.drafted
         version = replace(draft, manifest=manifest)
+        writing = in_background(partial(write_files, workspace, manifest, content))
         with steps.step("Loading the engine", entries) as advance:
             bulk.load(engine, version.index, documents(workspace, manifest), advance)
-        # The engine builds its automata on one core, which leaves the others for the files.
         merging = in_background(partial(finishing.merge, engine, version.index, manifest))
         with steps.step("Writing the segments"):
-            paths = write_files(workspace, manifest, content)
+            paths = writing.result()
         with steps.step("Waiting for the engine"):
             merging.result()
         with steps.step("Storing the files"):

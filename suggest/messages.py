@@ -102,14 +102,14 @@ class MessageSearch:
 
     def _whole(self, found: Suggestion) -> Candidate:
         shown, length = found.shown(), len(self._head)
-        spans = [(start + length, end + length) for start, end in shown["highlights"]]
+        spans = [(start + length, end + length) for start, end in shown.highlights]
         if length and spans and spans[0][0] == length:
             spans[0] = 0, spans[0][1]
         elif length:
             spans.insert(0, (0, len(self._head.rstrip())))
         entry = replace(found.entry, text=self._head + found.text)
         why = found.popularity, found.costs, found.score, found.read_as, found.origin, found.slot
-        return Candidate(entry, shown["match"], *why, spans)
+        return Candidate(entry, shown.match, *why, spans)
 
 
 def _filters(values: list[str]) -> Filters:

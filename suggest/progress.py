@@ -20,7 +20,7 @@ class Progress:
     Its lists have at least ten places, and its facts go by those alone. So they hold for any `size`.
     """
 
-    is_known_text = True  # whether several terms start some entry
+    may_respace = False
     is_lost = False  # whether no entry holds the words themselves
     is_doubted = False  # whether one of them is far rarer than a near neighbour
     is_scattered = False  # whether the best match holds them apart, though entries are typed from their start
@@ -34,7 +34,7 @@ class Progress:
         self.matches = matches = Top(self.size)
         if not terms:
             complete(matches, self.views, typed.folded, typed.accented)
-            self.has_completion = bool(matches.hits)
+            self.completion = matches.hits[0] if matches.hits else None
             return
         plain, order = sight.columns.plain, sight.order
         costs: Costs = (("no completion", order.no_completion),)
@@ -42,10 +42,12 @@ class Progress:
             costs += (("other accents", PROFILE.other_accents),)
         self.as_typed = Rewrite([plain[term] for term in terms], order, costs)
         complete(matches, self.views, typed.folded, typed.accented, self.as_typed)
-        self.has_completion = has_completion = bool(matches.hits)
+        has_completion = bool(matches.hits)
+        self.completion = matches.hits[0] if has_completion else None  # the best
         match(matches, self.views, self.as_typed)
 
-        self.is_known_text = has_completion and len(terms) >= PROFILE.terms_of_a_known_text
+        is_known_text = has_completion and len(terms) >= PROFILE.terms_of_a_known_text
+        self.may_respace = not is_known_text and (len(terms) > 1 or len(terms[0].words) > 1)
         self.is_doubted = self.as_typed.is_doubted
         if not has_completion:
             self.is_lost = not any(hit.is_literal for hit in matches.hits[:DEFAULT_SIZE])

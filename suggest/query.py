@@ -1,13 +1,17 @@
 """What a caller asks."""
 
+import re
+
 from msgspec import Struct
 
 from core.limits import DEFAULT_SIZE
 from core.text.folding import fold, identity
-from core.text.terms import Term, terms_of
+from core.text.terms import plain_terms, terms_of
 from suggest.profile import PROFILE
 
 Filters = tuple[tuple[str, ...], ...]  # An entry needs one `facet:value` of each.
+
+_IS_FOLDED = re.compile(f"(?:[a-z]++ ?){{0,{PROFILE.max_words}}}").fullmatch
 
 
 class Query(Struct, gc=False):
@@ -21,26 +25,20 @@ class Query(Struct, gc=False):
 
 
 class Typed:
-    """The typed text in the forms that matching needs. Most keystrokes need only the first."""
+    """The typed text in the forms that matching needs."""
 
-    lead = ""  # what comes before the first term, such as `#`; it is known once `terms` has been read
-    _terms: tuple[Term, ...] | None = None
+    __slots__ = ("accented", "folded", "lead", "terms", "text")
 
     def __init__(self, text: str) -> None:
-        self.text, folded = text, fold(text)
-        end = " " if folded and text[-1].isspace() else ""
+        self.text = text
+        self.lead = ""  # what comes before the first term, such as `#`
+        if _IS_FOLDED(text):  # most keystrokes, and far quicker
+            self.folded = self.accented = text
+            self.terms = plain_terms(text)
+            return
+        end = " " if (folded := fold(text)) and text[-1].isspace() else ""
         self.folded = folded + end
         # A typed accent prefers the entries that have it.
         self.accented = identity(text) + end if folded and not text.isascii() else self.folded
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        """Empty if there are too many words."""
-        if self._terms is None:
-            self.lead, terms = terms_of(self.text)
-            is_short = (
-                len(self.text) < PROFILE.max_words
-                or sum(len(one.words) for one in terms) <= PROFILE.max_words
-            )
-            self._terms = terms if is_short else ()
-        return self._terms
+        self.lead, terms = terms_of(text)
+        self.terms = terms if sum([len(one.words) for one in terms]) <= PROFILE.max_words else ()

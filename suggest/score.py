@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import attrgetter, itemgetter
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from core.text.folding import fold
 from core.text.highlights import highlights
 from core.text.words import Span
 from suggest.kernel.top import Hit
+from suggest.shown import Shown
 
 Costs = tuple[tuple[str, float], ...]  # each with the name of its liberty
 Slot = Literal[
@@ -53,15 +54,13 @@ class Candidate(Struct, gc=False):
         """Whether its own text starts with the typed one, letter for letter."""
         return self.match == "prefix" and f"{fold(self.text)} ".startswith(self.read_as)
 
-    def shown(self) -> dict[str, Any]:
-        """What a client sees: never a count or a score."""
+    def shown(self) -> Shown:
         entry, match, spans = self.entry, self.match, self.highlights
         if spans is None:
             spans = highlights(entry.text, self.read_as)
             if self.is_literal and entry.aliases and self.read_as and not spans:
                 match = "alias"
-        shown = {"text": entry.text, "match": match, "highlights": spans}
-        return {**shown, "data": entry.data} if entry.data else shown
+        return Shown(entry.text, match, spans, entry.data or None)
 
 
 Suggestion: TypeAlias = Hit | Candidate

@@ -24,7 +24,7 @@ class Search:
     def __init__(self, overlays: Overlays, query: Query) -> None:
         self._overlays, self._query = overlays, query
         self._so_far = so_far = Progress(overlays.sight(query.scopes), query)
-        for is_needed, rewrites, pool in STAGES:
+        for is_needed, rewrites, pool in STAGES if so_far.may_respace or so_far.may_guess else ():
             if is_needed(so_far):
                 for rewrite in rewrites(so_far):
                     match(getattr(so_far, pool), so_far.views, rewrite)
@@ -33,7 +33,7 @@ class Search:
 
     def finish(self, answers: Answers | None = None, history: Shortlist | None = None) -> list[Suggestion]:
         overlays, query, so_far = self._overlays, self._query, self._so_far
-        ranked = slots.with_exact_matches(self.ranked(answers), so_far)
+        ranked = slots.with_exact_matches(self.ranked(answers), so_far, has_answers=bool(answers))
         found = slots.with_overlays(ranked, overlays, query, so_far.typed, history)
         if overlays.composes:
             found = with_composed(found, overlays, query)

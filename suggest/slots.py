@@ -9,7 +9,7 @@ from core.index.shortlist import Shortlist
 from core.limits import DEFAULT_SIZE
 from core.text.folding import identity
 from suggest.kernel.lookup import complete
-from suggest.kernel.top import Top
+from suggest.kernel.top import Top, without
 from suggest.overlays import Overlays, bare_entry
 from suggest.profile import PROFILE
 from suggest.progress import Progress
@@ -17,22 +17,22 @@ from suggest.query import Query, Typed
 from suggest.score import Candidate, Costs, Slot, Suggestion, scored
 
 
-def with_exact_matches(ranked: list[Suggestion], so_far: Progress) -> list[Suggestion]:
+def with_exact_matches(ranked: list[Suggestion], so_far: Progress, *, has_answers: bool) -> list[Suggestion]:
     """The best entry whose own text starts as typed goes first. One that equals it is tenth at worst."""
     if not ranked:
         return ranked
     typed = so_far.typed
-    first: Suggestion | None = ranked[0]
-    if not (ranked[0].is_own_start and typed.accented == typed.folded):
+    first: Suggestion | None = so_far.completion
+    if has_answers or (first and not (first.is_own_start and typed.accented == typed.folded)):
         first = _best_completion(ranked, so_far)
     if first:
         first.slot = "best completion"
         if first is not ranked[0]:
-            ranked = [first, *_without(ranked, first)]
-    if len(ranked) >= DEFAULT_SIZE and typed.folded:
+            ranked = [first, *without(ranked, first)]
+    if len(ranked) >= DEFAULT_SIZE and so_far.matches.may_have_equal and typed.folded:
         complete(equal := Top(1), so_far.views, typed.folded.rstrip(), only_own=True, is_whole=True)
-        if equal.hits and not equal.hits[0].is_among(ranked[:DEFAULT_SIZE]):
-            [hit], rest = equal.hits, _without(ranked[DEFAULT_SIZE - 1 :], equal.hits[0])
+        if equal.hits and len(without(ranked[:DEFAULT_SIZE], equal.hits[0])) == DEFAULT_SIZE:
+            [hit], rest = equal.hits, without(ranked[DEFAULT_SIZE - 1 :], equal.hits[0])
             hit.slot = "equals the typed text"
             ranked = [*ranked[: DEFAULT_SIZE - 1], hit, *rest]
     return ranked
@@ -56,18 +56,13 @@ def with_overlays(
 def _best_completion(ranked: list[Suggestion], so_far: Progress) -> Suggestion | None:
     """With the typed accents, if any has them. No alias or other spelling may take this place."""
     typed, found = so_far.typed, list[Suggestion]()
-    for accented in {typed.accented, typed.folded} if so_far.has_completion else ():
+    for accented in {typed.accented, typed.folded} if so_far.completion else ():
         complete(best := Top(1), so_far.views, typed.folded, accented, only_own=True)
         found += best.hits
     found += (one for one in ranked if one.origin != "table" and one.is_own_start)
     return max(
         found, key=lambda one: (f"{identity(one.text)} ".startswith(typed.accented), one.score), default=None
     )
-
-
-def _without(ranked: list[Suggestion], taken: Suggestion) -> list[Suggestion]:
-    key = taken.key
-    return [one for one in ranked if one.key != key]
 
 
 def _with_trends(ranked: list[Suggestion], trends: list[Candidate]) -> list[Suggestion]:

@@ -95,7 +95,7 @@ def some_left_out(so_far: Progress) -> Iterator[Rewrite]:
 
 
 STAGES = (
-    Stage(lambda so_far: not so_far.is_known_text, respaced, "matches"),
+    Stage(lambda so_far: so_far.may_respace, respaced, "matches"),
     Stage(lambda so_far: so_far.may_guess, suspects_corrected, "guesses"),
     Stage(lambda so_far: so_far.may_guess and so_far.is_lost, in_other_layout, "guesses"),
     Stage(lambda so_far: so_far.may_guess and so_far.is_unexplained, any_word_corrected, "guesses"),

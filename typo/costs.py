@@ -28,7 +28,7 @@ class Spelling:
 
     # A word is doubted when a neighbour's popularity, less the cost of the slip, comes within this
     # of its own. Without doubt, a misspelling that the corpus holds hides the word that was meant.
-    doubt_margin: float = 2.0
+    doubt_margin: float = 3.0
     doubt_ratio: float = log(20)  # and never unless the neighbour is this much more popular
 
     # The most that the slips in one word may cost, by its length. Short words all look alike.

@@ -1,6 +1,6 @@
 """The other forms of typed terms, which are no mistakes: joined, split, inflected or in other letters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rapidfuzz.distance import OSA
 
@@ -54,9 +54,10 @@ def forms_in(vocabulary: Vocabulary, term: Term) -> Iterator[Choice]:
     if not term.is_one_word or len(typed) > SPELLING.max_word_chars:
         return
     is_unfinished, is_real = term.is_open and vocabulary.is_start(typed), vocabulary.dictionary.has(typed)
-    if not is_unfinished or is_real or vocabulary.popularity(typed) is not None:
+    heads = vocabulary.words_starting(typed)
+    if not is_unfinished or is_real or len(typed) in heads:
         yield from _inflections(vocabulary, term, is_real=is_real)
-    yield from _halves(vocabulary, term, is_open=term.is_open and not (is_unfinished or is_real))
+    yield from _halves(vocabulary, term, heads, is_open=term.is_open and not (is_unfinished or is_real))
 
 
 def _inflections(vocabulary: Vocabulary, term: Term, *, is_real: bool) -> Iterator[Choice]:
@@ -75,11 +76,11 @@ def _inflections(vocabulary: Vocabulary, term: Term, *, is_real: bool) -> Iterat
             yield Choice(term.replaced(start, is_open=True, is_form=True), cost, "form")
 
 
-def _halves(vocabulary: Vocabulary, term: Term, *, is_open: bool) -> Iterator[Choice]:
+def _halves(vocabulary: Vocabulary, term: Term, heads: Iterable[int], *, is_open: bool) -> Iterator[Choice]:
     """The word as two. If it is a real word, or may yet become a known one, its second half must be whole."""
     word = term.text
-    for at in range(1, len(word)):
-        if vocabulary.popularity(word[:at]) is not None:
+    for at in sorted(heads):
+        if at < len(word) and vocabulary.popularity(word[at:], is_open=is_open) is not None:
             # Nearly any word can be cut into a short one and the rest.
             is_chancy = min(at, len(word) - at) < SHORTEST_START
             cost = SPELLING.form + is_chancy * SPELLING.space

@@ -1,5 +1,6 @@
 """What a slip costs, and the words of some segments that a typed one may be a slip for."""
 
+import heapq
 from array import array
 
 import cython
@@ -7,14 +8,18 @@ from cython.cimports.core.index.flat import FlatSegment, spelling_hash
 from cython.cimports.core.index.scan import View, best_under
 
 from core.index.keys import WORD
-from core.index.spelling import AS_STEM, INDEXED_LETTERS
+from core.index.spelling import AS_STEM, INDEXED_LETTERS, SHORTEST_START
 from typo.costs import QUIET, SOUND_ALIKE, SPELLING
 from typo.layouts import NEIGHBOURING_KEYS
+
+# By a text and whether it is only a start: the cost of the slip, and its popularity.
+Near = dict[tuple[str, bool], tuple[float, float]]
 
 NEVER = cython.declare(cython.double, 1e9)
 _LONGEST = cython.declare(cython.int, 44)  # letters of a word. The arrays of `Slips` have room for these.
 _TABLED = cython.declare(cython.uint, 0x460)  # the letters with costs of their own, which end with Cyrillic
 _AS_STEM = cython.declare(cython.int, AS_STEM)
+_LONG_START = cython.declare(cython.int, INDEXED_LETTERS - 1)
 _MOST_EDITS = cython.declare(cython.int, 3)
 
 _SLIP = cython.declare(cython.double, SPELLING.slip)
@@ -94,7 +99,8 @@ class Slips:
         missing = cython.declare(cython.double[44])  # by column: the cost if that letter was not typed
         if length > _LONGEST or not (length and self.length):
             return False
-        self.grid[0][0] = least_before = _SLIP + _FIRST * (ord(word[0]) != self.typed[0])
+        least_before: cython.double = _SLIP + (0 if ord(word[0]) == self.typed[0] else _FIRST)
+        self.grid[0][0] = least_before
         for column in range(length):
             meant[column] = ord(word[column])
             missing[column] = _DOUBLED if column and meant[column] == meant[column - 1] else _MISSING
@@ -178,49 +184,85 @@ def near_keys(head: str, edits: cython.int) -> set[int]:
     return keys
 
 
+@cython.final
+@cython.cclass
+class _Finder:
+    """Collects what one typed word may be a slip for. It passes over a word that cannot be among the likeliest."""
+
+    typed: str
+    slips: Slips
+    budget: cython.double
+    least: cython.double  # popularity
+    found: dict
+    promises: tuple  # For words and for starts, a heap of the best popularities less their costs.
+    to_beat: cython.double[2]
+
+    def __init__(self, typed: str, budget: cython.double, least: cython.double) -> None:
+        self.typed, self.budget, self.least, self.found, self.promises = typed, budget, least, {}, ([], [])
+        self.to_beat[0] = self.to_beat[1] = -NEVER
+
+    @cython.cfunc
+    def consider(self, view: View, target: cython.uint, is_open: cython.bint) -> cython.int:
+        words, length = view.segment.words, len(self.typed)
+        letters: cython.Py_ssize_t = target & 15
+        is_word: cython.bint = not letters
+        # The index has short starts. A long one is found through the words that have it.
+        has_starts: cython.bint = is_open and (not is_word or length >= _LONG_START)
+        if letters == _AS_STEM or not (is_word or has_starts):
+            return 0
+        best = view.segment.popularities[words.tree[words.keys.count + (target >> 4)]]
+        to_beat = min(self.to_beat[0] if is_word else NEVER, self.to_beat[1] if has_starts else NEVER)
+        budget = min(self.budget, best - to_beat)
+        word: str = words.keys.text(target >> 4)[1:] if budget > _SLIP else ""
+        longest: cython.Py_ssize_t = min(letters or len(word), length + _MOST_EDITS, len(word))
+        if not word or (longest < len(word) and not has_starts):
+            return 0
+        if self.slips is None:
+            self.slips = Slips(self.typed)
+        if not self.slips.fill(word, longest, budget):
+            return 0
+        if is_word and longest == len(word) and self.slips.cost(longest) <= budget and word != self.typed:
+            self.note(view, word, False)
+        for cut in range(letters or length - 1, min(longest, length + 1) + 1 if has_starts else 0):
+            if self.slips.cost(cut) <= budget and not word[:cut].startswith(self.typed):
+                self.note(view, word[:cut], True)
+        return 0
+
+    @cython.cfunc
+    def note(self, view: View, text: str, is_start: cython.bint) -> cython.int:
+        first, end = view.segment.words.keys.find((WORD + text).encode(), is_start)
+        entry = best_under(view, view.segment.words, first, end)
+        if entry == view.segment.size or view.segment.popularities[entry] < self.least:
+            return 0
+        cost, popularity = self.slips.cost(len(text)), view.segment.popularities[entry]
+        if (text, is_start) not in self.found:
+            heap: list = self.promises[is_start]
+            heapq.heappush(heap, popularity - cost)
+            if len(heap) > (SPELLING.starts_per_word if is_start else SPELLING.choices_per_word):
+                self.to_beat[is_start] = heapq.heappop(heap)
+        self.found[text, is_start] = max((cost, popularity), self.found.get((text, is_start), ()))
+        return 0
+
+
 def near_words(
-    views: list[View], typed: str, is_open: cython.bint, budget: cython.double, least: cython.double = -NEVER
-) -> dict[tuple[str, bool], tuple[float, float]]:
-    """Each is a word, or the start of one if `is_open`, with the slip's cost and a popularity of at least `least`."""
-    slips: Slips | None = None
-    found: dict = {}
+    views: list[View],
+    typed: str,
+    is_open: cython.bint,
+    budget: cython.double,
+    edits: cython.int,
+    least: cython.double = -NEVER,
+) -> Near:
+    """Words, and if `is_open` starts of words, with a popularity of at least `least`."""
+    finder: _Finder = _Finder(typed, budget, least)
+    keys = near_keys(typed[:INDEXED_LETTERS], edits if len(typed) > SHORTEST_START else 1)
     view: View
-    target: cython.uint
-    length: cython.int = len(typed)
-    keys: set = near_keys(typed[:INDEXED_LETTERS], 1 + (length > 3))
     for view in views:
         targets: set = set()
-        for key in keys if view.segment.size and view.segment.popularity(0) >= least else ():
+        for key in keys if view.segment.size and view.segment.popularities[0] >= least else ():
             _add_listed(targets, view.segment, key, least)
         for target in targets:
-            letters: cython.int = target & 15
-            if letters == _AS_STEM or (letters and not is_open):
-                continue
-            word: str = view.segment.words.keys.text(target >> 4)[1:]
-            shortest: cython.int = letters or (length - 1 if is_open and length >= 6 else len(word))
-            longest: cython.int = min(letters or len(word), length + _MOST_EDITS, len(word))
-            slips = slips or Slips(typed)
-            if shortest > length + _MOST_EDITS or not slips.fill(word, longest, budget):
-                continue
-            if longest == len(word) and not letters and slips.cost(longest) <= budget and word != typed:
-                _note(found, view, word, False, slips.cost(longest), least)
-            if letters or (is_open and length >= 6):
-                for letters in range(shortest, min(longest, length + 1) + 1):
-                    if slips.cost(letters) <= budget and not word[:letters].startswith(typed):
-                        _note(found, view, word[:letters], True, slips.cost(letters), least)
-    return found
-
-
-@cython.cfunc
-def _note(
-    found: dict, view: View, text: str, is_start: cython.bint, cost: cython.double, least: cython.double
-) -> cython.int:
-    first, end = view.segment.words.keys.find((WORD + text).encode(), is_start)
-    entry = best_under(view, view.segment.words, first, end)
-    if entry < view.segment.size and view.segment.popularity(entry) >= least:
-        pair = cost, view.segment.popularity(entry)
-        found[text, is_start] = max(pair, found.get((text, is_start), pair))
-    return 0
+            finder.consider(view, target, is_open)
+    return finder.found
 
 
 def words_with_stems(views: list[View], stems: set[str]) -> set[str]:

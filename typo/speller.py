@@ -11,6 +11,7 @@ from core.text.terms import Term
 from core.text.words import Words
 from typo.choices import Choice
 from typo.costs import SPELLING, word_budget
+from typo.slips import Near
 from typo.vocabulary import Vocabulary
 
 _SPLITS = 3
@@ -33,19 +34,18 @@ class Speller:
         word, is_open = self._correctable(term)
         return bool(word) and self.vocabulary.is_doubted(word, is_open=is_open)
 
-    def corrections(self, term: Term, *, is_lone: bool, most: float = inf) -> list[Choice]:
+    def corrections(self, term: Term, *, is_lone: bool, is_doubted: bool = False, most: float = inf) -> list[Choice]:
         """Other spellings of its word, for `most` at most. `is_lone` says that nothing else was typed."""
         typed, is_open = self._correctable(term)
         if not typed:
             return []
-        is_doubted = self.is_doubted(term)
         is_lone = is_lone and not is_doubted  # Then the collection itself bears a correction out.
         is_plausible = is_lone and len(typed) <= SPELLING.short_word and self._dictionary.has(typed)
         budget = min(word_budget(len(typed), is_lone=is_lone), most)
         if is_plausible:
             budget = min(budget, SPELLING.lone_real_budget)
         has_starts = is_open and len(typed) >= (SPELLING.shortest_lone_start if is_lone else SHORTEST_START)
-        near = self.vocabulary.near(typed, budget, is_open=has_starts) | self._without_ending(typed, budget)
+        near = self._without_ending(typed, budget) | self.vocabulary.near(typed, budget, is_open=has_starts)
         likeliest = sorted(
             (cost - popularity, *key, cost, popularity) for key, (cost, popularity) in near.items()
         )
@@ -92,14 +92,11 @@ class Speller:
             return word, term.is_open and word == term.words[-1]
         return "", False
 
-    def _without_ending(self, typed: str, budget: float) -> dict[tuple[str, bool], tuple[float, float]]:
+    def _without_ending(self, typed: str, budget: float) -> Near:
         """The words that make up over half of the typed one, from its start."""
         lengths = range(max(len(typed) // 2 + 1, _SHORTEST_WITHOUT_ENDING), len(typed) - 1)
-        return {
-            (typed[:length], False): (SPELLING.wrong_ending, popularity)
-            for length in (lengths if SPELLING.wrong_ending <= budget else ())
-            if (popularity := self.vocabulary.popularity(typed[:length])) is not None
-        }
+        words = self.vocabulary.words_starting(typed) if SPELLING.wrong_ending <= budget else {}
+        return {(typed[:n], False): (SPELLING.wrong_ending, words[n]) for n in lengths if n in words}
 
     def _splits(self, term: Term) -> list[Choice]:
         """The likeliest ways to put missing spaces back into its word."""
@@ -107,14 +104,16 @@ class Speller:
         # For each place in the word: the ways to get there, each as its popularity less its cost, and its words.
         best: dict[int, list[tuple[float, Words]]] = {0: [(vocabulary.top + SPELLING.space, ())]}
         for start in range(len(typed)):
-            heads = heapq.nlargest(_SPLITS, best.get(start, ()))
-            for end in range(start + 1, len(typed) + 1 if heads else 0):
-                if not vocabulary.is_start(word := typed[start:end]):
-                    break
-                is_open = term.is_open and end == len(typed) and len(word) >= SHORTEST_START
-                if (popularity := vocabulary.popularity(word, is_open=is_open)) is not None:
+            if heads := sorted(best.get(start, ()), reverse=True)[:_SPLITS]:
+                rest = typed[start:]
+                found = vocabulary.words_starting(rest)
+                may_go_on = term.is_open and len(rest) >= SHORTEST_START
+                if may_go_on and (popularity := vocabulary.popularity(rest, is_open=True)) is not None:
+                    found[len(rest)] = popularity
+                for length, popularity in found.items():
                     step = popularity - vocabulary.top - SPELLING.space
-                    best.setdefault(end, []).extend((score + step, (*words, word)) for score, words in heads)
+                    longer = [(score + step, (*words, rest[:length])) for score, words in heads]
+                    best.setdefault(start + length, []).extend(longer)
         splits = heapq.nlargest(_SPLITS, (one for one in best.get(len(typed), ()) if len(one[1]) > 1))
         return [
             Choice(

@@ -5,17 +5,14 @@ another scope, on an entry that is gone, or on which segment holds an entry.
 """
 
 import heapq
-from collections.abc import Collection
 from itertools import islice
-from math import inf
 
 from core.index.keys import FORM, WORD
-from core.index.scan import View, best_popularity
+from core.index.scan import View, best_popularity, words_at_the_start
 from core.index.spelling import SHORTEST_START
-from core.text.stems import stemming_languages, stems
 from typo.costs import SPELLING, word_budget
 from typo.dictionary import Dictionary
-from typo.slips import near_words, words_with_stems
+from typo.slips import Near, near_words, words_with_stems
 
 _MOST_COMPLETIONS = 300
 
@@ -35,6 +32,10 @@ class Vocabulary:
     def is_start(self, start: str) -> bool:
         return self.popularity(start, is_open=True) is not None
 
+    def words_starting(self, text: str) -> dict[int, float]:
+        """The words that the text starts with: the popularity of each, by its length."""
+        return words_at_the_start(self._views, WORD + text)
+
     def is_start_in_any_form(self, start: str) -> bool:
         return self.is_start(start) or best_popularity(self._views, FORM + start, True) is not None
 
@@ -45,31 +46,22 @@ class Vocabulary:
             return False
         budget = min(word_budget(len(word)), self.top - own + SPELLING.doubt_margin)
         has_rival_starts = is_open and len(word) >= SPELLING.shortest_rival_start
-        rivals = near_words(self._views, word, has_rival_starts, budget, own + SPELLING.doubt_ratio)
+        edits = 1 if is_open else 2
+        rivals = near_words(self._views, word, has_rival_starts, budget, edits, own + SPELLING.doubt_ratio)
         return any(
             popularity - cost >= own - SPELLING.doubt_margin and not (is_start and len(text) < len(word))
             for (text, is_start), (cost, popularity) in rivals.items()
         )
 
-    def near(
-        self, typed: str, budget: float, *, is_open: bool = False, least: float = -inf
-    ) -> dict[tuple[str, bool], tuple[float, float]]:
-        """By a word or a start, and whether it is a start: the cost of the slip, and its popularity."""
-        found: dict[tuple[str, bool], tuple[float, float]] = near_words(
-            self._views, typed, is_open, budget, least
-        )
-        return found
+    def near(self, typed: str, budget: float, *, is_open: bool = False) -> Near:
+        """At least the likeliest `choices_per_word` words, and `starts_per_word` starts."""
+        return near_words(self._views, typed, is_open, budget, 2)
 
     def inflections(self, word: str) -> list[str]:
         """The other words with the same stem, the nearest in length first."""
-        own = stems(word, self._languages_of(word))
-        others = [
-            other
-            for other in words_with_stems(self._views, own)
-            if other != word
-            and self.popularity(other) is not None
-            and own & stems(other, self._languages_of(other))
-        ]
+        stems = self.dictionary.stems
+        alike = words_with_stems(self._views, stems[word]) - {word}
+        others = [other for other in alike if stems[word] & stems[other] and self.popularity(other) is not None]
         return sorted(others, key=lambda other: (abs(len(other) - len(word)), other))
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:
@@ -78,9 +70,3 @@ class Vocabulary:
         known = ((self.popularity(key[1:]), key[1:]) for key in sorted(keys))
         visible = ((popularity, word) for popularity, word in known if popularity is not None)
         return heapq.nlargest(limit, islice(visible, _MOST_COMPLETIONS))
-
-    def _languages_of(self, word: str) -> Collection[str]:
-        """A word of the dictionary is in no other language. In Portuguese, `chair` would be a form of `chaos`."""
-        possible = stemming_languages(word)
-        is_real = len(possible) > 1 and self.dictionary.has(word)
-        return {"en", self.dictionary.language}.intersection(possible) if is_real else possible

@@ -2,10 +2,11 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, count
-from operator import attrgetter
+from typing import Any
 
 import msgspec
 import regex
@@ -26,7 +27,8 @@ STARTS_A_NAME, IN_AN_ALIAS, BEFORE_A_SPACE, GAP = 1, 2, 4, 8
 
 _LAST_PLACE = 0xFFFF
 _GAP = regex.compile(r"[^\p{L}\p{M}\p{N}\n]{0,200}").match  # A line break separates a text from its aliases.
-_PLACE = attrgetter("start", "end")
+
+_PlacedKey = tuple[int, int, str]  # a word's start, its end and its key
 
 
 class Placed(Struct, array_like=True, gc=False):
@@ -50,81 +52,104 @@ class Rest(Struct, array_like=True, omit_defaults=True, gc=False):
 class Keys:
     """One field's keys, numbered as they come, and those of each entry."""
 
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = defaultdict(count().__next__)
-        self.held, self.counts = array("I"), array("I")
-
-    def add(self, keys: list[str]) -> None:
-        self.held.extend(map(self.numbers.__getitem__, keys))
-        self.counts.append(len(keys))
-
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"numbers": dict(self.numbers)}
+    def __init__(self, by_entry: Sequence[Sequence[str]]) -> None:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        self.held = array("I", map(numbers.__getitem__, chain.from_iterable(by_entry)))
+        self.counts, self.keys = array("I", map(len, by_entry)), list(numbers)
 
 
 class Chunk:
     """Some entries that follow each other in a segment. `FlatSegment` says what the arrays hold."""
 
-    def __init__(self, entries: Iterable[Placed]) -> None:
-        self.fields = {name: Keys() for name in ("starts", "words", "facets")}
-        self.strings = {name: bytearray() for name in ("texts", "data", "keys", "rest")}
-        self.string_lengths = {name: array("I") for name in self.strings}
-        self.popularities, self.identities = array("d"), bytearray()
-        self.lengths, self.places = array("B"), array("H")
-        self.origins, self.origin_counts = array("H"), array("I")
-        for placed in entries:
-            entry = placed.entry
+    def __init__(self, placed: Sequence[Placed]) -> None:
+        entries = [one.entry for one in placed]
+        texts, keys = [one.text.encode() for one in entries], [one.key.encode() for one in entries]
+        strings = {
+            "texts": texts,
+            "keys": [b"" if key == text else key for key, text in zip(keys, texts, strict=True)],
+            "data": [msgspec.json.encode(one.data) if one.data else b"" for one in entries],
+            "rest": list(map(_rest, entries)),
+        }
+        self.strings = {name: (b"".join(some), array("I", map(len, some))) for name, some in strings.items()}
+        self.arrays: dict[str, array[Any]] = {
+            "popularities": array("d", [one.popularity for one in entries]),
+            "identities": array("Q", b"".join([blake2b(key, digest_size=8).digest() for key in keys])),
+            "lengths": array("B", [min(text.count(b" ") + 1, 255) for text in texts]),
+            "places": array("H"),
+            "origins": array("H"),
+            "origin_counts": array("I"),
+        }
+        self.fields = {
+            "starts": Keys(list(map(_start_keys, placed))),
+            "words": Keys(list(map(self._word_keys, placed))),
+            "facets": Keys(list(map(_facet_keys, placed))),
+        }
+
+    def _word_keys(self, placed: Placed) -> list[str]:
+        """It also notes the places of the words."""
+        entry, keys, places = placed.entry, [], list[int]()
+        if placed.locale == RUNS:  # A run is found only by its start.
+            folded, origins, words = "", [], []
+        elif entry.text.isascii() and not (entry.aliases or entry.has_stored_words):
+            folded, origins, words = entry.text.lower(), [], _words_in_pieces(entry.text)
+        else:
             text = entry.searchable()
-            self._add_stored(entry)
-            self._add_keys(placed)
-            self._add_words(text, [] if placed.locale == RUNS else entry.words_and_forms(text))
-
-    def _add_stored(self, entry: Entry) -> None:
-        text, key = entry.text.encode(), entry.key.encode()
-        facets = entry.facets if len(entry.facets) <= MAX_LISTED_FACETS else []
-        has_rest = entry.aliases or entry.variant or facets or entry.row_id
-        rest = Rest(entry.aliases, entry.variant, facets, entry.row_id)
-        for name, string in (
-            ("texts", text),
-            ("keys", b"" if key == text else key),
-            ("data", msgspec.json.encode(entry.data) if entry.data else b""),
-            ("rest", msgspec.json.encode(rest) if has_rest else b""),
-        ):
-            self.strings[name] += string
-            self.string_lengths[name].append(len(string))
-        self.identities += blake2b(key, digest_size=8).digest()
-        self.popularities.append(entry.popularity)
-        self.lengths.append(min(text.count(b" ") + 1, 255))
-
-    def _add_keys(self, placed: Placed) -> None:
-        entry, locale = placed.entry, placed.locale
-        self.fields["starts"].add(
-            [f"{locale}|{one} " for one in all_spellings(entry.text, entry.aliases or ())]
-        )
-        facets = [one for one in entry.facets if not one.startswith(SPELLED)] if entry.facets else []
-        if placed.scopes:
-            facets += [f"{SCOPE}:{tag}" for tag in placed.scopes]
-        if locale:
-            facets.append(f"{LOCALE}:{locale}")
-        if placed.is_counted:
-            facets.append(COUNTED)
-        if entry.row_id:
-            facets.append(f"{ID}:{entry.row_id}")
-        if entry.variant:
-            facets += Symbol.of(entry.text, entry.variant, entry.data or {}).keys()
-        self.fields["facets"].add(facets)
-
-    def _add_words(self, text: Folded, words: list[Word]) -> None:
-        folded, keys, places = text.folded, [], list[int]()
+            folded, origins, words = text.folded, text.origins, _in_order(entry.words_and_forms(text))
         own_end = len(folded.partition("\n")[0])
-        for word in sorted(words, key=_PLACE):
-            if (end := word.end) <= _LAST_PLACE:
-                keys.append((FORM if word.is_form else WORD) + word.text)
-                places += word.start, end, _surroundings(folded, word.start, end, own_end)
-        self.fields["words"].add(keys)
-        self.places.extend(places)
-        self.origins.extend(chain.from_iterable(origins := text.origins[:own_end]))
-        self.origin_counts.append(2 * len(origins))
+        for start, end, key in words:
+            if end <= _LAST_PLACE:
+                keys.append(key)
+                places += start, end, _surroundings(folded, start, end, own_end)
+        self.arrays["places"].extend(places)
+        self.arrays["origin_counts"].append(2 * min(len(origins), own_end))
+        if origins:
+            self.arrays["origins"].extend(chain.from_iterable(origins[:own_end]))
+        return keys
+
+
+def _rest(entry: Entry) -> bytes:
+    facets = entry.facets if len(entry.facets) <= MAX_LISTED_FACETS else []
+    has_rest = entry.aliases or entry.variant or facets or entry.row_id
+    return msgspec.json.encode(Rest(entry.aliases, entry.variant, facets, entry.row_id)) if has_rest else b""
+
+
+def _start_keys(placed: Placed) -> list[str]:
+    return [f"{placed.locale}|{one} " for one in all_spellings(placed.entry.text, placed.entry.aliases or ())]
+
+
+def _facet_keys(placed: Placed) -> list[str]:
+    entry = placed.entry
+    keys = [one for one in entry.facets if not one.startswith(SPELLED)] if entry.facets else []
+    if placed.scopes:
+        keys += [f"{SCOPE}:{tag}" for tag in placed.scopes]
+    if placed.locale:
+        keys.append(f"{LOCALE}:{placed.locale}")
+    if placed.is_counted:
+        keys.append(COUNTED)
+    if entry.row_id:
+        keys.append(f"{ID}:{entry.row_id}")
+    if entry.variant:
+        keys += Symbol.of(entry.text, entry.variant, entry.data or {}).keys()
+    return keys
+
+
+def _in_order(words: list[Word]) -> list[_PlacedKey]:
+    return sorted([(word.start, word.end, (FORM if word.is_form else WORD) + word.text) for word in words])
+
+
+def _words_in_pieces(text: str) -> list[_PlacedKey]:
+    """In ASCII, no word spans a space. So each piece between two is worked out once, which is far quicker."""
+    words, at = [], 0
+    for piece in text.split(" "):
+        for start, end, key in _words_of_piece(piece):
+            words.append((at + start, at + end, key))
+        at += len(piece) + 1
+    return words
+
+
+@lru_cache(maxsize=100_000)
+def _words_of_piece(piece: str) -> list[_PlacedKey]:
+    return _in_order(Entry(0, piece, 0).words_and_forms(Folded(piece)))
 
 
 def _surroundings(folded: str, start: int, end: int, own_end: int) -> int:

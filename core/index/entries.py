@@ -51,9 +51,13 @@ class Entry(Struct, array_like=True, gc=False):
     def searchable(self) -> Folded:
         return searchable(self.text, self.aliases or [])
 
+    @property
+    def has_stored_words(self) -> bool:
+        return self.stored_words != _NO_WORDS
+
     def words_and_forms(self, text: Folded) -> list[Word]:
         """`text` is what `searchable` gave."""
-        if self.stored_words != _NO_WORDS:
+        if self.has_stored_words:
             return _parse_words(self.stored_words) or own_words(text)
         return (words := own_words(text)) + other_forms(text, words)
 

@@ -114,12 +114,13 @@ class FlatSegment:
         self.keys = Strings(arrays, "keys")  # its `Entry.key`, unless that is its text
         self.identities = arrays["identities"]  # a hash of that
         self.lengths = arrays["lengths"]  # in words
-        self.signatures = arrays["signatures"]  # the bits of its words
         # For each of its folded letters, a start and an end in its text, unless each stands in its own place.
         self.origin_at, self.origins = arrays["origin_at"], arrays["origins"]
         self.size = len(self.popularities)
 
         self.bits = arrays["bits"]  # by word: which of 64 ranges it is in
+        # For each of `words.postings`, the bits of that entry's words. So a scan reads them in a row.
+        self.signatures = arrays["signatures"]
         self.places = arrays["places"]  # three numbers for each of `words.held`: see core/index/analysis.py
         self.spelling, self.spelling_at = arrays["spelling"], arrays["spelling_at"]  # see core/index/spelling.py
 

@@ -19,6 +19,7 @@ cdef class Scan:
     cdef unsigned int cutoff
     cdef unsigned long long needed[4]
     cdef int needs
+    cdef unsigned long long signature
     cdef long long allowance
     cdef bint is_hopeless(self, unsigned int entry) except? -1
     cdef int take(self, unsigned int entry) except? -1

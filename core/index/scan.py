@@ -5,11 +5,12 @@ from collections.abc import Callable
 import cython
 from cython.cimports.core.index.entry_set import EntrySet
 from cython.cimports.core.index.flat import Field, FlatSegment
-from cython.cimports.libc.math import rint
+from cython.cimports.libc.math import INFINITY, rint
 
 from core.index.entries import Entry
 
 _STEPS = cython.declare(cython.double, 2.0**20)
+_BATCH = cython.declare(cython.size_t, 64)  # postings, between two looks at whether to go on
 _POSTINGS_PER_ENTRY = cython.declare(
     cython.int, 8
 )  # So many are passed over in the time that one entry is read.
@@ -60,7 +61,7 @@ class Scan:
     """Gives `take` the accepted entries under some keys, but none that follows a hopeless one.
 
     An entry's signature must have a bit of each of the first `needs` masks in `needed`. Each posting that is read
-    takes one from `allowance`.
+    takes one from `allowance`. `signature` is that of the entry that is being taken.
     """
 
     def is_hopeless(self, entry: cython.uint) -> cython.bint:
@@ -99,24 +100,22 @@ class Scan:
         return self.read_postings(field, field.posting_at[key], field.posting_at[key + 1])
 
     def read_postings(self, field: Field, at: cython.size_t, end: cython.size_t) -> cython.int:
-        """A batch at a time, so that the processor fetches its signatures from memory together."""
         segment = self.segment
-        passed = cython.declare(cython.uint[64])
         while at < end and not self.has_ended(field.postings[at]):
-            batch: cython.size_t = min(end - at, 64)
-            count: cython.size_t = 0
-            for place in range(at, at + batch):
-                passed[count] = entry = field.postings[place]
+            stop: cython.size_t = min(at + _BATCH, end)
+            self.allowance -= stop - at
+            while at < stop:
                 passes: cython.bint = True
-                for need in range(self.needs):
-                    passes &= segment.signatures[entry] & self.needed[need] != 0
-                count += passes
-            at, self.allowance = at + batch, self.allowance - batch
-            for place in range(count):
-                if passed[place] >= self.cutoff:
-                    return 0
-                if self.view.accepts(passed[place]):
-                    self.take(passed[place])
+                if field is segment.words:
+                    self.signature = signature = segment.signatures[at]
+                    for need in range(self.needs):
+                        passes &= signature & self.needed[need] != 0
+                if passes:
+                    if field.postings[at] >= self.cutoff:
+                        return 0
+                    if self.view.accepts(field.postings[at]):
+                        self.take(field.postings[at])
+                at += 1
         return 0
 
     def prefers_accepted(self, postings: cython.size_t) -> cython.bint:
@@ -124,7 +123,7 @@ class Scan:
         return self.view.accepted is not None and self.view.accepted.count() < postings // _POSTINGS_PER_ENTRY
 
     def read_accepted(self) -> cython.int:
-        entry = self.view.accepted.next(0)
+        entry, self.signature = self.view.accepted.next(0), ~cython.cast(cython.ulonglong, 0)
         while not self.has_ended(entry):
             if self.view.accepts(entry):
                 self.take(entry)
@@ -206,7 +205,25 @@ def holding_all(segment: FlatSegment, word_keys: list[str]) -> list[int]:
     _, first, end = min(ranges)
     for at in range(words.posting_at[first], words.posting_at[end]):
         entry = words.postings[at]
-        may_hold: cython.bint = segment.signatures[entry] & signature == signature
+        may_hold: cython.bint = segment.signatures[at] & signature == signature
         if may_hold and all([holds(words, entry, one[1], one[2]) for one in ranges]):
             found.append(entry)
+    return found
+
+
+def words_at_the_start(views: list[View], word_key: str) -> dict[int, float]:
+    """The words that start that one, itself included: the popularity of each, by its number of letters."""
+    found: dict = {}
+    view: View
+    for view in views:
+        words = view.segment.words
+        for length in range(1, len(word_key)):
+            key = word_key[: length + 1].encode()
+            first, end = words.keys.find(key, True)
+            if first == end:
+                break
+            if words.keys.at[first + 1] - words.keys.at[first] == len(key):
+                entry = best_under(view, words, first, first + 1)
+                if entry < view.segment.size:
+                    found[length] = max(view.segment.popularities[entry], found.get(length, -INFINITY))
     return found

@@ -2,12 +2,13 @@
 
 import mmap
 from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
 from io import BytesIO
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from collections.abc import Iterable
-from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -19,52 +20,72 @@ from core.index.arrays import strings_arrays
 from core.index.keys import WORD
 
 Numbers = NDArray[np.uint32]
+Spread = Callable[[Callable[[Any], bytes], Iterable[Any]], Iterable[bytes]]  # as `map` does
 
 _STEPS = 2.0**32  # A popularity is a multiple of the inverse, so that scores are exact sums.
 
 
-def segment_arrays(chunks: Iterable[Chunk], *, is_private: bool, folder: Path | None = None) -> dict[str, Any]:
+class _Field:
+    """The keys of all chunks so far, numbered as they came, and those of each entry."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
+        self.held, self.counts = array("I"), array("I")
+
+    def add(self, more: Keys) -> None:
+        renumbered = np.fromiter(map(self.numbers.__getitem__, more.keys), np.uint32)
+        self.held.frombytes(renumbered[np.asarray(more.held)].tobytes())
+        self.counts += more.counts
+
+
+def segment_arrays(
+    chunks: Iterable[Chunk], *, is_private: bool, folder: Path | None = None, spread: Spread = map
+) -> dict[str, Any]:
     """The entries must come most popular first. `FlatSegment` says what the arrays hold.
 
-    With a `folder`, their texts and data wait in files there, and take no memory.
+    With a `folder`, their texts and data wait in files there, and take no memory. `spread` may use other processes.
     """
-    whole, strings = Chunk(()), dict[str, Any]()
+    empty = Chunk(())
+    arrays: dict[str, Any] = empty.arrays
+    fields, lengths = {name: _Field() for name in empty.fields}, {name: array("I") for name in empty.strings}
     with ExitStack() as stack:
         files: dict[str, IO[bytes]] = {
-            name: stack.enter_context(TemporaryFile(dir=folder) if folder else BytesIO()) for name in whole.strings
+            name: stack.enter_context(TemporaryFile(dir=folder) if folder else BytesIO()) for name in lengths
         }
         for chunk in chunks:
             for name, keys in chunk.fields.items():
-                _append(whole.fields[name], keys)
-            for name, file in files.items():
-                file.write(chunk.strings[name])
-                whole.string_lengths[name] += chunk.string_lengths[name]
-            for name in ("popularities", "identities", "lengths", "places", "origins", "origin_counts"):
-                getattr(whole, name).extend(getattr(chunk, name))
+                fields[name].add(keys)
+            for name, (letters, more_lengths) in chunk.strings.items():
+                files[name].write(letters)
+                lengths[name] += more_lengths
+            for name, numbers in chunk.arrays.items():
+                arrays[name] += numbers
         for name, file in files.items():
-            strings |= {name: _content(file), f"{name}.at": _offsets(whole.string_lengths[name])}
+            arrays |= {name: _content(file), f"{name}.at": _offsets(lengths[name])}
+    arrays["popularities"] = np.rint(np.asarray(arrays["popularities"]) * _STEPS) / _STEPS
+    arrays["origin_at"] = _offsets(arrays.pop("origin_counts"))
+    arrays |= _spelling_arrays(fields["words"].numbers, spread, is_private=is_private)
+    while fields:
+        arrays |= _field_arrays(*fields.popitem())
+    return arrays | _signature_arrays(arrays)
 
-    arrays: dict[str, Any] = strings | {
-        "popularities": np.rint(np.asarray(whole.popularities) * _STEPS) / _STEPS,
-        "identities": np.frombuffer(whole.identities, np.uint64),
-        "lengths": whole.lengths,
-        "places": whole.places,
-        "origins": whole.origins,
-        "origin_at": _offsets(whole.origin_counts),
-    }
-    # Words were numbered as they came, so the best come first.
-    words = [key for key in whole.fields["words"].numbers if key[0] == WORD and spelling.is_spelled(key[1:])]
-    numbers = {key: number for number, key in enumerate(sorted(whole.fields["words"].numbers))}
+
+def _spelling_arrays(keys: Collection[str], spread: Spread, *, is_private: bool) -> dict[str, Any]:
+    """The keys of the most popular words come first."""
+    numbers = {key: number for number, key in enumerate(sorted(keys))}
+    words = [key for key in keys if key[0] == WORD and spelling.is_spelled(key[1:])]
     # What one scope is offered may not depend on another's words, so a private segment has them all.
     spelled = {key[1:]: numbers[key] for key in islice(words, None if is_private else spelling.MAX_WORDS)}
-    arrays["spelling"] = np.sort(np.fromiter(spelling.spelling_index(spelled), np.uint64))
-    buckets = len(arrays["spelling"]) // 8 + 1
-    in_buckets = ((arrays["spelling"] >> 32) * buckets >> 32).astype(np.intp)
-    arrays["spelling_at"] = _offsets(np.bincount(in_buckets, minlength=buckets))
-    arrays["unspelled"] = array("I", [len(words) - len(spelled)])
-    while whole.fields:
-        arrays |= _field_arrays(*whole.fields.popitem())
-    return arrays | _signature_arrays(arrays)
+    index = np.frombuffer(bytearray().join(spread(spelling.indexed, spelling.batches_of(spelled))), np.uint64)
+    index.sort()
+    buckets = len(index) // 8 + 1
+    first_hashes = (np.arange(buckets, dtype=np.uint64) << 32) + np.uint64(buckets - 1)
+    starts = np.searchsorted(index, first_hashes // np.uint64(buckets) << 32)
+    return {
+        "spelling": index,
+        "spelling_at": np.append(starts, len(index)).astype(np.uint32),
+        "unspelled": array("I", [len(words) - len(spelled)]),
+    }
 
 
 def _content(file: IO[bytes]) -> bytes | mmap.mmap:
@@ -74,13 +95,7 @@ def _content(file: IO[bytes]) -> bytes | mmap.mmap:
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
 
 
-def _append(whole: Keys, more: Keys) -> None:
-    renumbered = np.fromiter(map(whole.numbers.__getitem__, more.numbers), np.uint32)
-    whole.held.frombytes(renumbered[np.asarray(more.held)].tobytes())
-    whole.counts += more.counts
-
-
-def _field_arrays(name: str, field: Keys) -> dict[str, Any]:
+def _field_arrays(name: str, field: _Field) -> dict[str, Any]:
     keys = sorted(field.numbers)
     renumbered = np.empty(len(keys), np.uint32)
     renumbered[np.fromiter(map(field.numbers.__getitem__, keys), np.uint32)] = np.arange(len(keys))
@@ -116,7 +131,7 @@ def _signature_arrays(arrays: dict[str, Any]) -> dict[str, Any]:
     bits = (posting_at[:-1].astype(np.uint64) * 64 // max(len(postings), 1)).astype(np.uint8)
     signatures = np.zeros(len(arrays["popularities"]), np.uint64)
     np.bitwise_or.at(signatures, postings, np.repeat(np.uint64(1) << bits, np.diff(posting_at)))
-    return {"bits": bits, "signatures": signatures}
+    return {"bits": bits, "signatures": signatures[postings]}
 
 
 def _offsets(lengths: Any) -> Numbers:

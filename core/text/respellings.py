@@ -34,7 +34,8 @@ def sound_of(folded: str) -> str:
     """The same for `холодильник`, `kholodilnik` and `holodilnik`. Empty for other scripts."""
     if not (folded.isascii() or _TRANSLITERATED(folded)):
         return ""
-    return _ANY_WAY.sub(lambda way: _SAME_SOUND[way[0]], _in_latin(folded))
+    latin = folded if folded.isascii() and folded.isalpha() else _in_latin(folded)
+    return _ANY_WAY.sub(lambda way: _SAME_SOUND[way[0]], latin)
 
 
 def _in_latin(folded: str) -> str:

@@ -1,5 +1,8 @@
 """A typed text as the terms that an entry must hold, in any order."""
 
+import re
+from functools import lru_cache
+
 import regex
 from msgspec import Struct
 
@@ -8,10 +11,11 @@ from core.text.words import Word, Words, is_plain, is_symbol, is_unspaced, place
 
 _IS_EMOJI = regex.compile(r"\p{Extended_Pictographic}|\p{Regional_Indicator}").match
 _ENDS_A_NAME = regex.compile(r"(?<=\p{L}[+#]*)[+#]+(?![\p{L}\p{N}])").match  # as in c++ and c#
+_PLAIN_TERMS = re.compile("[a-z]+ ?").findall
 _WITHIN_A_NUMBER = frozenset(".,/:-")
 
 
-class Term(Struct, frozen=True, gc=False):
+class Term(Struct, frozen=True, cache_hash=True, gc=False):
     """Words that must follow each other. Most terms have one, but `64gb`, `1/2` and `预算` have two."""
 
     words: Words
@@ -29,9 +33,9 @@ class Term(Struct, frozen=True, gc=False):
     def is_one_word(self) -> bool:
         """Whether it is a single run of letters, in a script with spaces."""
         word = self.words[0]
-        if len(self.words) > 1 or word.isdigit():
+        if len(self.words) > 1:
             return False
-        return word.isalpha() if word.isascii() else not (is_symbol(word) or is_unspaced(word))
+        return word.isalpha() if word.isascii() else not (word.isdigit() or is_symbol(word) or is_unspaced(word))
 
     def replaced(self, *words: str, is_open: bool = False, is_form: bool = False) -> "Term":
         return Term(words, " ".join(words), self.gap or ("" if is_open else " "), is_open, is_form)
@@ -41,15 +45,24 @@ def terms_of(typed: str) -> tuple[str, tuple[Term, ...]]:
     """What comes before the first term, and the terms. Together they spell the folded text."""
     text = clean(typed) + (" " if typed[-1:].isspace() else "")
     if is_plain(text):
-        *finished, last = text.lstrip().split(" ")
-        terms = [Term((word,), word, " ") for word in finished]
-        return "", (*terms, Term((last,), last, "", is_open=True)) if last else tuple(terms)
+        return "", plain_terms(text)
     folded = Folded(text)
     runs = _runs(_meant_words(folded.folded), folded.folded)
     starts = [*(run[0].start for run in runs), len(folded.folded)]
     return folded.folded[: starts[0]], tuple(
         _term(folded, run, end) for run, end in zip(runs, starts[1:], strict=True)
     )
+
+
+def plain_terms(text: str) -> tuple[Term, ...]:
+    """The same, far quicker, for a text of nothing but lower-case ASCII letters and spaces."""
+    return tuple(map(_plain_term, _PLAIN_TERMS(text)))
+
+
+@lru_cache(maxsize=10_000)
+def _plain_term(typed: str) -> Term:
+    word = typed.rstrip()
+    return Term((word,), word, typed[len(word) :], is_open=word == typed)
 
 
 def _meant_words(folded: str) -> list[Word]:

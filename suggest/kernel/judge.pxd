@@ -39,4 +39,5 @@ cdef class Judge:
     cdef bint is_taken(self, int term) except? -1
     cdef (unsigned int, unsigned int) span(self, int term)
     cdef list highlights(self)
+    cdef int term_from(self, unsigned int place) except? -2
     cdef list named_costs(self)

@@ -7,6 +7,7 @@ from cython.cimports.libc.math import log
 from cython.cimports.suggest.kernel.judge import ANY_ORDER, FROM_THE_START, INSIDE, Pick, Placement
 from cython.cimports.suggest.kernel.rewrites import (
     ABBREVIATION,
+    AS_TYPED,
     LEFT_OUT,
     NEVER,
     Column,
@@ -173,6 +174,8 @@ class Judge:
             cost, liberty = cost + self.trial[term].cost, max(liberty, self.trial[term].liberty)
         if cost > rewrite.budget:
             return 0
+        # The typed words start the entry, yet it is no completion: its punctuation differs. That costs as much.
+        placement = INSIDE if placement == FROM_THE_START and liberty == AS_TYPED else placement
         cost += rewrite.cost + self.order_cost(placement)
         if placement != FROM_THE_START and liberty >= ABBREVIATION:
             cost += rewrite.order.guess_inside
@@ -211,21 +214,32 @@ class Judge:
     def highlights(self) -> list:
         """Terms that stand in the text just as they were typed share one span."""
         spans: list = []
-        start: cython.uint
-        end: cython.uint
-        number: cython.int
+        first: cython.uint = 0  # in the text, of the span that is being extended
         joint: cython.long = -1  # where the next term would start if it did
-        for (start, end), number in sorted([(self.span(term), term) for term in range(self.terms)]):
-            if start < end:
-                own = self.segment.span_in_text(self.entry, start, end)
-                spans.append((spans.pop()[0] if start == joint else own[0], own[1]))
-                last, gap = self.picks[number].last, cython.cast(Column, self.rewrite.columns[number]).gap
-                after = self.segment.places[3 * last + 2] & ~(_STARTS_A_NAME | _IN_AN_ALIAS)
-                is_as_typed: cython.bint = end == self.segment.places[3 * last + 1] and (
-                    after == gap or not gap
-                )
-                joint = cython.cast(cython.long, end + gap // _GAP) if is_as_typed else -1
+        term = self.term_from(0)
+        while term >= 0:
+            start, end = self.span(term)
+            own = self.segment.span_in_text(self.entry, start, end)
+            if start == joint:
+                spans.pop()
+            else:
+                first = own[0]
+            spans.append((first, own[1]))
+            last, gap = self.picks[term].last, cython.cast(Column, self.rewrite.columns[term]).gap
+            after = self.segment.places[3 * last + 2] & ~(_STARTS_A_NAME | _IN_AN_ALIAS)
+            is_as_typed: cython.bint = end == self.segment.places[3 * last + 1] and (after == gap or not gap)
+            joint = cython.cast(cython.long, end + gap // _GAP) if is_as_typed else -1
+            term = self.term_from(end)
         return spans
+
+    def term_from(self, place: cython.uint) -> cython.int:
+        """The first term in the text that starts there or later, or else -1."""
+        best: cython.int = -1
+        for term in range(self.terms):
+            start, end = self.span(term)
+            if place <= start < end and (best < 0 or self.picks[term].first < self.picks[best].first):
+                best = term
+        return best
 
     def named_costs(self) -> list:
         costs = [*self.rewrite.costs]

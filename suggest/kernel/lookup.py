@@ -3,7 +3,7 @@
 import cython
 from cython.cimports.core.index.scan import Scan, View, exact, holds
 from cython.cimports.suggest.kernel.judge import INSIDE, Judge
-from cython.cimports.suggest.kernel.rewrites import AS_TYPED, NEVER, Ranges, Rewrite
+from cython.cimports.suggest.kernel.rewrites import ABBREVIATION, AS_TYPED, NEVER, Ranges, Rewrite, Step
 from cython.cimports.suggest.kernel.top import Hit, Top
 
 from suggest.profile import PROFILE
@@ -79,16 +79,17 @@ def complete(
     view: View
     for view in views:
         segment = view.segment
-        if not (segment.size and top.admits(segment.popularity(0) + view.offset, view, 0)):
-            continue
         starts, key = segment.starts, f"{view.locale}|{folded}{' ' if is_whole else ''}".encode()
         first, end = starts.keys.find(key, not is_whole)
         if first == end:
             continue
+        # A space sorts before any letter, so the key that ends with the typed text comes first.
+        extra_bytes = starts.keys.at[first + 1] - starts.keys.at[first] - len(key)
+        top.may_have_equal |= extra_bytes <= 1
         scan: _Completions = _Completions.__new__(_Completions)
         scan.view, scan.segment, scan.cutoff, scan.top = view, segment, segment.size, top
         scan.rewrite, scan.folded, scan.only_own, scan.first, scan.end = rewrite, folded, only_own, first, end
-        scan.longer = first + (folded.endswith(" ") and starts.keys.raw(first) == key)
+        scan.longer = first + (extra_bytes == 0 and not is_whole)
         if accented and accented != folded:
             scan.other_accents = _OTHER_ACCENTS
             scan.accented_first, scan.accented_end = starts.keys.find(
@@ -110,6 +111,8 @@ class _Matches(Scan):
     rewrite: Rewrite
     least_cost: cython.double  # of any match among the postings that are being read
     signatures: cython.ulonglong[32]  # by term
+    guessed: cython.int  # the term that must be a guess, since no other has one; or else -1
+    least_paid: cython.double  # by any match, for some liberty or else for its order
 
     @cython.cfunc
     @cython.exceptval(-1, check=True)
@@ -120,7 +123,7 @@ class _Matches(Scan):
     @cython.cfunc
     @cython.exceptval(-1, check=True)
     def take(self, entry: cython.uint) -> cython.int:
-        judge, signature, lacking = self.judge, self.segment.signatures[entry], 0.0
+        judge, signature, lacking = self.judge, self.signature, 0.0
         for term in range(judge.terms):
             if not signature & self.signatures[term]:
                 lacking += self.rewrite.omissions[term]
@@ -135,43 +138,82 @@ class _Matches(Scan):
         if hit is not None:
             is_literal: cython.bint = judge.liberty == AS_TYPED
             kind = "inner" if is_literal and judge.placement == INSIDE else _MATCHES[judge.liberty]
+            hit.judge = judge
             self.top.add(hit.matched(kind, self.rewrite, is_literal, False))
         return 0
 
     @cython.cfunc
     def run(self) -> cython.int:
         """Read the postings of the rarest term. If terms may be left out, go on with those that cost less to lack."""
-        rewrite, terms = self.rewrite, self.judge.terms
-        least: cython.double = 0
-        guess: cython.double = NEVER if rewrite.must_guess else 0
-        for term in range(terms):
+        rewrite, guessable = self.rewrite, 0
+        self.guessed = -1
+        self.least_paid = min(rewrite.order.inner, rewrite.order.any_order) * (rewrite.liberty == AS_TYPED)
+        self.least_paid = NEVER if rewrite.must_guess else self.least_paid
+        for term in range(self.judge.terms):
             ranges = self.ranges(term)
             self.signatures[term] = ranges.signature
-            least += min(ranges.least_cost, rewrite.omissions[term])
-            guess = min(guess, ranges.least_guess, rewrite.omissions[term])
-        unread = rewrite.content_words
-        while unread and least < NEVER and guess < NEVER:
-            term = self.next_term(unread)
-            ranges = self.ranges(term)
-            self.least_cost = rewrite.cost + max(least, guess)
-            if self.is_hopeless(0):
+            cheapest = ranges.least_guess if rewrite.must_guess else ranges.least_liberty
+            self.least_paid = min(self.least_paid, cheapest, rewrite.omissions[term])
+            if rewrite.must_guess and min(cheapest, rewrite.omissions[term]) < NEVER:
+                self.guessed, guessable = -1 if guessable else term, guessable + 1
+        lacked: cython.ulonglong = 0
+        while lacked != rewrite.content_words and self.least_paid < NEVER:
+            term = self.next_term(rewrite.content_words & ~lacked)
+            self.least_cost = rewrite.cost + max(self.least_but(-1, lacked, 0), self.least_paid)
+            if self.least_cost - rewrite.cost >= NEVER or self.is_hopeless(0):
                 break
-            if self.prefers_accepted(ranges.postings):
+            if self.prefers_accepted(self.ranges(term).postings):
                 self.cutoff = self.segment.size
                 return self.read_accepted()
-            self.needs = 0
-            for other in range(terms):
-                if other != term and rewrite.omissions[other] >= NEVER and self.needs < _MOST_NEEDS:
-                    self.needed[self.needs], self.needs = self.signatures[other], self.needs + 1
-            least -= min(ranges.least_cost, rewrite.omissions[term])
-            number: cython.uint = 0
-            while number < ranges.count:
-                head = cython.address(ranges.steps[number])
-                self.least_cost, self.cutoff = rewrite.cost + max(least + head.cost, guess), self.segment.size
-                self.read(self.segment.words, head[head.rarest].first, head[head.rarest].end)
-                number += head.words
-            least, unread = least + rewrite.omissions[term], unread ^ cython.cast(cython.ulonglong, 1) << term
+            # Each rare choice of another term would let many entries through the signatures. So it is left out
+            # of them, and its own few postings are read instead.
+            few = self.ranges(term).postings // 2
+            for other in range(self.judge.terms):
+                if other != term and rewrite.omissions[other] >= NEVER:
+                    self.read_choices(other, lacked, 0, few)
+            self.read_choices(term, lacked, few, cython.cast(cython.size_t, -1))
+            lacked |= cython.cast(cython.ulonglong, 1) << term
         return 0
+
+    @cython.cfunc
+    def read_choices(
+        self, term: cython.int, lacked: cython.ulonglong, few: cython.size_t, most: cython.size_t
+    ) -> cython.int:
+        """Those with up to `most` postings, for the entries whose other terms have a choice with more than a `few`."""
+        ranges: Ranges = self.ranges(term)
+        others: cython.double = -1
+        for number in range(ranges.count):
+            head = cython.address(ranges.steps[number])
+            if self.is_usable(term, head) and head.postings <= most:
+                others = self.least_but(term, lacked, few) if others < 0 else others
+                self.least_cost = self.rewrite.cost + max(others + head.cost, self.least_paid)
+                self.cutoff = self.segment.size
+                if others < NEVER:
+                    self.read(self.segment.words, head[head.rarest].first, head[head.rarest].end)
+        return 0
+
+    @cython.cfunc
+    def least_but(self, term: cython.int, lacked: cython.ulonglong, few: cython.size_t) -> cython.double:
+        """What the other terms cost at least. It also makes the scan need the signatures of those that must be held."""
+        total, self.needs = 0.0, 0
+        for other in range(self.judge.terms):
+            ranges, least = self.ranges(other), self.rewrite.omissions[other]
+            is_needed: cython.bint = least >= NEVER
+            signature: cython.ulonglong = 0
+            for number in range(0 if lacked >> other & 1 else ranges.count):
+                head = cython.address(ranges.steps[number])
+                if self.is_usable(other, head) and (head.postings > few or not is_needed):
+                    least, signature = min(least, head.cost), signature | head.signature
+            if other != term:
+                total += least
+                if is_needed and self.needs < _MOST_NEEDS:
+                    self.needed[self.needs], self.needs = signature, self.needs + 1
+        return total
+
+    @cython.cfunc
+    @cython.inline
+    def is_usable(self, term: cython.int, step: cython.pointer[Step]) -> cython.bint:
+        return step.words > 0 and (term != self.guessed or step.liberty >= ABBREVIATION)
 
     @cython.cfunc
     def next_term(self, unread: cython.ulonglong) -> cython.int:

@@ -13,6 +13,8 @@ cdef struct Step:  # one word of a choice
     unsigned int letters  # how many were typed, if it is unfinished
     unsigned int words  # in a choice's first step, how many steps it has
     unsigned int rarest  # and which of them has the fewest postings
+    size_t postings  # how many that has
+    unsigned long long signature  # and its bits
     Liberty liberty
     double cost
 
@@ -22,7 +24,7 @@ cdef class Ranges:
     cdef unsigned int count
     cdef unsigned long long signature
     cdef size_t postings
-    cdef double least_cost, least_guess
+    cdef double least_cost, least_liberty, least_guess
     cdef int add(self, FlatSegment segment, object choice) except? -1
 
 @cython.final

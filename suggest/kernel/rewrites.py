@@ -7,7 +7,7 @@ import cython
 from cython.cimports.core.index.flat import FlatSegment
 from cython.cimports.core.index.scan import exact
 from cython.cimports.cpython.mem import PyMem_Calloc, PyMem_Free
-from cython.cimports.suggest.kernel.rewrites import ABBREVIATION, MAX_TERMS, NEVER, Step
+from cython.cimports.suggest.kernel.rewrites import ABBREVIATION, AS_TYPED, MAX_TERMS, NEVER, Step
 
 from core.index import analysis, keys
 from core.text.terms import Term
@@ -26,7 +26,7 @@ class Ranges:
         self.steps = cython.cast(cython.pointer[Step], PyMem_Calloc(steps + 1, cython.sizeof(Step)))
         if not self.steps:
             raise MemoryError
-        self.least_cost = self.least_guess = NEVER
+        self.least_cost = self.least_liberty = self.least_guess = NEVER
         for choice in choices:
             self.add(segment, choice)
 
@@ -50,10 +50,13 @@ class Ranges:
         head.words, head.cost, head.liberty = len(words), exact(choice.cost), LIBERTIES.index(choice.liberty)
         self.count, self.postings = self.count + head.words, self.postings + fewest
         self.least_cost = min(self.least_cost, head.cost)
+        if head.liberty != AS_TYPED:
+            self.least_liberty = min(self.least_liberty, head.cost)
         if head.liberty >= ABBREVIATION:
             self.least_guess = min(self.least_guess, head.cost)
         for bit in range(segment.bits[head[head.rarest].first], segment.bits[head[head.rarest].end - 1] + 1):
-            self.signature |= cython.cast(cython.ulonglong, 1) << bit % 64
+            head.signature |= cython.cast(cython.ulonglong, 1) << bit % 64
+        head.postings, self.signature = fewest, self.signature | head.signature
         return 0
 
 

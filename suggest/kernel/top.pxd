@@ -13,6 +13,7 @@ cdef class Hit:
     cdef readonly bint is_literal, is_own_start
     cdef readonly Rewrite rewrite
     cdef unsigned long long identity
+    cdef Judge judge
     cdef str start
     cdef tuple start_costs
     cdef Hit start_as(self, View view, unsigned int number, double score)
@@ -25,6 +26,7 @@ cdef class Top:
     cdef readonly int size
     cdef readonly double floor
     cdef double margin
+    cdef readonly bint may_have_equal
     cdef long long work
     cdef bint admits(self, double score, View view, unsigned int entry) except? -1
     cdef Hit hit_for(self, View view, unsigned int entry, double score)

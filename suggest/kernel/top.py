@@ -12,6 +12,7 @@ from msgspec import Raw
 
 from core.index.entries import Entry
 from suggest.profile import PROFILE
+from suggest.shown import Shown
 
 _WORK = cython.declare(cython.longlong, PROFILE.work)
 
@@ -71,27 +72,17 @@ class Hit:
                 text += (run if pick.cost else column.term.text) + column.term.gap
         return text
 
-    def is_among(self, suggestions: list[Any]) -> bool:
-        for other in suggestions:
-            if (
-                cython.cast(Hit, other).identity == self.identity
-                if isinstance(other, Hit)
-                else other.key == self.key
-            ):
-                return True
-        return False
-
     def spans(self) -> list[tuple[int, int]]:
         """Where the terms lie in its text. One that was left out, or found in an alias, has no span."""
         judge, segment = self.judged(), self.view.segment
         folded = [judge.span(term) for term in range(judge.terms)]
         return [segment.span_in_text(self.number, start, end) for start, end in folded if end]
 
-    def shown(self) -> dict[str, Any]:
-        """What a client sees: never a count or a score."""
-        segment, match, spans = self.view.segment, self.match, []
+    def shown(self) -> Shown:
+        segment, match = self.view.segment, self.match
+        spans: list = []
         if self.is_own_start:
-            letters: cython.uint = len(self.start) - self.start.endswith(" ")
+            letters: cython.uint = len(self.start) - (self.start[len(self.start) - 1] == " ") if self.start else 0
             if letters:
                 spans = [segment.span_in_text(self.number, 0, letters)]
         elif self.rewrite is not None:
@@ -99,15 +90,14 @@ class Hit:
             spans = judge.highlights() if judge.least < NEVER else []
         if not (spans or self.is_own_start) and match in ("prefix", "inner", "words") and self.entry.aliases:
             match = "alias"
-        shown = {"text": segment.texts.text(self.number), "match": match, "highlights": spans}
-        if data := segment.data.raw(self.number):
-            shown["data"] = Raw(data)
-        return shown
+        data = segment.data.raw(self.number) if segment.data.letters.shape[0] else b""
+        return Shown(segment.texts.text(self.number), match, spans, Raw(data) if data else None)
 
     def judged(self) -> Judge:
-        judge: Judge = Judge.__new__(Judge, self.view.segment, self.rewrite)
-        judge.cost(self.number)
-        return judge
+        if self.judge is None:
+            self.judge = Judge.__new__(Judge, self.view.segment, self.rewrite)
+        self.judge.cost(self.number)
+        return self.judge
 
 
 class Top:
@@ -122,6 +112,7 @@ class Top:
         self.size, self.margin = size, margin
         self.floor = -NEVER  # No lower score can enter.
         self.work = _WORK  # what its scans may still do
+        self.may_have_equal = False  # whether a text that was to be completed may be an entry as it is
 
     def admits(self, score: cython.double, view: View, entry: cython.uint) -> cython.bint:
         if score != self.floor or len(self.hits) < self.size:
@@ -167,3 +158,10 @@ def _precedes(score: cython.double, view: View, entry: cython.uint, other: Hit) 
     if segment.popularity(entry) != others.popularity(other.number):
         return segment.popularity(entry) > others.popularity(other.number)
     return segment.key(entry) < others.key(other.number)
+
+
+def without(suggestions: list[Any], taken: Any) -> list[Any]:
+    """The others. Two hits are told apart without reading their keys."""
+    if isinstance(taken, Hit) and all([isinstance(one, Hit) for one in suggestions]):
+        return [one for one in suggestions if cython.cast(Hit, one).identity != cython.cast(Hit, taken).identity]
+    return [one for one in suggestions if one.key != taken.key]

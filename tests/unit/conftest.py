@@ -4,6 +4,7 @@ import uuid
 from collections import Counter
 from itertools import count
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -49,8 +50,8 @@ def build_collection(workspace, collection, folder):
 
 
 def shown(suggestion):
-    one = suggestion.shown()
-    return one | {"data": suggestion.entry.data} if "data" in one else one
+    one = json.loads(msgspec.json.encode(suggestion.shown()))
+    return one | {"highlights": list(map(tuple, one["highlights"]))}
 
 
 class Version:

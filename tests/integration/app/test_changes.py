@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import eventually, run
+from tests.support import run
 
 ROWS = [
     *({"id": n, "title": f"red hat {n}", "count": 900 - n, "aisle": "hats", "cost": 3} for n in range(100)),

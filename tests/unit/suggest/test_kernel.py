@@ -60,7 +60,7 @@ def model_cost(text, columns, omissions, must_guess):
     placed = [(cheapest, apart + GUESS_INSIDE * has_guess)] * (len(columns) > 1)
     for cost, is_guess, spans in ways:
         if all(spans) and all(one.stop == other.start for one, other in pairwise(spans)):
-            placed.append((cost, (INNER + GUESS_INSIDE * is_guess) * bool(spans[0].start)))
+            placed.append((cost, (INNER + GUESS_INSIDE * is_guess) * bool(spans[0].start or not cost)))
     return min((cost + more for cost, more in placed if cost <= BUDGET or not must_guess), default=inf)
 
 
