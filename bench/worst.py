@@ -46,7 +46,7 @@ def hard_texts(folder: Path) -> Iterator[str]:
 def cold(served: Collection) -> Collection:
     """The same version, with nothing remembered."""
     fresh = served.with_overlays(Rules(), (), served.overlays.changes, 0)
-    _answer(fresh, "")
+    _answer(fresh, "a")
     return fresh
 
 

@@ -11,7 +11,6 @@ from suggest.questions import Question
 _MERGE_SECONDS = 6 * 3600.0
 _WARM_SECONDS = 600.0
 _WARM_ROUNDS = 6
-_FEW_SEGMENTS = 8
 _DOCUMENTS_PER_SHARD = 5_000_000  # Merging builds a shard's automaton in the heap, on one core.
 
 
@@ -25,10 +24,10 @@ def refresh(engine: Engine, index: str) -> None:
 
 
 def merge(engine: Engine, index: str, manifest: Manifest) -> None:
-    """Each segment is an automaton to search. The last merges are slow, and pay only if the engine is asked often."""
+    """Each segment is an automaton to search. Merging them is slow, and pays only if the engine is asked often."""
     refresh(engine, index)
-    in_tables = manifest.public.is_complete and manifest.private.is_complete
-    _on_all_shards(engine, f"/{index}/_forcemerge?max_num_segments={_FEW_SEGMENTS if in_tables else 1}")
+    if not (manifest.public.is_complete and manifest.private.is_complete):
+        _on_all_shards(engine, f"/{index}/_forcemerge?max_num_segments=1")
 
 
 def count(engine: Engine, index: str) -> int:

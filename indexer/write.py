@@ -96,10 +96,10 @@ def written_version(job: Job, content: Content, name: str | None = None) -> Iter
         merging = in_background(partial(finishing.merge, engine, version.index, manifest))
         with steps.step("Writing the segments"):
             paths = writing.result()
-        with steps.step("Waiting for the engine"):
-            merging.result()
         with steps.step("Storing the files"):
             manifest.files = {path.name: files.upload(engine, version.index, path) for path in paths}
+        with steps.step("Waiting for the engine"):
+            merging.result()
         with steps.step("Replicating and warming"):
             if not indices.replicate(engine, version.index, collection.replicas):
                 steps.note(f"Some replicas of {version.index} are missing. The engine adds them when it can.")

@@ -1,25 +1,32 @@
 """Questions about entries that need no ranking."""
 
+from collections.abc import Iterable
+
 from core.index.keys import COUNTED
 from core.index.scan import View
 from core.text.terms import Term
 from suggest.kernel.lookup import match
 from suggest.kernel.rewrites import Column, Order, Rewrite
-from suggest.kernel.top import Hit, Top
+from suggest.kernel.top import Hit, Top, Work
 from typo.choices import Choice
 
 _FREE = Order(0, 0, 0, 0, 0)
 
 
-def holder(views: list[View], columns: list[Column]) -> Hit | None:
+def holder(views: list[View], columns: list[Column], work: Work | None = None) -> Hit | None:
     """Some entry that holds a choice of each column."""
-    match(top := Top(1), views, Rewrite(columns, _FREE))
+    match(top := Top(1, work), views, Rewrite(columns, _FREE))
     return top.hits[0] if top.hits else None
+
+
+def bare_columns(terms: Iterable[Term]) -> list[Column]:
+    """With no other choices."""
+    return [Column(term, [Choice(term)]) for term in terms]
 
 
 def holds(views: list[View], *terms: Term) -> bool:
     """Whether some entry holds just these terms."""
-    return holder(views, [Column(term, [Choice(term)]) for term in terms]) is not None
+    return holder(views, bare_columns(terms)) is not None
 
 
 def listed(views: list[View]) -> list[View]:

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from core.limits import DEFAULT_SIZE
-from suggest.holders import holder
+from suggest.holders import bare_columns, holder
 from suggest.kernel.lookup import complete, match
 from suggest.kernel.rewrites import Column, Rewrite
 from suggest.kernel.top import Top
@@ -25,6 +25,7 @@ class Progress:
     is_doubted = False  # whether one of them is far rarer than a near neighbour
     is_scattered = False  # whether the best match holds them apart, though entries are typed from their start
     may_guess = False
+    is_long = False  # whether it has too many terms to try their forms and corrections
 
     def __init__(self, sight: Sight, query: Query) -> None:
         self.sight, self.views = sight, sight.views(query.locales, query.filters)
@@ -40,14 +41,15 @@ class Progress:
         costs: Costs = (("no completion", order.no_completion),)
         if typed.accented != typed.folded:
             costs += (("other accents", PROFILE.other_accents),)
-        self.as_typed = Rewrite([plain[term] for term in terms], order, costs)
+        self.is_long = len(terms) > PROFILE.max_rewritten_terms
+        self.as_typed = Rewrite(bare_columns(terms) if self.is_long else [plain[term] for term in terms], order, costs)
         complete(matches, self.views, typed.folded, typed.accented, self.as_typed)
         has_completion = bool(matches.hits)
         self.completion = matches.hits[0] if has_completion else None  # the best
         match(matches, self.views, self.as_typed)
 
         is_known_text = has_completion and len(terms) >= PROFILE.terms_of_a_known_text
-        self.may_respace = not is_known_text and (len(terms) > 1 or len(terms[0].words) > 1)
+        self.may_respace = not (is_known_text or self.is_long) and (len(terms) > 1 or len(terms[0].words) > 1)
         self.is_doubted = self.as_typed.is_doubted
         if not has_completion:
             self.is_lost = not any(hit.is_literal for hit in matches.hits[:DEFAULT_SIZE])
@@ -58,16 +60,17 @@ class Progress:
 
     @cached_property
     def guesses(self) -> Top:
-        return Top(self.size)
+        return Top(self.size, self.matches.work)
 
     @cached_property
     def partial(self) -> Top:
-        return Top(self.size, PROFILE.partial_margin)
+        return Top(self.size, self.matches.work, PROFILE.partial_margin)
 
     @property
     def is_unexplained(self) -> bool:
         """Other forms explain a single word, but several may meet by chance."""
-        return self.is_lost and not self.guesses.hits and not (self.matches.hits and len(self.terms) == 1)
+        is_explained = self.guesses.hits or (self.matches.hits and len(self.terms) == 1)
+        return self.is_lost and not (is_explained or self.is_long)
 
     @property
     def is_empty(self) -> bool:
@@ -83,7 +86,7 @@ class Progress:
     def suspects(self) -> list[int]:
         """The places of the words that look wrong. With too many of them, no guess is worth its work."""
         columns, last = self.sight.columns, len(self.terms) - 1
-        places = [at for at, term in enumerate(self.terms) if columns.looks_wrong(term)]
+        places = [at for at, term in enumerate(() if self.is_long else self.terms) if columns.looks_wrong(term)]
         # If an earlier word explains the lack of matches, one that is still being typed gets the benefit of the doubt.
         if places[1:] and self.terms[last].is_open and not columns.speller.is_unknown(self.terms[last]):
             places = [at for at in places if at != last]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial, reduce
 from operator import and_
-from statistics import fmean
 
 from core.cache import Cache
 from core.index.entry_set import EntrySet
@@ -88,9 +87,9 @@ class Sight:
         complete(best, self._listed, "")
         if not (texts := [hit.text for hit in best.hits]):
             return _OF_SEARCHES
-        has_capitals = fmean(text != text.lower() for text in texts) > 0.5
+        has_capitals = 2 * sum(text != text.lower() for text in texts) > len(texts)
         least_words = PROFILE.capitalized_title_words if has_capitals else PROFILE.title_words
-        if fmean(text.count(" ") + 1 for text in texts) < least_words and not self._manifest.has_catalogue:
+        if sum(text.count(" ") + 1 for text in texts) < least_words * len(texts) and not self._manifest.has_catalogue:
             return _OF_SEARCHES
         fall = best.hits[len(texts) // 5].popularity - best.hits[-1].popularity
         scale = min(max(fall, PROFILE.title_scale[0]), PROFILE.title_scale[1])

@@ -6,14 +6,13 @@ Whether a stage is needed may depend on what has matched, but never on the lengt
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from suggest.holders import holder
+from suggest.holders import bare_columns, holder
 from suggest.kernel.rewrites import NEVER_COST, Column, Order, Rewrite
 from suggest.partial import with_omissions
 from suggest.profile import PROFILE
 from suggest.progress import Progress
 from suggest.query import Typed
 from suggest.unspaced import cut_unspaced
-from typo.choices import Choice
 from typo.costs import SPELLING
 from typo.layouts import in_other_layouts
 
@@ -45,7 +44,7 @@ def in_other_layout(so_far: Progress) -> Iterator[Rewrite]:
     sight = so_far.sight
     for other in typed_in_other_layouts(so_far.typed):
         if sight.columns.speller.vocabulary.is_start(other.terms[0].words[0]):
-            columns = [Column(term, [Choice(term)]) for term in other.terms]
+            columns = bare_columns(other.terms)
             yield Rewrite(columns, sight.order, (*so_far.guess_costs, ("layout", PROFILE.layout)), "layout")
 
 
@@ -63,9 +62,9 @@ def any_word_corrected(so_far: Progress) -> Iterator[Rewrite]:
 
     def others_meet(at: int, width: int) -> bool:
         others = columns[:at] + columns[at + width :]
-        return not others or holder(so_far.views, others) is not None
+        return not others or holder(so_far.views, others, so_far.matches.work) is not None
 
-    tries = 0
+    tries = len(so_far.suspects)
     for at, term in enumerate(terms):
         if at not in so_far.suspects and tries < SPELLING.max_corrected_words and others_meet(at, 1):
             tries += 1

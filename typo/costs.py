@@ -47,7 +47,7 @@ class Spelling:
     inflections_per_word: int = 6
     max_joined_terms: int = 4
     starts_per_word: int = 6
-    max_corrected_words: int = 6
+    max_corrected_words: int = 5
     max_word_chars: int = 40
 
 

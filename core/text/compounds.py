@@ -37,9 +37,11 @@ def _cuts(word: str) -> Iterator[tuple[float, int, list[str]]]:
         shortest_tail = _SHORTEST_PART + (language == "en" or not own)
         for at in range(_SHORTEST_PART, len(word) - shortest_tail + 1):
             head, tail = word[:at], word[at:]
-            unlinked = [
-                head.removesuffix(link) for link in _LINKS if language != "en" and head.endswith(link)
-            ]
+            may_be_unknown = not own and min(len(head) + 1, len(tail)) >= _SHORTEST_UNKNOWN_PART
+            if not (may_be_unknown or tail in known):
+                continue
+            is_linked = language != "en" and head.endswith(_LINKS)
+            unlinked = [head.removesuffix(link) for link in _LINKS if head.endswith(link)] if is_linked else []
             heads = [
                 one
                 for one in (head, *unlinked)
@@ -47,11 +49,7 @@ def _cuts(word: str) -> Iterator[tuple[float, int, list[str]]]:
             ]
             if heads and tail in known:
                 likelihood = (max(known[one] for one in heads) * known[tail]) ** 0.5
-            elif (
-                not own
-                and (heads or tail in known)
-                and min(len(head) + 1, len(tail)) >= _SHORTEST_UNKNOWN_PART
-            ):
+            elif may_be_unknown and (heads or tail in known):
                 likelihood = (known[heads[0] if heads else tail] * _UNKNOWN) ** 0.5
             else:
                 continue

@@ -244,7 +244,7 @@ def match(top: Top, views: list[View], rewrite: Rewrite) -> None:
             scan.view, scan.segment, scan.top, scan.rewrite = view, segment, top, rewrite
             scan.judge = Judge.__new__(Judge, segment, rewrite)
             scan.allowance = allowance = (
-                cython.cast(cython.longlong, 1) << 60 if view.scopes else top.work // 2
+                cython.cast(cython.longlong, 1) << 60 if view.scopes else top.work.left // 2
             )
             scan.run()
-            top.work -= 0 if view.scopes else allowance - max(scan.allowance, 0)
+            top.work.left -= 0 if view.scopes else allowance - max(scan.allowance, 0)

@@ -21,13 +21,17 @@ cdef class Hit:
     cdef Judge judged(self)
 
 @cython.final
+cdef class Work:
+    cdef long long left
+
+@cython.final
 cdef class Top:
     cdef readonly list hits
     cdef readonly int size
     cdef readonly double floor
     cdef double margin
     cdef readonly bint may_have_equal
-    cdef long long work
+    cdef readonly Work work
     cdef bint admits(self, double score, View view, unsigned int entry) except? -1
     cdef Hit hit_for(self, View view, unsigned int entry, double score)
     cdef int add(self, Hit hit) except? -1

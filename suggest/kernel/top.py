@@ -100,6 +100,13 @@ class Hit:
         return self.judge
 
 
+class Work:
+    """What the scans of one keystroke may still do."""
+
+    def __cinit__(self) -> None:
+        self.left = _WORK
+
+
 class Top:
     """The `size` best hits, in order, and none that is more than `margin` below the best.
 
@@ -107,11 +114,11 @@ class Top:
     so the order does not depend on which segment holds an entry.
     """
 
-    def __init__(self, size: cython.int, margin: cython.double = NEVER) -> None:
+    def __init__(self, size: cython.int, work: Work | None = None, margin: cython.double = NEVER) -> None:
         self.hits: list[Any] = []
         self.size, self.margin = size, margin
         self.floor = -NEVER  # No lower score can enter.
-        self.work = _WORK  # what its scans may still do
+        self.work = Work.__new__(Work) if work is None else work
         self.may_have_equal = False  # whether a text that was to be completed may be an entry as it is
 
     def admits(self, score: cython.double, view: View, entry: cython.uint) -> cython.bint:

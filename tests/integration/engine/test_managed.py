@@ -76,7 +76,7 @@ def test_a_build_outlasts_a_gateway_that_fails_each_kind_of_request_once(
     collection.index(["old lamp"])
     with through(engine, fail_once):
         version = collection.index(["new lamp"])
-    assert {"_bulk", "_forcemerge", "_aliases"} <= {path.rpartition("/")[2] for _, path in seen}
+    assert {"_bulk", "_refresh", "_aliases"} <= {path.rpartition("/")[2] for _, path in seen}
     assert (collection.states()[version], collection.texts("lamp")) == ("live", ["new lamp"])
 
 
