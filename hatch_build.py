@@ -15,7 +15,13 @@ ROOT = Path(__file__).parent
 SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")
 # Cython's own support code goes into this one module, which makes each of the others far quicker to compile.
 SHARED = "core._cython"
-DIRECTIVES = {"language_level": 3, "boundscheck": True, "wraparound": False, "infer_types": True, "initializedcheck": False}
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": True,
+    "wraparound": False,
+    "infer_types": True,
+    "initializedcheck": False,
+}
 
 
 def compile_modules() -> list[str]:

@@ -155,8 +155,14 @@ def _block_after_a_large_put(folder: Path, stream: Stream) -> None:
             stream.call(service, "POST", "block", {"text": text})
             delays.append(seconds_until(text, is_shown=False))
         seconds_until(texts[-1], is_shown=True)
-        report(f"a put of {LARGE_PUT:,} rows", f"stored in {stored - started:.0f} s, live {time.monotonic() - stored:.0f} s later")
-        report("  a block meanwhile", f"held within {max(delays):.1f} s; a worker has {service.private_mb():.0f} MB")
+        report(
+            f"a put of {LARGE_PUT:,} rows",
+            f"stored in {stored - started:.0f} s, live {time.monotonic() - stored:.0f} s later",
+        )
+        report(
+            "  a block meanwhile",
+            f"held within {max(delays):.1f} s; a worker has {service.private_mb():.0f} MB",
+        )
 
 
 def _one_more_block(folder: Path, stream: Stream) -> None:

@@ -48,7 +48,9 @@ def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str)
     loads: dict[str, list[Load]] = defaultdict(list)
     notes: dict[str, str] = {}
     for who in list(programs) * ROUNDS:
-        seconds[who].append(timed([programs[who] / "foretype", "index", "terms", terms, "-c", name], **apart[who]))
+        seconds[who].append(
+            timed([programs[who] / "foretype", "index", "terms", terms, "-c", name], **apart[who])
+        )
     with ExitStack() as stack:
         if meilisearch.PROGRAM:
             rows = (line.split("\t") for line in tasks.lines(terms)[1:])
@@ -70,7 +72,10 @@ def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str)
         rate, build = middle(loads["now"]).per_second / middle(some).per_second, median(seconds[who])
         report(f"{name}: {who}", middle(some), f" built in {build:.0f} s")
         report("  all runs", *(f"{one.per_second:,.0f}/s ({one.p99_ms:.1f} ms)" for one in some))
-        report("  now, against it", f"{rate:.2f}x the rate, {median(seconds['now']) / build:.2f}x the time to build")
+        report(
+            "  now, against it",
+            f"{rate:.2f}x the rate, {median(seconds['now']) / build:.2f}x the time to build",
+        )
         report(" ", notes[who])
 
 

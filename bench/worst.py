@@ -31,13 +31,22 @@ TEXTS = 1_500  # of each kind
 def hard_texts(folder: Path) -> Iterator[str]:
     """Common words that seldom meet, single letters, slips in every word, and long texts of each."""
     rng, lines = random.Random(1), (folder / "phrases.tsv").read_text().splitlines()[1:]
-    words = [word for word, _ in Counter(" ".join(line.split("\t")[0] for line in lines).split()).most_common(3_000)]
+    words = [
+        word
+        for word, _ in Counter(" ".join(line.split("\t")[0] for line in lines).split()).most_common(3_000)
+    ]
 
     def slipped(word: str) -> str:
         return word[: (at := rng.randrange(len(word)))] + rng.choice("aeiostn") + word[at + 1 :]
 
     letters = list("abcdefghijklmnopqrstuvwxyz")
-    for among in (words[:15], words[:200], letters, list(map(slipped, words[:300])), list(map(slipped, words))):
+    for among in (
+        words[:15],
+        words[:200],
+        letters,
+        list(map(slipped, words[:300])),
+        list(map(slipped, words)),
+    ):
         for _ in range(TEXTS):
             yield rng.choice([" ", " ", " ", ""]).join(rng.choices(among, k=rng.choice([2, 3, 4, 6, 12, 32])))
     yield from map(unquote, rng.sample((folder / "keystrokes.txt").read_text().split(), 10 * TEXTS))

@@ -54,7 +54,10 @@ def _plain(speller: Speller, term: Term) -> Column:
 
 def _corrected(speller: Speller, plain: Memo[Term, Column], key: tuple[Term, bool]) -> Column:
     term, is_lone = key
-    choices = [*plain[term].choices, *speller.corrections(term, is_lone=is_lone, is_doubted=plain[term].is_doubted)]
+    choices = [
+        *plain[term].choices,
+        *speller.corrections(term, is_lone=is_lone, is_doubted=plain[term].is_doubted),
+    ]
     if term.is_one_word and not (term.is_open or is_lone):
         choices.append(Choice(replace(term, is_open=True), SPELLING.abbreviation, "abbreviation"))
     return Column(term, choices)

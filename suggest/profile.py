@@ -91,7 +91,7 @@ class Profile:
     terms_of_a_known_text: int = 3  # If so many start some entry, they are not joined or cut anew.
     max_rewritten_terms: int = 12  # With more, a text is matched only as it was typed, or in part.
     max_words: int = 32  # A text with more is matched only from its start.
-    work: int = 600_000  # One unit is to read a posting, or to compare a word with a choice.
+    work: int = 500_000  # One unit is to read a posting, or to compare a word with a choice.
     most_holders_counted: int = 5_000
     unchecked_rewrites: int = 8  # that the engine is asked for
     runs_per_ending: int = 64

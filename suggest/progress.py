@@ -42,7 +42,9 @@ class Progress:
         if typed.accented != typed.folded:
             costs += (("other accents", PROFILE.other_accents),)
         self.is_long = len(terms) > PROFILE.max_rewritten_terms
-        self.as_typed = Rewrite(bare_columns(terms) if self.is_long else [plain[term] for term in terms], order, costs)
+        self.as_typed = Rewrite(
+            bare_columns(terms) if self.is_long else [plain[term] for term in terms], order, costs
+        )
         complete(matches, self.views, typed.folded, typed.accented, self.as_typed)
         has_completion = bool(matches.hits)
         self.completion = matches.hits[0] if has_completion else None  # the best
@@ -86,7 +88,9 @@ class Progress:
     def suspects(self) -> list[int]:
         """The places of the words that look wrong. With too many of them, no guess is worth its work."""
         columns, last = self.sight.columns, len(self.terms) - 1
-        places = [at for at, term in enumerate(() if self.is_long else self.terms) if columns.looks_wrong(term)]
+        places = [
+            at for at, term in enumerate(() if self.is_long else self.terms) if columns.looks_wrong(term)
+        ]
         # If an earlier word explains the lack of matches, one that is still being typed gets the benefit of the doubt.
         if places[1:] and self.terms[last].is_open and not columns.speller.is_unknown(self.terms[last]):
             places = [at for at in places if at != last]

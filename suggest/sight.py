@@ -89,7 +89,10 @@ class Sight:
             return _OF_SEARCHES
         has_capitals = 2 * sum(text != text.lower() for text in texts) > len(texts)
         least_words = PROFILE.capitalized_title_words if has_capitals else PROFILE.title_words
-        if sum(text.count(" ") + 1 for text in texts) < least_words * len(texts) and not self._manifest.has_catalogue:
+        if (
+            sum(text.count(" ") + 1 for text in texts) < least_words * len(texts)
+            and not self._manifest.has_catalogue
+        ):
             return _OF_SEARCHES
         fall = best.hits[len(texts) // 5].popularity - best.hits[-1].popularity
         scale = min(max(fall, PROFILE.title_scale[0]), PROFILE.title_scale[1])

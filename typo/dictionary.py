@@ -45,7 +45,9 @@ def _has(words: Strings, word: str) -> bool:
 def _stems(words: Strings, language: str, word: str) -> set[str]:
     """A word of the dictionary is in no other language. In Portuguese, `chair` would be a form of `chaos`."""
     possible = stemming_languages(word)
-    return stems(word, {"en", language}.intersection(possible) if possible[1:] and _has(words, word) else possible)
+    return stems(
+        word, {"en", language}.intersection(possible) if possible[1:] and _has(words, word) else possible
+    )
 
 
 def _size_of(found: set[str]) -> int:

@@ -61,7 +61,9 @@ _NEIGHBOURS = cython.declare(frozenset, NEIGHBOURING_KEYS)
 _QUIET = cython.declare(frozenset, QUIET)
 
 # So many typed letters end in that row, and may stand for so many that start and end with those.
-Digraph = cython.struct(row=cython.int, typed=cython.int, meant=cython.int, first=cython.uint, last=cython.uint)
+Digraph = cython.struct(
+    row=cython.int, typed=cython.int, meant=cython.int, first=cython.uint, last=cython.uint
+)
 
 
 @cython.final
@@ -88,7 +90,9 @@ class Slips:
             for got in (letter, pair):
                 for meant in _DIGRAPHS.get(got, ()):
                     if self.digraph_count < _LONGEST:
-                        digraph = Digraph(row, len(got), len(meant), ord(meant[0]), ord(meant[len(meant) - 1]))
+                        digraph = Digraph(
+                            row, len(got), len(meant), ord(meant[0]), ord(meant[len(meant) - 1])
+                        )
                         self.digraphs[self.digraph_count] = digraph
                         self.digraph_count += 1
 
@@ -127,7 +131,11 @@ class Slips:
                 cost += _REPLACEMENTS[_number_of(got) * 128 + _number_of(wanted)]
                 if row and column and got == meant[column - 1] and wanted == self.typed[row - 1]:
                     cost = min(cost, self.grid[row - 1][column - 1] + _SWAP)
-            cost = min(cost, self.grid[row][column + 1] + self.extra[row], self.grid[row + 1][column] + missing[column])
+            cost = min(
+                cost,
+                self.grid[row][column + 1] + self.extra[row],
+                self.grid[row + 1][column] + missing[column],
+            )
             at = first
             while at < end and self.digraphs[at].row == row:
                 digraph, at = self.digraphs[at], at + 1

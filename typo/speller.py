@@ -34,7 +34,9 @@ class Speller:
         word, is_open = self._correctable(term)
         return bool(word) and self.vocabulary.is_doubted(word, is_open=is_open)
 
-    def corrections(self, term: Term, *, is_lone: bool, is_doubted: bool = False, most: float = inf) -> list[Choice]:
+    def corrections(
+        self, term: Term, *, is_lone: bool, is_doubted: bool = False, most: float = inf
+    ) -> list[Choice]:
         """Other spellings of its word, for `most` at most. `is_lone` says that nothing else was typed."""
         typed, is_open = self._correctable(term)
         if not typed:

@@ -61,7 +61,9 @@ class Vocabulary:
         """The other words with the same stem, the nearest in length first."""
         stems = self.dictionary.stems
         alike = words_with_stems(self._views, stems[word]) - {word}
-        others = [other for other in alike if stems[word] & stems[other] and self.popularity(other) is not None]
+        others = [
+            other for other in alike if stems[word] & stems[other] and self.popularity(other) is not None
+        ]
         return sorted(others, key=lambda other: (abs(len(other) - len(word)), other))
 
     def completions(self, start: str, limit: int) -> list[tuple[float, str]]:

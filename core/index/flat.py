@@ -122,7 +122,10 @@ class FlatSegment:
         # For each of `words.postings`, the bits of that entry's words. So a scan reads them in a row.
         self.signatures = arrays["signatures"]
         self.places = arrays["places"]  # three numbers for each of `words.held`: see core/index/analysis.py
-        self.spelling, self.spelling_at = arrays["spelling"], arrays["spelling_at"]  # see core/index/spelling.py
+        self.spelling, self.spelling_at = (
+            arrays["spelling"],
+            arrays["spelling_at"],
+        )  # see core/index/spelling.py
 
     def popularity(self, entry: cython.uint) -> cython.double:
         return self.popularities[entry]

@@ -20,7 +20,9 @@ AS_STEM = 15  # in place of a number of letters
 
 _AT_ONCE = 2_000  # symspellpy takes over a kilobyte for each word
 
-_Batch = tuple[dict[str, int], bool]  # texts with the lower halves of their numbers, and whether they are whole words
+_Batch = tuple[
+    dict[str, int], bool
+]  # texts with the lower halves of their numbers, and whether they are whole words
 
 
 def is_spelled(word: str) -> bool:
@@ -34,7 +36,10 @@ def batches_of(words: Mapping[str, int]) -> Iterator[_Batch]:
     for word, number in words.items():
         for length in range(SHORTEST_START, min(len(word), INDEXED_LETTERS - 1) + 1):
             starts.setdefault(word[:length], number << 4 | length)
-    for targets, are_words in (({word: number << 4 for word, number in words.items()}, True), (starts, False)):
+    for targets, are_words in (
+        ({word: number << 4 for word, number in words.items()}, True),
+        (starts, False),
+    ):
         pairs = iter(targets.items())
         while batch := dict(islice(pairs, _AT_ONCE)):
             yield batch, are_words
@@ -48,7 +53,11 @@ def indexed(batch: _Batch) -> bytes:
     symspell = SymSpell(max_dictionary_edit_distance=1 + are_words, prefix_length=INDEXED_LETTERS)
     for text in targets:
         symspell.create_dictionary_entry(text, 1)
-    numbers = [spelling_hash(key) << 32 | targets[text] for key, near in symspell.deletes.items() for text in near]
+    numbers = [
+        spelling_hash(key) << 32 | targets[text] for key, near in symspell.deletes.items() for text in near
+    ]
     for word, target in targets.items() if are_words else ():
-        numbers += [spelling_hash(stem) << 32 | target | AS_STEM for stem in stems(word, stemming_languages(word))]
+        numbers += [
+            spelling_hash(stem) << 32 | target | AS_STEM for stem in stems(word, stemming_languages(word))
+        ]
     return array("Q", numbers).tobytes()

@@ -41,7 +41,9 @@ def _cuts(word: str) -> Iterator[tuple[float, int, list[str]]]:
             if not (may_be_unknown or tail in known):
                 continue
             is_linked = language != "en" and head.endswith(_LINKS)
-            unlinked = [head.removesuffix(link) for link in _LINKS if head.endswith(link)] if is_linked else []
+            unlinked = (
+                [head.removesuffix(link) for link in _LINKS if head.endswith(link)] if is_linked else []
+            )
             heads = [
                 one
                 for one in (head, *unlinked)

@@ -35,7 +35,9 @@ class Term(Struct, frozen=True, cache_hash=True, gc=False):
         word = self.words[0]
         if len(self.words) > 1:
             return False
-        return word.isalpha() if word.isascii() else not (word.isdigit() or is_symbol(word) or is_unspaced(word))
+        return (
+            word.isalpha() if word.isascii() else not (word.isdigit() or is_symbol(word) or is_unspaced(word))
+        )
 
     def replaced(self, *words: str, is_open: bool = False, is_form: bool = False) -> "Term":
         return Term(words, " ".join(words), self.gap or ("" if is_open else " "), is_open, is_form)

@@ -124,6 +124,7 @@ class _Matches(Scan):
     @cython.exceptval(-1, check=True)
     def take(self, entry: cython.uint) -> cython.int:
         judge, signature, lacking = self.judge, self.signature, 0.0
+        self.allowance -= 3
         for term in range(judge.terms):
             if not signature & self.signatures[term]:
                 lacking += self.rewrite.omissions[term]

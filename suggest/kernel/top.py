@@ -82,7 +82,9 @@ class Hit:
         segment, match = self.view.segment, self.match
         spans: list = []
         if self.is_own_start:
-            letters: cython.uint = len(self.start) - (self.start[len(self.start) - 1] == " ") if self.start else 0
+            letters: cython.uint = (
+                len(self.start) - (self.start[len(self.start) - 1] == " ") if self.start else 0
+            )
             if letters:
                 spans = [segment.span_in_text(self.number, 0, letters)]
         elif self.rewrite is not None:
@@ -170,5 +172,7 @@ def _precedes(score: cython.double, view: View, entry: cython.uint, other: Hit) 
 def without(suggestions: list[Any], taken: Any) -> list[Any]:
     """The others. Two hits are told apart without reading their keys."""
     if isinstance(taken, Hit) and all([isinstance(one, Hit) for one in suggestions]):
-        return [one for one in suggestions if cython.cast(Hit, one).identity != cython.cast(Hit, taken).identity]
+        return [
+            one for one in suggestions if cython.cast(Hit, one).identity != cython.cast(Hit, taken).identity
+        ]
     return [one for one in suggestions if one.key != taken.key]
