@@ -76,7 +76,9 @@ class Fallback:
         is_thinned = self._query.filters or overlays.changes or overlays.rules.blocks or overlays.rules.exact
         size = _SIZE_IF_THINNED if is_thinned else so_far.size + _SPARES
         shown = so_far.matches.hits[: self._query.size]
-        to_beat = shown[-1].score if len(shown) == self._query.size and not guess else -inf
+        # The first place does not go by score, so the engine may have a better one unless the files settle it.
+        has_first = so_far.completion and so_far.completion.is_own_start and so_far.typed.accented == text
+        to_beat = shown[-1].score if has_first and len(shown) == self._query.size and not guess else -inf
         for scopes, beyond in self._lacking.items():
             for locale, scale, of_locale in so_far.sight.lists(self._query.locales):
                 if beyond + scale - total(of_locale) >= to_beat:

@@ -82,9 +82,9 @@ class Sight:
 
     @cached_property
     def order(self) -> Order:
-        """The costs of order suit the best listed entries, which are either searches or titles."""
+        """The costs of order suit the best entries, which are either searches or titles."""
         best = Top(PROFILE.sampled_entries)
-        complete(best, self._listed, "")
+        complete(best, self.everything, "")
         if not (texts := [hit.text for hit in best.hits]):
             return _OF_SEARCHES
         has_capitals = 2 * sum(text != text.lower() for text in texts) > len(texts)
@@ -143,7 +143,8 @@ class Sight:
         public, private = self._manifest.public, self._manifest.private
         if not public.is_complete and locale in self._manifest.best:
             return self._manifest.best[locale]
-        return 0.0 if self._scopes and not private.is_complete and locale in private.locales else None
+        # Which locales the private entries have is not asked, since that would tell of other scopes.
+        return 0.0 if self._scopes and not private.is_complete else None
 
 
 def _size_of(views: list[View]) -> int:

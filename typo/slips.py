@@ -214,7 +214,7 @@ class _Finder:
         words, length = view.segment.words, len(self.typed)
         letters: cython.Py_ssize_t = target & 15
         is_word: cython.bint = not letters
-        # The index has short starts. A long one is found through the words that have it.
+        # The index has short starts. A long one is found through any word that has it: they share their keys.
         has_starts: cython.bint = is_open and (not is_word or length >= _LONG_START)
         if letters == _AS_STEM or not (is_word or has_starts):
             return 0
@@ -231,7 +231,9 @@ class _Finder:
             return 0
         if is_word and longest == len(word) and self.slips.cost(longest) <= budget and word != self.typed:
             self.note(view, word, False)
-        for cut in range(letters or length - 1, min(longest, length + 1) + 1 if has_starts else 0):
+        for cut in range(
+            letters or max(length - 1, _LONG_START + 1), min(longest, length + 1) + 1 if has_starts else 0
+        ):
             if self.slips.cost(cut) <= budget and not word[:cut].startswith(self.typed):
                 self.note(view, word[:cut], True)
         return 0

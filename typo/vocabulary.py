@@ -1,7 +1,8 @@
 """The words that one caller can see, in all segments together.
 
 A word exists only while a visible entry holds it, and is as popular as the best such entry. So no answer depends on
-another scope, on an entry that is gone, or on which segment holds an entry.
+another scope, on an entry that is gone, or on which segment holds an entry. The exception is a version's segment of
+other public words, from its runs and from the entries that only the engine holds: that does not follow changes.
 """
 
 import heapq

@@ -227,10 +227,13 @@ class LiveCollections:
 
     def _aside(self, follower: Follower, follow: Callable[[Follower], None]) -> None:
         """A large put takes many seconds to apply, and no block may wait for that."""
-        if follower not in self._following:
-            self._following[follower] = self._applier.submit(follow, follower)
-            wait([self._following[follower]], _APPLY_SECONDS)
-        if self._following[follower].done():
+        if (earlier := self._following.get(follower)) and not earlier.done():
+            return
+        self._following.pop(follower, None)
+        if earlier:
+            earlier.result()
+        self._following[follower] = started = self._applier.submit(follow, follower)
+        if wait([started], _APPLY_SECONDS).done:
             self._following.pop(follower).result()
 
     def _follow_changes(self, name: str, follower: Follower) -> None:
@@ -270,9 +273,15 @@ class LiveCollections:
         collection = Collection(
             self._backend, name, index, Overlays(follower.reader, changes=follower.changes)
         )
+        self._retire(name)
         self._followers[name] = follower
         self.collections = self.collections | {name: self._overlaid(collection, rules)}
         log.info("Serving a version", extra={"fields": {"collection": name, "version": collection.version}})
+
+    def _retire(self, name: str) -> None:
+        """A failure's traceback would keep its follower, and so that version's files."""
+        if name in self._followers:
+            self._following.pop(self._followers[name], None)
 
     def _overlaid(self, collection: Collection, rules: Rules | None = None) -> Collection:
         name = collection.name
@@ -284,6 +293,7 @@ class LiveCollections:
     def _drop(self, name: str) -> None:
         self.collections = {other: one for other, one in self.collections.items() if other != name}
         self._on_disk.pop(name, None)
+        self._retire(name)
         self._followers.pop(name, None)
         self._not_recalled.discard(name)
         self._states.forget(name)

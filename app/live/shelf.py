@@ -27,8 +27,11 @@ class SharedShelf(Shelf):
     @contextmanager
     def opened(self, own: Iterable[Segment]) -> Iterator[Iterable[Segment]]:
         with ExitStack() as stack:
-            with suppress(OSError):
-                stack.enter_context(self._lock)
+            if (
+                self._folder.is_dir()
+            ):  # The lock would bring back the folder of a version that was dropped or erased.
+                with suppress(OSError):
+                    stack.enter_context(self._lock)
             in_memory = [segment for segment in own if segment not in self._files]
             paths = set(self._folder.glob(f"{_PREFIX}*"))
             self._files = {segment: path for segment, path in self._files.items() if path in paths}

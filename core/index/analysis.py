@@ -17,7 +17,7 @@ from core.index.keys import COUNTED, FORM, ID, LOCALE, SCOPE, WORD, all_spelling
 from core.index.names import RUNS, SPELLED
 from core.index.symbols import Symbol
 from core.text.folding import Folded
-from core.text.words import Word
+from core.text.words import Span, Word
 
 MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. They are then only keys of `facets`.
 
@@ -89,7 +89,7 @@ class Chunk:
         """It also notes the places of the words."""
         entry, keys, places = placed.entry, [], list[int]()
         if placed.locale == RUNS:  # A run is found only by its start.
-            folded, origins, words = "", [], []
+            folded, origins, words = "", list[Span](), list[_PlacedKey]()
         elif entry.text.isascii() and not (entry.aliases or entry.has_stored_words):
             folded, origins, words = entry.text.lower(), [], _words_in_pieces(entry.text)
         else:

@@ -2,7 +2,8 @@
 
 SymSpell's idea is that words which are near each other share a key once letters are deleted. Each number has,
 from its highest bits down: the hash of such a key or of a stem (32), the number of a word (28), and how many of
-its letters the key was made from, or 0 for all of them (4). `spelling_at` says where each equal share of the hashes starts.
+its letters the key was made from, or 0 for all of them (4).
+`spelling_at` says where each equal share of the hashes starts.
 """
 
 from array import array

@@ -49,9 +49,9 @@ def segment_arrays(
     arrays: dict[str, Any] = empty.arrays
     fields, lengths = {name: _Field() for name in empty.fields}, {name: array("I") for name in empty.strings}
     with ExitStack() as stack:
-        files: dict[str, IO[bytes]] = {
-            name: stack.enter_context(TemporaryFile(dir=folder) if folder else BytesIO()) for name in lengths
-        }
+        files: dict[str, IO[bytes]] = {}
+        for name in lengths:
+            files[name] = stack.enter_context(TemporaryFile(dir=folder)) if folder else BytesIO()
         for chunk in chunks:
             for name, keys in chunk.fields.items():
                 fields[name].add(keys)

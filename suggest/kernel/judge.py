@@ -215,16 +215,18 @@ class Judge:
         """Terms that stand in the text just as they were typed share one span."""
         spans: list = []
         first: cython.uint = 0  # in the text, of the span that is being extended
+        reached: cython.uint = 0
         joint: cython.long = -1  # where the next term would start if it did
         term = self.term_from(0)
         while term >= 0:
             start, end = self.span(term)
             own = self.segment.span_in_text(self.entry, start, end)
-            if start == joint:
+            if start == joint or own[0] < reached:  # Two terms may lie in one character, as in `½`.
                 spans.pop()
             else:
                 first = own[0]
-            spans.append((first, own[1]))
+            reached = own[1]
+            spans.append((first, reached))
             last, gap = self.picks[term].last, cython.cast(Column, self.rewrite.columns[term]).gap
             after = self.segment.places[3 * last + 2] & ~(_STARTS_A_NAME | _IN_AN_ALIAS)
             is_as_typed: cython.bint = end == self.segment.places[3 * last + 1] and (after == gap or not gap)

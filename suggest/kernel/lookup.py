@@ -233,7 +233,7 @@ class _Matches(Scan):
 
 
 def match(top: Top, views: list[View], rewrite: Rewrite) -> None:
-    """Each scan may do half of the work that is left.
+    """Each scan may do three quarters of the work that is left.
 
     Private segments have no such bound, since how far it reached would depend on the entries of other scopes.
     """
@@ -245,7 +245,7 @@ def match(top: Top, views: list[View], rewrite: Rewrite) -> None:
             scan.view, scan.segment, scan.top, scan.rewrite = view, segment, top, rewrite
             scan.judge = Judge.__new__(Judge, segment, rewrite)
             scan.allowance = allowance = (
-                cython.cast(cython.longlong, 1) << 60 if view.scopes else top.work.left // 2
+                cython.cast(cython.longlong, 1) << 60 if view.scopes else top.work.left * 3 // 4
             )
             scan.run()
             top.work.left -= 0 if view.scopes else allowance - max(scan.allowance, 0)

@@ -24,7 +24,7 @@ cdef class Ranges:
     cdef unsigned int count
     cdef unsigned long long signature
     cdef size_t postings
-    cdef double least_cost, least_liberty, least_guess
+    cdef double least_liberty, least_guess
     cdef int add(self, FlatSegment segment, object choice) except? -1
 
 @cython.final

@@ -26,7 +26,7 @@ class Ranges:
         self.steps = cython.cast(cython.pointer[Step], PyMem_Calloc(steps + 1, cython.sizeof(Step)))
         if not self.steps:
             raise MemoryError
-        self.least_cost = self.least_liberty = self.least_guess = NEVER
+        self.least_liberty = self.least_guess = NEVER
         for choice in choices:
             self.add(segment, choice)
 
@@ -49,7 +49,6 @@ class Ranges:
                 head.rarest, fewest = at, field.posting_at[end] - field.posting_at[first]
         head.words, head.cost, head.liberty = len(words), exact(choice.cost), LIBERTIES.index(choice.liberty)
         self.count, self.postings = self.count + head.words, self.postings + fewest
-        self.least_cost = min(self.least_cost, head.cost)
         if head.liberty != AS_TYPED:
             self.least_liberty = min(self.least_liberty, head.cost)
         if head.liberty >= ABBREVIATION:

@@ -66,9 +66,11 @@ class Hit:
         for term in range(judge.terms):
             pick, column = judge.picks[term], self.rewrite.columns[term]
             if pick.liberty != LEFT_OUT:
-                run = words.keys.text(words.held[pick.last])[1:][: pick.letters or None]
-                if pick.first != pick.last:
-                    run = f"{words.keys.text(words.held[pick.first])[1:]} {run}"
+                run, before = "", pick.first
+                for at in range(pick.first, pick.last):
+                    if at == pick.first or (judge.follows(before, at) and judge.follows(at, pick.last)):
+                        run, before = f"{run}{words.keys.text(words.held[at])[1:]} ", at
+                run += words.keys.text(words.held[pick.last])[1:][: pick.letters or None]
                 text += (run if pick.cost else column.term.text) + column.term.gap
         return text
 

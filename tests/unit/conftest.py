@@ -75,7 +75,7 @@ class Version:
         reader = PutReader(self.reader.manifest.row_schema, standing)
         given = (*map(reader.change_of, rows), *map(Change, deleting))
         changes = {(one.id, one.language, one.within): replace(one, at=at) for one in given}
-        later = old.changes.plus(changes.values(), old.changes.position)
+        later = old.changes.plus(changes.values(), old.changes.position.model_copy(update={"at": at}))
         self.overlays = Overlays(self.reader, old.rules, old.trends, later, earlier=old)
         return self
 

@@ -218,3 +218,19 @@ def test_no_reply_depends_on_what_fewer_than_three_people_typed(collection_of, s
         "oban tide t",
     ):
         assert versions[0].reply(typed) == versions[1].reply(typed), typed
+
+
+def test_searches_that_lose_their_stock_leave_room_for_the_other_products(collection_of):
+    finishes = "ash bay elm fir gum yew box lime teak pine plum pear".split()
+    products = [{"id": n, "text": f"Solid oak table {n}"} for n in range(29)]
+    products.append({"id": "sampler", "text": f"Oak {' '.join(finishes)}"})
+    searches = [row for one in finishes for row in searched(f"oak {one}", 9)]
+    version = collection_of({"compose": False}, terms=(products, {"catalogue": True}), searches=searches)
+    assert [text[:15] for text in version.put(deleting=["sampler"]).texts("oak")] == ["Solid oak table"] * 10
+
+
+def test_a_build_keeps_a_search_that_a_node_would_find_in_stock(collection_of):
+    version = collection_of(
+        terms=([{"text": "Air Fryer"}], {"catalogue": True}), searches=searched("airfryer", 9)
+    )
+    assert version.texts("") == ["airfryer", "Air Fryer"]

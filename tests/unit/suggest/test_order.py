@@ -125,3 +125,37 @@ def test_a_word_that_only_a_filter_hides_is_not_corrected(version_of):
 def test_a_rare_misspelled_entry_does_not_hide_the_correction(version_of):
     version = version_of([("recieve the mail", 1), ("please receive the mail", 10_000)])
     assert version.texts("recieve the m") == ["recieve the mail", "please receive the mail"]
+
+
+def test_a_word_that_the_caller_cannot_see_leads_to_no_correction(version_of):
+    own = Row("planetarium trip", 1, scope="a")
+    alone, together = version_of([own]), version_of([own, Row("planet", 1, scope="b")])
+    for typed in ("pkannt", "plamet", "pkanetarum"):
+        assert together.reply(typed, scopes=["a"]) == alone.reply(typed, scopes=["a"])
+
+
+def test_among_titles_the_best_seller_leads_wherever_the_words_stand(version_of):
+    cases = [(f"Case-Mate Tough Cover for iPhone {n}", 100 + n) for n in range(60)]
+    version = version_of([*cases, ("Slim Rose Gold Leather Case", 400)])
+    assert version.texts("case")[:2] == ["Case-Mate Tough Cover for iPhone 59", "Slim Rose Gold Leather Case"]
+
+
+def test_one_put_of_a_title_leaves_searches_ranked_as_searches(version_of):
+    version = version_of(
+        Row(text, n, origin="counted") for text, n in [("case a", 9), ("case b", 5), ("red case", 90)]
+    )
+    assert version.put({"text": "How To Return An Item"}).texts("case") == ["case a", "case b", "red case"]
+
+
+def test_a_wholly_private_collection_honours_the_language(version_of):
+    rows = [
+        Row("plan", 9, scope="a"),
+        *(Row("planung", 1, locale=one, scope="a") for one in ("", "language=de")),
+    ]
+    assert version_of(rows).texts("pla", scopes=["a"], locales=("language=de",)) == ["planung", "plan"]
+
+
+def test_explain_reads_every_word_of_a_split_and_highlights_never_overlap(version_of):
+    version = version_of(["big red apple", "cup of ½"])
+    assert version.candidates("bigredapple")[0].read_as == "big red apple"
+    assert version.reply("2 1 cup")["suggestions"][0]["highlights"] == [(0, 3), (7, 8)]
