@@ -1,6 +1,6 @@
 """Build time and speed beside the last release and Meilisearch. They take turns, and each figure is a median.
 
-python -m bench.release DATA [phrases] [catalogue]    # both by default
+python -m bench.release DATA [BUILDS]    # BUILDS is how often each one builds the phrases; 3 by default
 """
 
 import os
@@ -34,7 +34,7 @@ def installed_release() -> Path:
     return folder / "venv/bin"
 
 
-def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str) -> None:
+def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str, builds: int) -> None:
     programs, path = {"release": installed_release(), "now": BIN}, f"/v1/{name}/suggest?q="
     apart = {
         who: {
@@ -47,7 +47,7 @@ def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str)
     seconds: dict[str, list[float]] = defaultdict(list)
     loads: dict[str, list[Load]] = defaultdict(list)
     notes: dict[str, str] = {}
-    for who in list(programs) * ROUNDS:
+    for who in list(programs) * builds:
         seconds[who].append(
             timed([programs[who] / "foretype", "index", "terms", terms, "-c", name], **apart[who])
         )
@@ -79,20 +79,18 @@ def race(name: str, terms: Path, keystrokes: Path, cases: Path, engine_url: str)
         report(" ", notes[who])
 
 
-def main(data: Path, parts: list[str]) -> None:
+def main(data: Path, builds: int) -> None:
     with scratch_engine() as url, tempfile.TemporaryDirectory() as scratch:
-        if "catalogue" in parts:
-            wrong, folder = read_misspellings(data / "misspellings.tsv"), Path(scratch)
-            corpus, cases = tasks.catalogue(data, wrong)
-            typed = tasks.keystrokes(tasks.products(data), wrong)
-            (folder / "typed.txt").write_text("".join(f"{quote(text)}\n" for text, _ in typed))
-            terms = tasks.write_table(folder / "terms.tsv", "text\tcount", list(corpus.items()))
-            listed = tasks.write_table(folder / "cases.tsv", "kind\ttyped\tintended", cases)
-            race("catalogue", terms, folder / "typed.txt", listed, url)
-        if "phrases" in parts:
-            folder = workload(data)
-            race("phrases", folder / "phrases.tsv", folder / "keystrokes.txt", folder / "cases.tsv", url)
+        wrong, folder = read_misspellings(data / "misspellings.tsv"), Path(scratch)
+        corpus, cases = tasks.catalogue(data, wrong)
+        typed = tasks.keystrokes(tasks.products(data), wrong)
+        (folder / "typed.txt").write_text("".join(f"{quote(text)}\n" for text, _ in typed))
+        terms = tasks.write_table(folder / "terms.tsv", "text\tcount", list(corpus.items()))
+        listed = tasks.write_table(folder / "cases.tsv", "kind\ttyped\tintended", cases)
+        race("catalogue", terms, folder / "typed.txt", listed, url, ROUNDS)
+        folder = workload(data)
+        race("phrases", folder / "phrases.tsv", folder / "keystrokes.txt", folder / "cases.tsv", url, builds)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["catalogue", "phrases"])
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else ROUNDS)

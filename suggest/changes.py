@@ -93,7 +93,7 @@ class Changes:
         """Work out the entries of those ids anew."""
         if not ids:
             return
-        fresh: dict[Digest, Placed] = {}
+        fresh: dict[Digest, bytes] = {}
         for row_id in dict.fromkeys(ids):
             for digest in self._digests.pop(row_id, ()):
                 del self._ids[digest]
@@ -109,15 +109,15 @@ class Changes:
         self.outdated |= outdated
 
     def _entries_of(
-        self, settling: Settling, fresh: dict[Digest, Placed], digests: list[Digest]
-    ) -> dict[Digest, Placed]:
+        self, settling: Settling, fresh: dict[Digest, bytes], digests: list[Digest]
+    ) -> dict[Digest, bytes]:
         """Those of earlier steps are made again, since keeping them would take far more memory."""
         for digest in digests:
             if digest not in fresh:
                 fresh |= self._new_entries(settling, self._ids[digest])
         return {digest: fresh.pop(digest) for digest in digests if digest in fresh}
 
-    def _new_entries(self, settling: Settling, row_id: str) -> dict[Digest, Placed]:
+    def _new_entries(self, settling: Settling, row_id: str) -> dict[Digest, bytes]:
         """An entry of the version stays if all its rows do. A row in several scopes is one new entry."""
         built = self._built.with_id(row_id)
         rows = self._settled(settling, row_id, built)
@@ -172,11 +172,11 @@ class Changes:
         return False
 
 
-def _placed(row: Row, scopes: list[str]) -> tuple[Digest, Placed]:
+def _placed(row: Row, scopes: list[str]) -> tuple[Digest, bytes]:
     data = msgspec.json.decode(row.data) if row.data else None
     aliases, facets = list(row.aliases) or None, list(row.facets)
     entry = Entry(-1, row.text, popularity_of(row.count_), data, aliases, row.variant, facets, row.row_id)
     entry.stored_words = Raw(row.words.encode()) if row.words else NO_FORMS
-    placed = Placed(entry, row.locale, scopes, row.origin == "counted")
-    digest = int.from_bytes(blake2b(msgspec.json.encode(placed), digest_size=8).digest())
+    placed = msgspec.json.encode(Placed(entry, row.locale, scopes, row.origin == "counted"))
+    digest = int.from_bytes(blake2b(placed, digest_size=8).digest())
     return digest & ~1 | bool(scopes), placed

@@ -108,7 +108,7 @@ class Fallback:
             costs = tuple((one.liberty, one.cost) for one in taken if one.cost)
             if 0 < total(costs) <= SPELLING.text_budget:
                 yield text, costs, "typo" if "typo" in dict(costs) else "abbreviation"
-        for other in typed_in_other_layouts(so_far.typed) if so_far.is_lost else ():
+        for other in typed_in_other_layouts(so_far, is_for_the_engine=True) if so_far.is_lost else ():
             yield other.folded, (("layout", PROFILE.layout),), "layout"
 
     def _choices(self, term: Term, *, is_suspect: bool) -> list[Choice]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
+import msgspec
+
 from core.index.analysis import Chunk, Placed
 from core.index.arrays import Arrays, decoded, encoded
 from core.index.entry_set import EntrySet
@@ -17,6 +19,8 @@ Outdated = Mapping[Segment, EntrySet]  # each segment, with those of its entries
 _MERGE_RATIO = 2  # A segment is merged into the next one unless it has more than this many times its entries.
 _CHUNK_ENTRIES = 2_000
 
+_parse = msgspec.json.Decoder(Placed).decode
+
 
 class Shelf:
     """This one keeps them in memory. A node's is in files, which its workers share."""
@@ -25,10 +29,13 @@ class Shelf:
         self,
         own: Iterable[Segment],
         wanted: Collection[Digest],
-        entries_of: Callable[[list[Digest]], dict[Digest, Placed]],
+        entries_of: Callable[[list[Digest]], dict[Digest, bytes]],
         moment: float,
     ) -> Outdated:
-        """Segments with all the wanted entries. `own` are those of the step before."""
+        """Segments with all the wanted entries. `own` are those of the step before.
+
+        `entries_of` gives each as a `Placed` in JSON, which takes a fifth of the memory.
+        """
         import numpy as np  # here, since a node with no changes has no use for it
 
         missing, outdated = np.fromiter(wanted, np.uint64, len(wanted)), {}
@@ -81,11 +88,15 @@ def _merged_into(
     return merged
 
 
-def _arrays(entries: dict[Digest, Placed], moment: float, *, is_private: bool) -> Arrays:
+def _arrays(entries: dict[Digest, bytes], moment: float, *, is_private: bool) -> Arrays:
     from core.index.writer import segment_arrays
 
-    digests = sorted(entries, key=lambda one: (-entries[one].entry.popularity, entries[one].entry.key, one))
-    in_order = map(entries.pop, digests)
+    def order(digest: Digest) -> tuple[float, str, Digest]:
+        entry = _parse(entries[digest]).entry
+        return -entry.popularity, entry.key, digest
+
+    digests = sorted(entries, key=order)
+    in_order = map(_parse, map(entries.pop, digests))
     chunks = map(Chunk, iter(lambda: list(islice(in_order, _CHUNK_ENTRIES)), []))
     own = {"digests": array("Q", digests), "moment": array("d", [moment])}
     return segment_arrays(chunks, is_private=is_private) | own

@@ -6,6 +6,7 @@ Whether a stage is needed may depend on what has matched, but never on the lengt
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from core.text.folding import fold
 from suggest.holders import bare_columns, holder
 from suggest.kernel.rewrites import NEVER_COST, Column, Order, Rewrite
 from suggest.partial import with_omissions
@@ -42,10 +43,9 @@ def respaced(so_far: Progress) -> Iterator[Rewrite]:
 
 def in_other_layout(so_far: Progress) -> Iterator[Rewrite]:
     sight = so_far.sight
-    for other in typed_in_other_layouts(so_far.typed):
-        if sight.columns.speller.vocabulary.is_start(other.terms[0].words[0]):
-            columns = bare_columns(other.terms)
-            yield Rewrite(columns, sight.order, (*so_far.guess_costs, ("layout", PROFILE.layout)), "layout")
+    for other in typed_in_other_layouts(so_far):
+        costs = (*so_far.guess_costs, ("layout", PROFILE.layout))
+        yield Rewrite(bare_columns(other.terms), sight.order, costs, "layout")
 
 
 def suspects_corrected(so_far: Progress) -> Iterator[Rewrite]:
@@ -103,8 +103,12 @@ STAGES = (
 )
 
 
-def typed_in_other_layouts(typed: Typed) -> Iterator[Typed]:
-    for text in in_other_layouts(typed.text):
+def typed_in_other_layouts(so_far: Progress, *, is_for_the_engine: bool = False) -> Iterator[Typed]:
+    vocabulary = so_far.sight.columns.speller.vocabulary
+    for text in in_other_layouts(so_far.typed.text):
+        # Most collections have no word in the other layout's letters, which is far quicker to tell.
+        if text[0].isalpha() and not (is_for_the_engine or vocabulary.is_start(fold(text[0]))):
+            continue
         other = Typed(text)
         # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.
         if other.terms and len(other.terms) <= len(text.split()):

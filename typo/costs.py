@@ -46,6 +46,7 @@ class Spelling:
     choices_per_word: int = 18
     inflections_per_word: int = 6
     max_joined_terms: int = 4
+    shortest_with_two_edits: int = 4
     starts_per_word: int = 6
     max_corrected_words: int = 5
     max_word_chars: int = 40

@@ -8,7 +8,7 @@ from cython.cimports.core.index.flat import FlatSegment, spelling_hash
 from cython.cimports.core.index.scan import View, best_under
 
 from core.index.keys import WORD
-from core.index.spelling import AS_STEM, INDEXED_LETTERS, SHORTEST_START
+from core.index.spelling import AS_STEM, INDEXED_LETTERS
 from typo.costs import QUIET, SOUND_ALIKE, SPELLING
 from typo.layouts import NEIGHBOURING_KEYS
 
@@ -264,7 +264,7 @@ def near_words(
 ) -> Near:
     """Words, and if `is_open` starts of words, with a popularity of at least `least`."""
     finder: _Finder = _Finder(typed, budget, least)
-    keys = near_keys(typed[:INDEXED_LETTERS], edits if len(typed) > SHORTEST_START else 1)
+    keys = near_keys(typed[:INDEXED_LETTERS], edits if len(typed) >= SPELLING.shortest_with_two_edits else 1)
     view: View
     for view in views:
         targets: set = set()

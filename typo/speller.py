@@ -130,6 +130,8 @@ class Speller:
 
 def _mended(term: Term, typed: str, meant: str, is_start: bool) -> Term:
     """The term with another word in the place of one."""
+    if len(term.words) == 1:
+        return term.replaced(meant, is_open=is_start)
     at = term.words.index(typed)
     words = (*term.words[:at], meant, *term.words[at + 1 :])
     is_open = is_start if at == len(words) - 1 else term.is_open

@@ -12,6 +12,7 @@ cdef struct Pick:  # where a term lies in an entry
     double cost
 
 @cython.final
+@cython.no_gc
 cdef class Judge:
     cdef FlatSegment segment
     cdef Rewrite rewrite

@@ -19,6 +19,7 @@ cdef struct Step:  # one word of a choice
     double cost
 
 @cython.final
+@cython.no_gc
 cdef class Ranges:
     cdef Step* steps
     cdef unsigned int count
@@ -28,6 +29,7 @@ cdef class Ranges:
     cdef int add(self, FlatSegment segment, object choice) except? -1
 
 @cython.final
+@cython.no_gc
 cdef class Column:
     cdef readonly object term
     cdef readonly list choices
@@ -37,10 +39,12 @@ cdef class Column:
     cdef Ranges ranges(self, FlatSegment segment)
 
 @cython.final
+@cython.no_gc
 cdef class Order:
     cdef readonly double no_completion, inner, any_order, other_words, guess_inside
 
 @cython.final
+@cython.no_gc
 cdef class Rewrite:
     cdef readonly list columns
     cdef readonly tuple costs

@@ -4,6 +4,7 @@ from suggest.kernel.judge cimport Judge
 from suggest.kernel.rewrites cimport Rewrite
 
 @cython.final
+@cython.no_gc
 cdef class Hit:
     cdef readonly View view
     cdef readonly unsigned int number
@@ -21,10 +22,12 @@ cdef class Hit:
     cdef Judge judged(self)
 
 @cython.final
+@cython.no_gc
 cdef class Work:
     cdef long long left
 
 @cython.final
+@cython.no_gc
 cdef class Top:
     cdef readonly list hits
     cdef readonly int size
