@@ -49,9 +49,8 @@ class Profile:
     other_words: float = 1.5  # times the logarithm of an entry's words over the typed ones, in any order
     guess_inside: float = 4.0  # on top of those two, for a guess: people seldom take two liberties at once
 
-    # People type any words of a title. So there a guess pays nothing for its place, and the other costs are multiplied
-    # by how far popularity falls
-    # from the first fifth of the best entries to the last of them, within these bounds.
+    # People type any words of a title. So there a guess pays nothing for its place, and the other costs are scaled.
+    # The scale is how far popularity falls over the last four fifths of the sampled entries, within these bounds.
     title_scale: tuple[float, float] = (0.02, 1.0)
     title_no_completion: float = 1.0
     sampled_entries: int = 50
@@ -59,9 +58,8 @@ class Profile:
     capitalized_title_words: float = 3.0  # The same if most of them have capitals.
 
     nothing_more: float = 7.0  # A space asks for what comes next, so the typed text itself goes after that.
-    doubted_word: float = (
-        4.0  # If a typed word is doubted, guesses gain this, and do not pay `no_completion`.
-    )
+    # If a typed word is doubted, guesses gain this, and do not pay `no_completion`.
+    doubted_word: float = 4.0
     layout: float = 3.0
     left_out: float = 6.0  # for each term that a partial match lacks
     left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word

@@ -22,7 +22,7 @@ _NO_REST = Rest()
 
 
 class Segment(FlatSegment):
-    """It never changes, and threads may share it. So may they the sets that it gives, which nobody may change."""
+    """It never changes, so threads may share it. The sets that it gives are shared too, and must not be changed."""
 
     def __init__(self, arrays: Arrays, *, is_private: bool) -> None:
         super().__init__(arrays)

@@ -103,7 +103,7 @@ def _field_arrays(name: str, field: _Field) -> dict[str, Any]:
     held = renumbered[np.asarray(field.held)]
     owners = np.repeat(np.arange(len(field.counts), dtype=np.uint32), field.counts)
     pairs = np.sort(held.astype(np.uint64) << 32 | owners)
-    pairs = pairs[np.diff(pairs, prepend=np.iinfo(np.uint64).max * np.ones(1, np.uint64)) != 0]
+    pairs = np.delete(pairs, np.flatnonzero(pairs[1:] == pairs[:-1]))  # An entry may hold a key twice.
     postings = pairs.astype(np.uint32)
     posting_at = _offsets(np.bincount((pairs >> 32).astype(np.intp)))
     return strings_arrays(name, map(str.encode, keys)) | {

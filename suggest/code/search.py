@@ -60,7 +60,11 @@ class CodeSearch:
         ranked: list[Suggestion] = list(names)
         if self._general:
             others = [one for one in self._general.ranked(answers) if one.key not in self._pool]
-            ranked = sorted(ranked + others, key=attrgetter("score"), reverse=True)
+            ranked += (one for one in others if one.match == "prefix")
+            ranked.sort(key=attrgetter("score"), reverse=True)
+            ranked += (
+                one for one in others if one.match != "prefix"
+            )  # Its costs do not compare with a name's.
             if first := next((one for one in others if one.is_own_start and not one.entry.variant), None):
                 first.slot, ranked = "best completion", [first, *(one for one in ranked if one is not first)]
         found = slots.with_overlays(ranked, overlays, query, Typed(query.text.rstrip()), history)
