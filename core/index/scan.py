@@ -11,9 +11,8 @@ from core.index.entries import Entry
 
 _STEPS = cython.declare(cython.double, 2.0**20)
 _BATCH = cython.declare(cython.size_t, 64)  # postings, between two looks at whether to go on
-_POSTINGS_PER_ENTRY = cython.declare(
-    cython.int, 8
-)  # So many are passed over in the time that one entry is read.
+# So many postings are passed over in the time that one entry is read.
+_POSTINGS_PER_ENTRY = cython.declare(cython.int, 8)
 
 
 def exact(cost: cython.double) -> cython.double:

@@ -90,6 +90,8 @@ def complete(
         scan.view, scan.segment, scan.cutoff, scan.top = view, segment, segment.size, top
         scan.rewrite, scan.folded, scan.only_own, scan.first, scan.end = rewrite, folded, only_own, first, end
         scan.longer = first + (extra_bytes == 0 and not is_whole)
+        if scan.longer > first:
+            top.finished.append((segment, first))
         if accented and accented != folded:
             scan.other_accents = _OTHER_ACCENTS
             scan.accented_first, scan.accented_end = starts.keys.find(
@@ -136,12 +138,20 @@ class _Matches(Scan):
         cost = judge.cost(entry)
         self.allowance -= _WORK_PER_ENTRY + judge.work
         hit: Hit = self.top.hit_for(self.view, entry, base - cost) if cost < NEVER else None
-        if hit is not None:
+        if hit is not None and not self.is_finished(entry):
             is_literal: cython.bint = judge.liberty == AS_TYPED
             kind = "inner" if is_literal and judge.placement == INSIDE else _MATCHES[judge.liberty]
             hit.judge = judge
             self.top.add(hit.matched(kind, self.rewrite, is_literal, False))
         return 0
+
+    @cython.cfunc
+    def is_finished(self, entry: cython.uint) -> cython.bint:
+        """Such an entry has paid for adding nothing to the typed text, and may not escape that as another match."""
+        starts = self.segment.starts
+        return (
+            len(self.top.finished) and (self.segment, starts.held[starts.held_at[entry]]) in self.top.finished
+        )
 
     @cython.cfunc
     def run(self) -> cython.int:

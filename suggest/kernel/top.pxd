@@ -34,6 +34,7 @@ cdef class Top:
     cdef readonly double floor
     cdef double margin
     cdef readonly bint may_have_equal
+    cdef list finished
     cdef readonly Work work
     cdef bint admits(self, double score, View view, unsigned int entry) except? -1
     cdef Hit hit_for(self, View view, unsigned int entry, double score)

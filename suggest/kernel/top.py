@@ -124,6 +124,7 @@ class Top:
         self.floor = -NEVER  # No lower score can enter.
         self.work = Work.__new__(Work) if work is None else work
         self.may_have_equal = False  # whether a text that was to be completed may be an entry as it is
+        self.finished = []  # each segment's key for a text that was typed whole, with a space after it
 
     def admits(self, score: cython.double, view: View, entry: cython.uint) -> cython.bint:
         if score != self.floor or len(self.hits) < self.size:

@@ -157,3 +157,16 @@ def test_any_text_can_be_typed_and_blocked(version_of, texts, rng):
     assert set(version.under(rules).overlays.blocked[version.reader.public[0]]) == {
         one.rank for one in entries if rules.blocks_text(one.text)
     }
+
+
+def test_a_version_in_many_segments_gives_the_lists_of_one(version_of, monkeypatch):
+    rng = random.Random(1)
+    words = ["".join(rng.choices("abcdes", k=rng.randint(3, 9))) for _ in range(80)]
+    texts = sorted({" ".join(rng.choices(words, k=rng.randint(1, 4))) for _ in range(400)})
+    rows = [Row(text, rng.choice([1, 2, rng.randint(1, 999)]), scope=rng.choice(["", "a"])) for text in texts]
+    whole = version_of(rows)
+    monkeypatch.setattr("indexer.segments.SEGMENT_BYTES", 8_000)
+    split = version_of(rows)
+    assert min(len(split.reader.public), len(split.reader.private)) > 3
+    for typed in (mistyped(text, rng) for text in texts):
+        assert split.reply(typed, scopes=["a"]) == whole.reply(typed, scopes=["a"]), typed

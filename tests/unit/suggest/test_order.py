@@ -159,3 +159,10 @@ def test_explain_reads_every_word_of_a_split_and_highlights_never_overlap(versio
     version = version_of(["big red apple", "cup of ½"])
     assert version.candidates("bigredapple")[0].read_as == "big red apple"
     assert version.reply("2 1 cup")["suggestions"][0]["highlights"] == [(0, 3), (7, 8)]
+
+
+def test_a_space_asks_for_what_comes_next_among_titles_too(version_of):
+    version = version_of(
+        [("Oak Dining Table", 90), ("Oak Dining Table Cover", 5), ("Oak Dining Table Leg", 4)]
+    )
+    assert version.texts("oak dining table ")[-1] == "Oak Dining Table"
