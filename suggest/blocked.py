@@ -51,12 +51,10 @@ def _may_stop(segment: Segment, blocks: Sequence[str]) -> Iterable[int]:
         holds_a_piece = re.compile("|".join(map(re.escape, pieces))).search
         for key in filter(holds_a_piece, segment.words.keys_starting(WORD)):
             holders.add_under(segment.words, key, False)
-    found: Iterable[int] = holders
-    return found
+    return holders
 
 
 def _holders(segment: Segment, folded: str) -> list[int]:
     if not (keys := [WORD + word.text for word in placed_words(folded)]):
         return [number for locale in segment.locales for number in segment.spelled(locale, folded)]
-    found: list[int] = holding_all(segment, keys)
-    return found
+    return holding_all(segment, keys)

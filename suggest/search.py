@@ -53,6 +53,6 @@ class Search:
             to_beat = real.score + so_far.sight.order.no_completion * (real.match != "prefix")
             is_strong = guesses[0].score - PROFILE.doubted_word >= to_beat - PROFILE.rival_margin
             guesses = guesses[: PROFILE.rival_places] if so_far.is_doubted and is_strong else []
-        return (
-            best_of(matches + guesses) if matches and guesses else matches or guesses
-        ) or so_far.partial.hits
+        if matches and guesses:
+            return best_of(matches + guesses)
+        return matches or guesses or so_far.partial.hits

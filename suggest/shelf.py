@@ -34,7 +34,7 @@ class Shelf:
     ) -> Outdated:
         """Segments with all the wanted entries. `own` are those of the step before.
 
-        `entries_of` gives each as a `Placed` in JSON, which takes a fifth of the memory.
+        `entries_of` gives each as a `Placed` in JSON, which takes less memory than the objects.
         """
         import numpy as np  # here, since a node with no changes has no use for it
 

@@ -27,8 +27,7 @@ class Vocabulary:
 
     def popularity(self, word: str, *, is_open: bool = False) -> float | None:
         """With `is_open`, it is that of the best word that starts so."""
-        popularity: float | None = best_popularity(self._views, WORD + word, is_open)
-        return popularity
+        return best_popularity(self._views, WORD + word, is_open)
 
     def is_start(self, start: str) -> bool:
         return self.popularity(start, is_open=True) is not None

@@ -27,9 +27,8 @@ class SharedShelf(Shelf):
     @contextmanager
     def opened(self, own: Iterable[Segment]) -> Iterator[Iterable[Segment]]:
         with ExitStack() as stack:
-            if (
-                self._folder.is_dir()
-            ):  # The lock would bring back the folder of a version that was dropped or erased.
+            # The lock would bring back the folder of a version that was dropped or erased.
+            if self._folder.is_dir():
                 with suppress(OSError):
                     stack.enter_context(self._lock)
             in_memory = [segment for segment in own if segment not in self._files]
