@@ -30,7 +30,9 @@ _SOURCE: list[Option] = [
         help="Show the rows that have no scope of their own only in this one. Repeat it for more.",
     ),
     click.option(
-        "--synonyms", type=click.Path(dir_okay=False, path_type=Path), help="Lines like `nyc, new york`."
+        "--synonyms",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Lines like `nyc, new york`, or JSON.",
     ),
 ]
 _POPULARITY: list[Option] = [
@@ -78,12 +80,13 @@ def index(context: click.Context, /, collection: str, every: float | None, **rel
     "--data", multiple=True, metavar="COLUMN", help="Publish this column too, besides url and image."
 )
 @click.option("--facet", "facets", multiple=True, metavar="COLUMN", help="Let callers filter by this column.")
+@click.option("--search", multiple=True, metavar="COLUMN", help="Match the words of this column too.")
 @click.option("--kind", "entry_kind", metavar="NAME", help="What these suggestions are, such as product.")
 @click.option(
     "--catalogue", is_flag=True, help="They are the whole stock. With --compose, they give phrases."
 )
 def terms(**flags: Any) -> None:
-    """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet or one term a line."""
+    """Index a list of terms: CSV, TSV, JSON, JSON Lines, Parquet, a shop's export or one term a line."""
     if flags["compose"] and not flags["catalogue"]:
         raise click.UsageError("Terms give phrases only as a catalogue. Add --catalogue.")
     _build_source("terms", **flags)

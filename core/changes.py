@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Struct
 from pydantic import BaseModel
 
-from core.index.names import PUT
+from core.index.entries import values_of
+from core.index.names import PUT, SEARCHED
 from core.rows.row import Origin, Row
 
 MAX_BATCH = 1_000
@@ -105,7 +106,8 @@ class Change(Struct, omit_defaults=True, gc=False):
     @property
     def footprint(self) -> int:
         """Roughly the bytes that it takes in a worker."""
-        letters = sum(len(text) for name in self.names for text in (name.text, *name.aliases))
+        searched = values_of(SEARCHED, self.facets)
+        letters = sum(len(text) for name in self.names for text in (name.text, *name.aliases, *searched))
         in_one_locale = letters * _BYTES_PER_LETTER + len(self.names) * len(self.data)
         hashes = _BYTES_PER_POSTING * (len(self.marks) + len(self.phrases or ()))
         return (

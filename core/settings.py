@@ -93,6 +93,9 @@ class LiveOptions(BaseModel):
 
     allow: list[str] = []
     protect: list[str] = []
+    corrections: bool = True
+    never_correct: list[str] = []
+    partial_matches: bool = True
     trends: bool = True
     public_searches: bool = False  # let events be published even beside private rows, code or messages
     trend_users: int = Field(10, ge=2)

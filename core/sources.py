@@ -18,6 +18,7 @@ Role = Literal[
     "count",
     "id",
     "aliases",
+    "group",
     "time",
     "user",
     "scope",
@@ -27,7 +28,7 @@ Role = Literal[
     "results",
     "channel",
 ]
-Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "lines", "access-log"]
+Format = Literal["csv", "tsv", "json", "jsonl", "parquet", "xml", "lines", "access-log"]
 
 
 class Source(BaseModel):
@@ -46,6 +47,7 @@ class Source(BaseModel):
     columns: dict[Role, str] = {}
     data: list[str] = []  # the columns that replies carry, besides `url` and `image`
     facets: list[str] = Field([], max_length=MAX_FACETS)  # the columns that `filter` accepts
+    search: list[str] = Field([], max_length=MAX_FACETS)  # the columns whose words find an entry too
     where: list[str] = []  # each like `status=active`
     entry_kind: str = Field("", pattern=r"^[\w -]{0,64}$")  # what its suggestions are, such as `brand`
     url_template: str = ""  # for code: a link to a line
@@ -63,7 +65,7 @@ class Source(BaseModel):
 
     @property
     def named_columns(self) -> list[str]:
-        return [*self.columns.values(), *self.data, *self.facets, *conditions_of(self.where)]
+        return [*self.columns.values(), *self.data, *self.facets, *self.search, *conditions_of(self.where)]
 
     @property
     def scope_cell(self) -> str:
@@ -107,8 +109,10 @@ class Source(BaseModel):
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        if self.kind != "terms" and (self.facets or self.entry_kind or self.catalogue):
-            raise ValueError("only a source of terms can have `facets`, an `entry_kind` or `catalogue`")
+        if self.kind != "terms" and (self.facets or self.search or self.entry_kind or self.catalogue):
+            raise ValueError(
+                "only a source of terms can have `facets`, `search`, an `entry_kind` or `catalogue`"
+            )
         return self
 
     @field_validator("encoding")

@@ -1,13 +1,12 @@
 """From rows to ranked entries, in the table `entries`. Memory does not grow with the input.
 
-Counts are summed and compared as exact decimals. Ties go to the text that sorts first, so the same
-rows give the same ranks in any order.
+Counts are summed and compared as exact decimals. Ties go by the texts, so the same rows give the same ranks
+in any order.
 """
 
 import decimal
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -17,7 +16,7 @@ from core.index.names import RUNS
 from core.ledger.settling import Settling
 from core.rows.cells import MAX_ROW_SCOPES
 from core.rows.row import Row
-from core.rows.synonyms import Synonyms
+from core.synonyms import Synonyms
 from core.text.folding import identity
 from indexer.derived import drop_derived
 from indexer.keying import merged_row
@@ -39,13 +38,12 @@ def merge(
     workspace.spool("given", GIVEN, _given(rows, workspace))
     tally.refuse_if_too_bad()
     drop_derived(workspace, settling)
-    synonyms = Synonyms(facts.row_schema.synonyms)
     _drop_lone_boosts(workspace, tally)
     _credit_listed_rows(workspace)
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
-    workspace.spool("merged", MERGED, map(partial(merged_row, synonyms), _distinct(in_order, tally)))
+    workspace.spool("merged", MERGED, map(merged_row, _distinct(in_order, tally)))
     if facts.has_catalogue:
-        drop_unstocked(workspace, tally)
+        drop_unstocked(workspace, Synonyms(facts.row_schema.synonyms), tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
     # A private row that is the same in several scopes becomes one entry. The engine refuses one with thousands.
     workspace.db.execute(f"""
@@ -55,7 +53,8 @@ def merge(
                '[' || rank || ',' || fields[2:] AS entry, letters
         FROM (
             SELECT *, row_number() OVER (
-                ORDER BY is_private, is_run, size DESC, name, variant, row_id, locale, fields, counted, scopes[1]
+                ORDER BY is_private, is_run, size DESC, among_equals, name, variant, row_id, locale, fields, counted,
+                         scopes[1]
             ) - 1 AS rank
             FROM (
                 SELECT * EXCLUDE (scope), false AS is_private, []::VARCHAR[] AS scopes FROM merged WHERE scope = ''

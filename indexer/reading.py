@@ -12,10 +12,10 @@ from core.index.symbols import Symbol
 from core.rows.cells import scopes_in
 from core.rows.row import Count, Row
 from core.rows.schema import CODE, MESSAGES
-from core.rows.synonyms import Synonyms
 from core.safety.offensive import vouched_by
 from core.settings import CollectionSettings, LiveOptions
 from core.sources import OWN_EVENTS, Source
+from core.synonyms import read_synonyms
 from core.text.folding import identity
 from indexer.changes import LookBack, deleted_repositories, with_changes
 from indexer.code.rows import CODE_FACETS, read_code
@@ -57,7 +57,7 @@ def _note_settings(reading: Reading) -> None:
     facts.only_puts_are_private = True  # until a source has a private row
     facts.options = LiveOptions.model_validate(collection.model_dump())
     facts.options.trend_users = max(collection.trend_users, collection.min_users)
-    facts.row_schema.synonyms = Synonyms.read(collection.synonyms).lines
+    facts.row_schema.synonyms = read_synonyms(collection.synonyms) if collection.synonyms else []
     for source in collection.sources:
         if source.is_company_data:
             facts.row_schema.note_source(CODE if source.kind == "code" else MESSAGES, source.scope)

@@ -26,6 +26,7 @@ MERGED = _IDENTITY | {
     "is_run": "BOOLEAN",
     "counted": "BOOLEAN",  # whether it comes from what people wrote
     "size": _TEXT,  # the count, as a text that sorts as the number does
+    "among_equals": _TEXT,
     "popularity": "DOUBLE",
     "fields": _TEXT,  # the stored `Entry`, less its rank
     "letters": "INTEGER",  # of its text and aliases

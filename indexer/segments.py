@@ -19,10 +19,12 @@ from core.index.manifest import (
     Part,
 )
 from core.index.writer import segment_arrays
+from core.synonyms import Synonyms
 from core.text.forms import own_words
 from core.text.languages import Languages
 from indexer.parallel import batches
 from indexer.workspace import Workspace
+from typo.costs import SPELLING
 from typo.dictionary import dictionary_arrays
 
 SEGMENT_BYTES = 512 << 20  # about 2,000,000 phrases. It bounds the memory that writing one takes.
@@ -87,9 +89,20 @@ def _segments(workspace: Workspace, manifest: Manifest) -> Iterator[tuple[str, A
     for is_private, is_run, part, first, last in list(parts):
         rows = f"SELECT entry, locale, scopes, counted FROM entries WHERE rank BETWEEN {first} AND {last} ORDER BY rank"
         yield f"{_KINDS[is_private, is_run]}-{part}", arrays_of(workspace, rows, is_private=is_private)
-    if words := _other_words(workspace, manifest):
-        entries = [Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words]
-        yield f"{VOCABULARY}-0", segment_arrays([Chunk(entries)], is_private=False, spread=workspace.pool.map)
+    best = manifest.best.get("", 0.0)
+    lists = [_other_words(workspace, manifest), synonym_words(Synonyms(manifest.row_schema.synonyms), best)]
+    for part, words in enumerate(filter(None, lists)):
+        yield f"{VOCABULARY}-{part}", arrays_of_words(workspace, words)
+
+
+def synonym_words(synonyms: Synonyms, best: float) -> list[tuple[str, float]]:
+    """So that they can be misspelled and inflected. They are just popular enough not to be doubted."""
+    return [(word, best - SPELLING.doubt_ratio + 0.1) for word in sorted(synonyms.typed_words)]
+
+
+def arrays_of_words(workspace: Workspace, words: list[tuple[str, float]]) -> Arrays:
+    entries = [Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words]
+    return segment_arrays([Chunk(entries)], is_private=False, spread=workspace.pool.map)
 
 
 def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, float]]:

@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from core.cache import Memo
+from core.synonyms import Synonyms
 from core.text.terms import Term
 from suggest.kernel.rewrites import Column
 from suggest.profile import PROFILE
@@ -13,6 +14,7 @@ from typo.choices import Choice
 from typo.costs import SPELLING
 from typo.forms import forms_in, joins, respelled
 from typo.speller import Speller
+from typo.synonyms import synonyms_of
 
 _COLUMN_BYTES, _CHOICE_BYTES = 900, 400
 
@@ -20,13 +22,15 @@ _COLUMN_BYTES, _CHOICE_BYTES = 900, 400
 class Columns:
     """Makes the columns for one vocabulary."""
 
-    def __init__(self, speller: Speller) -> None:
-        self.speller = speller
+    def __init__(self, speller: Speller, synonyms: Synonyms) -> None:
+        self.speller, self.synonyms = speller, synonyms
         # These are no bound methods, which would keep it alive in a cycle after its moment has passed.
-        self.plain: Memo[Term, Column] = Memo(partial(_plain, speller), _size_of)  # with its other forms
-        # By a term, and whether it is the only one. These have its corrections too.
+        self.plain: Memo[Term, Column] = Memo(
+            partial(_plain, speller, synonyms), _size_of
+        )  # with its other forms
+        # By a term, and whether no other bears a correction out. These have its corrections too.
         self.corrected: Memo[tuple[Term, bool], Column] = Memo(
-            partial(_corrected, speller, self.plain), _size_of
+            partial(_corrected, speller, synonyms, self.plain), _size_of
         )
         self.with_one_slip: Memo[Term, Column] = Memo(partial(_with_one_slip, speller), _size_of)
         self._starts_a_word = Memo(speller.vocabulary.is_start_in_any_form)
@@ -36,8 +40,14 @@ class Columns:
         return bool(self.plain[term].is_doubted or self.speller.is_unknown(term))
 
     def joined(self, terms: Sequence[Term], columns: list[Column]) -> Iterator[list[Column]]:
-        """The columns again, for each run of terms that may be one word."""
+        """The columns again, for each run of terms that may be one word, or that has a synonym."""
         for at, term in enumerate(terms):
+            for end in (
+                range(at + 2, min(at + self.synonyms.longest + 1, len(terms)) + 1) if self.synonyms else ()
+            ):
+                run = [one.choices for one in columns[at:end]]
+                if found := synonyms_of(self.synonyms, self.speller.vocabulary, run):
+                    yield [*columns[:at], Column(terms[end - 1], found), *columns[end:]]
             # Most pairs of words start no word, and two letters of the second are enough to tell.
             is_last = at == len(terms) - 1
             if len(term.words) > 1 or (
@@ -47,20 +57,23 @@ class Columns:
                     yield [*columns[:at], Column(choices[0].term, choices), *columns[at + width :]]
 
 
-def _plain(speller: Speller, term: Term) -> Column:
+def _plain(speller: Speller, synonyms: Synonyms, term: Term) -> Column:
     choices = [Choice(term), *respelled(term), *forms_in(speller.vocabulary, term)]
+    if synonyms:
+        choices += synonyms_of(synonyms, speller.vocabulary, [choices])
     return Column(term, choices, speller.is_doubted(term))
 
 
-def _corrected(speller: Speller, plain: Memo[Term, Column], key: tuple[Term, bool]) -> Column:
+def _corrected(
+    speller: Speller, synonyms: Synonyms, plain: Memo[Term, Column], key: tuple[Term, bool]
+) -> Column:
     term, is_lone = key
-    choices = [
-        *plain[term].choices,
-        *speller.corrections(term, is_lone=is_lone, is_doubted=plain[term].is_doubted),
-    ]
-    if term.is_one_word and not (term.is_open or is_lone):
-        choices.append(Choice(replace(term, is_open=True), SPELLING.abbreviation, "abbreviation"))
-    return Column(term, choices)
+    guesses = speller.corrections(term, is_lone=is_lone, is_doubted=plain[term].is_doubted)
+    if synonyms:
+        guesses += synonyms_of(synonyms, speller.vocabulary, [guesses])
+    if term.is_one_word and not (term.is_open or is_lone) and speller.may_change(term):
+        guesses.append(Choice(replace(term, is_open=True), SPELLING.abbreviation, "abbreviation"))
+    return Column(term, [*plain[term].choices, *guesses])
 
 
 def _with_one_slip(speller: Speller, term: Term) -> Column:

@@ -13,7 +13,6 @@ from core.index.scan import View
 from core.limits import DEFAULT_SIZE
 from core.safety.junk import is_junk
 from core.text.folding import clean, fold
-from core.text.languages import english_words
 from core.text.terms import Term
 from core.text.variants import singular_keys, squashed
 from core.text.words import placed_words
@@ -62,8 +61,10 @@ class _Composer:
         self._views = sight.runs if has_runs else sight.views((), (*query.filters, _PHRASES))
         self._dictionary = self._reader.dictionary
         self._languages = {"en", self._dictionary.language}
-        self._real = {key for one in found for key in singular_keys(fold(one.text), self._languages)}
-        self._seen = {squashed(fold(query.text))}  # The typed text itself is no suggestion.
+        typed = fold(query.text)  # It is no suggestion itself, and nor is its plural.
+        texts = (typed, *(fold(one.text) for one in found))
+        self._real = {key for text in texts for key in singular_keys(text, self._languages)}
+        self._seen = {squashed(typed), squashed(f"{typed}s")}
         self._is_list_empty = not found
 
     def candidates(self) -> Iterator[Candidate]:
@@ -160,7 +161,7 @@ class _Composer:
         if (key := squashed(folded)) in self._seen:
             return False
         self._seen.add(key)
-        if self._real and not self._real.isdisjoint(singular_keys(folded, self._languages)):
+        if not self._real.isdisjoint(singular_keys(folded, self._languages)):
             return False
         if self._reader.manifest.has_catalogue and not self._sight.is_stocked(text, self._query.filters):
             return False
@@ -187,7 +188,7 @@ class _Composer:
         """An unknown word may be a name. So a correction needs a long word, or a run with a neighbouring one."""
         word, columns, is_last = words[at].folded, self._sight.columns, at == len(words) - 1
         term = Term((word,), word, "" if is_last else " ", is_open=is_last)
-        is_real = self._dictionary.has(word) or word in english_words()
+        is_real = self._dictionary.has(word)
         if (
             is_real
             or len(word) < PROFILE.shortest_mended_word

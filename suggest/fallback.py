@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -54,6 +55,8 @@ class Fallback:
         # Each has the scopes to ask for, and a popularity that no entry beyond its files exceeds.
         self._lacking = {scopes: part.beyond for scopes, part in parts if not part.is_complete}
         self._ask(so_far.typed.folded)
+        for text, cost in islice(self._with_synonyms(), PROFILE.unchecked_rewrites * bool(self._lacking)):
+            self._ask(text, (("no completion", so_far.sight.order.no_completion), ("synonym", cost)))
         if so_far.may_guess and self._lacking:
             for text, costs, guess in self._unchecked_rewrites():
                 self._ask(text, (*so_far.guess_costs, *costs), guess)
@@ -88,6 +91,20 @@ class Fallback:
                             question, _Purpose(locale, scale, of_locale + costs, text, guess)
                         )
 
+    def _with_synonyms(self) -> Iterator[tuple[str, float]]:
+        """The typed text with one synonym in it, and what that costs."""
+        so_far, columns = self._so_far, self._so_far.sight.columns
+        if not (so_far.terms and columns.synonyms):
+            return
+        as_typed = so_far.as_typed.columns
+        for some in (as_typed, *columns.joined(so_far.terms, as_typed)):
+            texts = [one.term.text + one.term.gap for one in some]
+            for at, column in enumerate(some):
+                is_new = some is as_typed or column not in as_typed
+                for one in (one for one in column.choices if is_new and one.mended):
+                    gap = column.term.gap
+                    yield "".join([*texts[:at], one.term.text + gap, *texts[at + 1 :]]), one.cost
+
     def _unchecked_rewrites(self) -> Iterator[tuple[str, Costs, str]]:
         """The likeliest texts by their words alone, each with its costs and its match."""
         so_far = self._so_far
@@ -100,7 +117,7 @@ class Fallback:
                     text + one.term.text + one.term.gap,
                     (*taken, one),
                 )
-                for one in self._choices(term, is_suspect=at in so_far.suspects)
+                for one in self._choices(at, term)
                 for promise, text, taken in beam
             ]
             beam = heapq.nlargest(PROFILE.unchecked_rewrites, longer, key=itemgetter(0))
@@ -111,11 +128,11 @@ class Fallback:
         for other in typed_in_other_layouts(so_far, is_for_the_engine=True) if so_far.is_lost else ():
             yield other.folded, (("layout", PROFILE.layout),), "layout"
 
-    def _choices(self, term: Term, *, is_suspect: bool) -> list[Choice]:
+    def _choices(self, at: int, term: Term) -> list[Choice]:
         speller = self._so_far.sight.columns.speller
-        if not is_suspect:
+        if at not in self._so_far.suspects:
             return [Choice(term)]
-        corrected = self._so_far.sight.columns.corrected[term, len(self._so_far.terms) == 1]
+        corrected = self._so_far.corrected[at]
         choices = [one for one in corrected.choices if one.liberty == "typo"]
         if term.is_one_word and not term.is_open:
             words = speller.vocabulary.completions(term.text, PROFILE.unchecked_rewrites)
@@ -127,7 +144,7 @@ class Fallback:
     def _ask_fuzzily(self) -> None:
         """For the words that no vocabulary here knows."""
         so_far, reader, folded = self._so_far, self._overlays.reader, self._so_far.typed.folded
-        if len(folded) < _SHORTEST_FUZZY:
+        if len(folded) < _SHORTEST_FUZZY or not so_far.sight.columns.speller.is_on:
             return
         # So many characters are taken to be right.
         sound = folded.find(so_far.terms[so_far.suspects[0]].text) if so_far.suspects else 0
@@ -177,7 +194,7 @@ class Fallback:
         if not guess and typed.accented != text and not f"{identity(entry.text)} ".startswith(typed.accented):
             costs += (("other accents", PROFILE.other_accents),)
         if question.edits:
-            if not (meant := _likeliest_start(text, option.key)):
+            if not ((meant := _likeliest_start(text, option.key)) and self._keeps_sound_words(meant[0])):
                 return None
             return scored(
                 entry, guess, entry.popularity, (*costs, ("typo", meant[1])), meant[0], "engine fuzzy"
@@ -185,7 +202,20 @@ class Fallback:
         is_key_whole = question.key.endswith(text)
         if not (is_key_whole or text in f"{fold(entry.text)} "):
             return None
-        return scored(entry, guess or question.field, entry.popularity + scale, costs, text, "engine")
+        return scored(
+            entry,
+            guess or (question.field if text == typed.folded else "words"),
+            entry.popularity + scale,
+            costs,
+            text,
+            "engine",
+        )
+
+    def _keeps_sound_words(self, meant: str) -> bool:
+        """The engine's fuzzy matching would change a word of the language as readily as any other."""
+        speller, words = self._so_far.sight.columns.speller, words_of(meant)
+        sound = (term for term in self._so_far.terms if speller.is_real(term) or not speller.may_change(term))
+        return all(any(word.startswith(term.words[0]) for word in words) for term in sound)
 
 
 def _likeliest_start(folded: str, key: str) -> tuple[str, float] | None:

@@ -13,9 +13,11 @@ from typo.choices import Choice
 _FREE = Order(0, 0, 0, 0, 0)
 
 
-def holder(views: list[View], columns: list[Column], work: Work | None = None) -> Hit | None:
+def holder(
+    views: list[View], columns: list[Column], work: Work | None = None, order: Order = _FREE
+) -> Hit | None:
     """Some entry that holds a choice of each column."""
-    match(top := Top(1, work), views, Rewrite(columns, _FREE))
+    match(top := Top(1, work), views, Rewrite(columns, order))
     return top.hits[0] if top.hits else None
 
 

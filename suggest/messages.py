@@ -15,6 +15,7 @@ from suggest.fallback import Answers
 from suggest.holders import holds
 from suggest.overlays import Overlays
 from suggest.query import Filters, Query, Typed
+from suggest.reply import CORRECTING, mended
 from suggest.score import Candidate, Suggestion
 from suggest.search import Search
 
@@ -109,7 +110,9 @@ class MessageSearch:
             spans.insert(0, (0, len(self._head.rstrip())))
         entry = replace(found.entry, text=self._head + found.text)
         why = found.popularity, found.costs, found.score, found.read_as, found.origin, found.slot
-        return Candidate(entry, shown.match, *why, spans)
+        return Candidate(
+            entry, shown.match, *why, spans, self._head + mended(found) if found.match in CORRECTING else ""
+        )
 
 
 def _filters(values: list[str]) -> Filters:

@@ -7,29 +7,29 @@ from core.index.scan import View, count_holders
 from core.text.terms import Term
 from suggest.kernel.rewrites import Rewrite
 from suggest.profile import PROFILE
-from suggest.progress import Progress
-
-_SHORTEST_CONTENT_WORD = 3
+from suggest.sight import Sight
 
 
-def with_omissions(rewrite: Rewrite, so_far: Progress) -> Rewrite:
-    """The rarer a term is, the more it costs to leave it out. A number stays, since another would mislead."""
-    views, stop_words = so_far.sight.everything, so_far.sight.columns.speller.vocabulary.dictionary.stop_words
+def with_omissions(rewrite: Rewrite, sight: Sight) -> Rewrite:
+    """An entry must hold most letters of the content words. The rarer a term is, the more it costs to leave it out.
+
+    A number stays, since another would mislead. So does the last of two words: a `leather chair` is no leather case.
+    """
     terms = [column.term for column in rewrite.columns]
-    are_content_words = [_is_long(term) and term.text not in stop_words for term in terms]
-    entries = so_far.sight.entries
+    letters = [
+        min(len(term.text), PROFILE.longest_counted_word) * sight.columns.speller.is_content_word(term)
+        for term in terms
+    ]
+    content = [at for at, some in enumerate(letters) if some]
     costs = [
         inf
-        if term.has_number
-        else PROFILE.left_out + is_content * PROFILE.left_out_rarity * _rarity(views, entries, term)
-        for term, is_content in zip(terms, are_content_words, strict=True)
+        if term.has_number or content[1:] == [at]
+        else PROFILE.left_out
+        + (at in content) * PROFILE.left_out_rarity * _rarity(sight.everything, sight.entries, term)
+        for at, term in enumerate(terms)
     ]
-    rewrite.allow_omissions(costs, are_content_words)
+    rewrite.allow_omissions(costs, letters)
     return rewrite
-
-
-def _is_long(term: Term) -> bool:
-    return len(term.text) >= _SHORTEST_CONTENT_WORD or len(term.words) > 1 or term.has_number
 
 
 def _rarity(views: list[View], entries: int, term: Term) -> float:

@@ -43,7 +43,7 @@ class Profile:
     code: Code = Code()
 
     # What an entry pays if the typed text does not start it. People type searches from their start.
-    no_completion: float = 7.0
+    no_completion: float = 6.5
     inner: float = 1.0  # The terms follow each other, but not from the entry's start.
     any_order: float = 1.0
     other_words: float = 1.5  # times the logarithm of an entry's words over the typed ones, in any order
@@ -57,12 +57,19 @@ class Profile:
     title_words: float = 5.0  # With so many words on average, the best entries are titles.
     capitalized_title_words: float = 3.0  # The same if most of them have capitals.
 
+    accessory: float = log(25)  # among titles, if the terms only say what an entry is for: `Case for X`
+    variant: float = 2.0  # for each better variant of the same product
+    other_column: float = 1.0  # for each term that is only in a searched column, such as the brand
+
     nothing_more: float = 7.0  # A space asks for what comes next, so the typed text itself goes after that.
     # If a typed word is doubted, guesses gain this, and do not pay `no_completion`.
     doubted_word: float = 4.0
     layout: float = 3.0
     left_out: float = 6.0  # for each term that a partial match lacks
     left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word
+    longest_counted_word: int = (
+        7  # A partial match holds most of the typed letters, but no word counts for more.
+    )
     other_accents: float = log(100)
     other_locale: float = log(1000)
 

@@ -32,7 +32,7 @@ class Progress:
         self.typed = typed = Typed(query.text)
         self.terms = terms = typed.terms
         self.size = max(query.size, DEFAULT_SIZE)
-        self.matches = matches = Top(self.size)
+        self.matches = matches = Top(self.size, variant_cost=PROFILE.variant)
         if not terms:
             complete(matches, self.views, typed.folded, typed.accented)
             self.completion = matches.hits[0] if matches.hits else None
@@ -50,9 +50,13 @@ class Progress:
         self.completion = matches.hits[0] if has_completion else None  # the best
         match(matches, self.views, self.as_typed)
 
-        is_known_text = has_completion and len(terms) >= PROFILE.terms_of_a_known_text
+        is_known_text = (
+            has_completion and len(terms) >= PROFILE.terms_of_a_known_text and not sight.columns.synonyms
+        )
         self.may_respace = not (is_known_text or self.is_long) and (len(terms) > 1 or len(terms[0].words) > 1)
-        self.is_doubted = self.as_typed.is_doubted
+        self.is_doubted = self.as_typed.is_doubted and (
+            len(terms) > 1 or not sight.columns.speller.is_real(terms[0])
+        )
         if not has_completion:
             self.is_lost = not any(hit.is_literal for hit in matches.hits[:DEFAULT_SIZE])
             self.is_scattered = not (self.is_lost or self.is_doubted or sight.has_titles) and self._is_apart()
@@ -62,11 +66,11 @@ class Progress:
 
     @cached_property
     def guesses(self) -> Top:
-        return Top(self.size, self.matches.work)
+        return Top(self.size, self.matches.work, variant_cost=PROFILE.variant)
 
     @cached_property
     def partial(self) -> Top:
-        return Top(self.size, self.matches.work, PROFILE.partial_margin)
+        return Top(self.size, self.matches.work, PROFILE.partial_margin, PROFILE.variant)
 
     @property
     def is_unexplained(self) -> bool:
@@ -101,8 +105,18 @@ class Progress:
         """The columns, with corrections for the suspects."""
         columns = list(self.as_typed.columns)
         for at in self.suspects:
-            columns[at] = self.sight.columns.corrected[self.terms[at], len(columns) == 1]
+            columns[at] = self.with_corrections(at)
         return columns
+
+    def with_corrections(self, at: int) -> Column:
+        """A common word needs a sound one beside it. If another common one is suspect too, neither is a slip."""
+        terms, speller = self.terms, self.sight.columns.speller
+        is_lone = len(terms) == 1
+        if not is_lone and speller.is_common(terms[at]) and speller.is_content_word(terms[at]):
+            others = [term for place, term in enumerate(terms) if place != at]
+            unknown = list(filter(speller.is_unknown, others))
+            is_lone = unknown == others or any(map(speller.is_common, unknown))
+        return self.sight.columns.corrected[terms[at], is_lone]
 
     def _is_apart(self) -> bool:
         is_short = 1 < len(self.terms) <= SPELLING.max_corrected_words

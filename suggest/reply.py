@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from core.text.highlights import highlights
+from core.text.words import Span
 from suggest.profile import PROFILE
 from suggest.score import Candidate, Suggestion
 
@@ -14,7 +15,7 @@ _REST_OF_WORD = regex.compile(r"(?:['’]?[\p{L}\p{M}])*")  # no digit, which wo
 _REST_OF_PART = regex.compile(r"[\p{Ll}\p{M}]*")
 # An input method shows these while a word is still being composed.
 _COMPOSED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Bopomofo}\p{Hangul}]")
-_CORRECTING = ("typo", "layout")
+CORRECTING = ("typo", "layout")
 
 
 def explain(suggestion: Suggestion) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def explain(suggestion: Suggestion) -> dict[str, Any]:
 
 def correction(typed: str, suggestions: Sequence[Suggestion]) -> str | None:
     """The "did you mean": the words of the best guess that stand for the typed ones, in its spelling."""
-    guesses = [one for one in suggestions if one.match in _CORRECTING]
+    guesses = [one for one in suggestions if one.match in CORRECTING]
     if not guesses or _COMPOSED_SCRIPT.search(typed):
         return None
     guess, first = guesses[0], next(one for one in suggestions if one.match not in ("pinned", "history"))
@@ -42,17 +43,32 @@ def correction(typed: str, suggestions: Sequence[Suggestion]) -> str | None:
         first.match == "trending" or guess.score < first.score + PROFILE.correction_margin
     ):
         return None
+    return mended(guess)
+
+
+def mended(guess: Suggestion) -> str:
+    """The typed text as that entry matched it."""
     text: str = guess.text
-    if not isinstance(guess, Candidate):
-        spans, terms = guess.spans(), [column.term for column in guess.rewrite.columns]
-        if len(spans) < len(terms):  # It was an alias that was misspelled.
-            return text
-        words = [text[start:end] + term.gap for (start, end), term in zip(spans[:-1], terms, strict=False)]
-        return "".join(words) + _to_the_end_of(_REST_OF_WORD, text, *spans[-1])
-    if guess.highlights is not None:
-        return _to_the_end_of(_REST_OF_PART, text, 0, guess.highlights[-1][1]) if guess.highlights else text
-    found = highlights(text, guess.read_as)
-    return _to_the_end_of(_REST_OF_WORD, text, found[0][0], found[-1][1]) if found else text
+    if isinstance(guess, Candidate):
+        if guess.mended:
+            return guess.mended
+        found = highlights(text, guess.read_as)
+        return (
+            _to_the_end_of(_REST_OF_WORD, text, found[0][0], found[-1][1]) if found else guess.read_as.strip()
+        )
+    words = []
+    for typed, choice, span in guess.picks():
+        if choice.mended or not span:
+            word = choice.mended or choice.term.text
+        else:
+            word = _to_the_end_of(_REST_OF_WORD, text, *span)
+        words.append(word + typed.gap)
+    return "".join(words).rstrip()
+
+
+def mended_name(text: str, spans: Sequence[Span]) -> str:
+    """The same for a name in code: up to the end of the last part that was typed."""
+    return _to_the_end_of(_REST_OF_PART, text, 0, spans[-1][1]) if spans else text
 
 
 def _to_the_end_of(rest: regex.Pattern[str], text: str, start: int, end: int) -> str:

@@ -35,6 +35,7 @@ class Candidate(Struct, gc=False):
     origin: str = "table"
     slot: Slot = "by score"
     highlights: list[Span] | None = None  # in its text, if they are not those of `read_as`
+    mended: str = ""  # its "did you mean", if that has operators or is a name in code
 
     @property
     def text(self) -> str:

@@ -9,8 +9,10 @@ import msgspec
 
 from core.index.analysis import Chunk, Placed
 from core.index.arrays import Arrays, decoded, encoded
+from core.index.entries import place_among_equals
 from core.index.entry_set import EntrySet
 from core.index.segment import Segment
+from core.text.folding import identity
 
 # An entry is known by a hash of its rows, whose last bit says whether it is private.
 Digest = int
@@ -91,9 +93,9 @@ def _merged_into(
 def _arrays(entries: dict[Digest, bytes], moment: float, *, is_private: bool) -> Arrays:
     from core.index.writer import segment_arrays
 
-    def order(digest: Digest) -> tuple[float, str, Digest]:
+    def order(digest: Digest) -> tuple[float, str, str, Digest]:
         entry = _parse(entries[digest]).entry
-        return -entry.popularity, entry.key, digest
+        return -entry.popularity, place_among_equals(identity(entry.text)), entry.key, digest
 
     digests = sorted(entries, key=order)
     in_order = map(_parse, map(entries.pop, digests))

@@ -37,7 +37,7 @@ class Sight:
     def __init__(
         self, reader: Reader, segments: Sequence[Segment], hidden: Hidden, scopes: tuple[str, ...]
     ) -> None:
-        self._manifest, self._hidden = reader.manifest, hidden
+        self._manifest, self._hidden, self.options = reader.manifest, hidden, reader.manifest.options
         self._segments = [one for one in segments if scopes or not one.is_private]
         self._scopes = scopes
         values = [f"{SCOPE}:{tag}" for tag in scopes]
@@ -49,7 +49,9 @@ class Sight:
             if scopes or not one.is_private
         ]
         vocabulary = Vocabulary([*self.everything, *map(View, reader.vocabulary)], reader.dictionary)
-        self.columns = Columns(Speller(vocabulary))
+        self.columns = Columns(
+            Speller(vocabulary, reader.never_corrected, is_on=self.options.corrections), reader.synonyms
+        )
         self._stock = Stock(self.columns, reader.last_holders)
         # The only entry that held some search's words may have gone since the build.
         is_all_here = reader.has_every_entry or (self._manifest.public.is_complete and not scopes)
@@ -98,7 +100,7 @@ class Sight:
         scale = min(max(fall, PROFILE.title_scale[0]), PROFILE.title_scale[1])
         costs = PROFILE.title_no_completion, PROFILE.inner, PROFILE.any_order, PROFILE.other_words
         no_completion, inner, any_order, other_words = (scale * cost for cost in costs)
-        return Order(no_completion, inner, any_order, other_words, 0)
+        return Order(no_completion, inner, any_order, other_words, 0, PROFILE.accessory)
 
     @property
     def has_titles(self) -> bool:

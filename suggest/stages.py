@@ -68,9 +68,7 @@ def any_word_corrected(so_far: Progress) -> Iterator[Rewrite]:
     for at, term in enumerate(terms):
         if at not in so_far.suspects and tries < SPELLING.max_corrected_words and others_meet(at, 1):
             tries += 1
-            yield _guess(
-                so_far, [*columns[:at], sight.columns.corrected[term, len(terms) == 1], *columns[at + 1 :]]
-            )
+            yield _guess(so_far, [*columns[:at], so_far.with_corrections(at), *columns[at + 1 :]])
         if at + 1 < len(terms) and tries < SPELLING.max_corrected_words and others_meet(at, 2):
             tries += 1
             moved = Column(terms[at + 1], sight.columns.speller.moved_spaces(term, terms[at + 1]))
@@ -85,12 +83,12 @@ def one_slip_from_a_start(so_far: Progress) -> Iterator[Rewrite]:
 
 
 def some_left_out(so_far: Progress) -> Iterator[Rewrite]:
-    terms = cut_unspaced(so_far.sight.everything, so_far.terms)
-    columns = (
-        so_far.corrected if terms == so_far.terms else [so_far.sight.columns.plain[one] for one in terms]
-    )
-    if len(terms) > 1:
-        yield with_omissions(Rewrite(columns, so_far.sight.order, so_far.guess_costs), so_far)
+    sight = so_far.sight
+    if sight.options.partial_matches and len(terms := cut_unspaced(sight.everything, so_far.terms)) > 1:
+        columns = (
+            so_far.as_typed.columns if terms == so_far.terms else [sight.columns.plain[one] for one in terms]
+        )
+        yield with_omissions(Rewrite(columns, sight.order, so_far.guess_costs), sight)
 
 
 STAGES = (
@@ -104,10 +102,10 @@ STAGES = (
 
 
 def typed_in_other_layouts(so_far: Progress, *, is_for_the_engine: bool = False) -> Iterator[Typed]:
-    vocabulary = so_far.sight.columns.speller.vocabulary
-    for text in in_other_layouts(so_far.typed.text):
+    speller = so_far.sight.columns.speller
+    for text in in_other_layouts(so_far.typed.text) if all(map(speller.may_change, so_far.terms)) else ():
         # Most collections have no word in the other layout's letters, which is far quicker to tell.
-        if text[0].isalpha() and not (is_for_the_engine or vocabulary.is_start(fold(text[0]))):
+        if text[0].isalpha() and not (is_for_the_engine or speller.vocabulary.is_start(fold(text[0]))):
             continue
         other = Typed(text)
         # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.

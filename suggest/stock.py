@@ -1,4 +1,6 @@
-"""In a collection with a catalogue, a searched or composed text needs a listed entry that holds all its words.
+"""In a collection with a catalogue, a searched or composed text needs a listed entry that is that thing.
+
+The entry holds all its words, and not only as what it is for: a `Case for Nova 7` is no `nova 7`.
 
 Builds and nodes both go by this.
 """
@@ -12,11 +14,13 @@ from core.index.segment import Segment
 from core.text.terms import terms_of
 from suggest.columns import Columns
 from suggest.holders import holder
+from suggest.kernel.rewrites import NEVER_COST, Order
 from suggest.profile import PROFILE
 
 LastHolders = Cache[tuple[Segment, int]]  # by text: the entry that was last found to hold it
 
 _HOLDER_BYTES = 100
+_NO_ACCESSORY = Order(0, 0, 0, 0, 0, accessory=NEVER_COST)
 
 
 class Stock:
@@ -36,7 +40,7 @@ class Stock:
             return False
         plain = [self._columns.plain[term] for term in terms]
         for columns in chain([plain], self._columns.joined(terms, plain)):
-            if found := holder(listed, columns):
+            if found := holder(listed, columns, order=_NO_ACCESSORY):
                 self._last_holders.put(text, (found.view.segment, found.number), _HOLDER_BYTES)
                 return True
         return False

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 from core.text.terms import Term
 
-# From the slightest to the gravest, as suggest/kernel/rewrites.pxd numbers them. From the third on, each is a guess.
-Liberty = Literal["", "form", "abbreviation", "typo", "layout", "left out"]
+# From the slightest to the gravest, as suggest/kernel/rewrites.pxd numbers them.
+# From `abbreviation` on, each is a guess.
+Liberty = Literal["", "other column", "synonym", "form", "abbreviation", "typo", "layout", "left out"]
 LIBERTIES: tuple[Liberty, ...] = get_args(Liberty)
 
 
@@ -18,3 +19,4 @@ class Choice(Struct, gc=False):
     cost: float = 0.0
     liberty: Liberty = ""
     popularity: float = 0.0  # of the words that it puts in, where they were corrected
+    mended: str = ""  # for a synonym: the typed words that led to it, once they are corrected

@@ -22,8 +22,8 @@ class Spelling:
     space: float = 5.0  # misplaced, or one of several that are missing
     unfinished: float = 1.5  # without it, every misspelled word is read as the start of a longer one
     abbreviation: float = 5.5  # `quar` for `quarterly`, before another word
+    synonym: float = 3.0
     form: float = 3.0  # a plural, a compound's part, a transliteration, or two words joined or split
-    ending: float = 1.0  # for each further letter in which two inflections differ
     unknown_inflection: float = 5.0  # if the typed one is in no dictionary, and so may be a slip
 
     # A word is doubted when a neighbour's popularity, less the cost of the slip, comes within this
@@ -35,9 +35,10 @@ class Spelling:
     budgets: tuple[float, ...] = (0, 0, 5, 9, 11.5, 13, 13, 15.5, 17)
     # With no other word to bear it out, a correction must be likelier.
     lone_budgets: tuple[float, ...] = (0, 0, 0, 5, 8.5, 11.5, 13, 15.5, 17)
-    # A short word of the language, which the collection merely lacks, gets only this.
-    lone_real_budget: float = 5.0
-    short_word: int = 5
+    lone_start_budget: float = 11.5  # for the start of another word, which is far easier to come near
+    # A word of the language may be meant, though the collection lacks it. So it gets less: by whether it is alone.
+    common_budgets: tuple[float, float] = (9.0, 0.0)
+    rare_budgets: tuple[float, float] = (13.0, 7.5)
     shortest_rival_start: int = 5  # A shorter unfinished word is doubted only for whole words.
     shortest_lone_start: int = 4  # a shorter word alone is not corrected to the start of another
     text_budget: float = 26.0  # for all the slips in one text
@@ -45,6 +46,7 @@ class Spelling:
     # These bound the work of one request.
     choices_per_word: int = 18
     inflections_per_word: int = 6
+    synonyms_per_start: int = 8  # phrases that an unfinished word may become
     max_joined_terms: int = 4
     shortest_with_two_edits: int = 4
     starts_per_word: int = 6

@@ -17,7 +17,7 @@ Near = dict[tuple[str, bool], tuple[float, float]]
 
 NEVER = cython.declare(cython.double, 1e9)
 _LONGEST = cython.declare(cython.int, 44)  # letters of a word. The arrays of `Slips` have room for these.
-_TABLED = cython.declare(cython.uint, 0x460)  # the letters with costs of their own, which end with Cyrillic
+_TABLED = cython.declare(cython.uint, 0x3164)  # the letters with costs of their own, which end with Korean
 _AS_STEM = cython.declare(cython.int, AS_STEM)
 _LONG_START = cython.declare(cython.int, INDEXED_LETTERS - 1)
 _MOST_EDITS = cython.declare(cython.int, 3)
@@ -36,11 +36,11 @@ def _replacement_costs() -> tuple[array, array]:
     """A small number for each letter, and a square table of costs by those numbers."""
     costs = {(pair[0], pair[1]): SPELLING.neighbouring_key for pair in NEIGHBOURING_KEYS}
     costs |= {pair: SPELLING.sound_alike for pair in SOUND_ALIKE if len(pair[0] + pair[1]) == 2}
-    numbers, table = array("B", bytes(_TABLED)), array("d", [SPELLING.other_letter]) * (128 * 128)
+    numbers, table = array("B", bytes(_TABLED)), array("d", [SPELLING.other_letter]) * (256 * 256)
     for number, letter in enumerate(sorted({pair[0] for pair in costs}), 1):
         numbers[ord(letter)] = number
     for (got, wanted), cost in costs.items():
-        table[numbers[ord(got)] * 128 + numbers[ord(wanted)]] = cost
+        table[numbers[ord(got)] * 256 + numbers[ord(wanted)]] = cost
     return numbers, table
 
 
@@ -128,7 +128,7 @@ class Slips:
         for column in range(length):
             wanted, cost = meant[column], self.grid[row][column]
             if got != wanted:
-                cost += _REPLACEMENTS[_number_of(got) * 128 + _number_of(wanted)]
+                cost += _REPLACEMENTS[_number_of(got) * 256 + _number_of(wanted)]
                 if row and column and got == meant[column - 1] and wanted == self.typed[row - 1]:
                     cost = min(cost, self.grid[row - 1][column - 1] + _SWAP)
             cost = min(

@@ -2,13 +2,14 @@
 
 import heapq
 import re
+from collections.abc import Container
 from math import inf
 
 from msgspec.structs import replace
 
 from core.index.spelling import SHORTEST_START
 from core.text.terms import Term
-from core.text.words import Words
+from core.text.words import Words, is_unspaced
 from typo.choices import Choice
 from typo.costs import SPELLING, word_budget
 from typo.slips import Near
@@ -23,8 +24,27 @@ _STRAY_DIGIT = re.compile(r"[^\W\d]*\d[^\W\d]+").fullmatch  # The digits lie jus
 class Speller:
     """Offers the corrections that one vocabulary allows."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, never_corrected: Container[str] = (), *, is_on: bool = True
+    ) -> None:
         self.vocabulary, self._dictionary = vocabulary, vocabulary.dictionary
+        self._never_corrected, self.is_on = never_corrected, is_on
+
+    def may_change(self, term: Term) -> bool:
+        return self.is_on and not any(word in self._never_corrected for word in term.words)
+
+    def is_real(self, term: Term) -> bool:
+        return self._dictionary.has(self._correctable(term)[0])
+
+    def is_common(self, term: Term) -> bool:
+        return self._dictionary.is_common(self._correctable(term)[0])
+
+    def is_content_word(self, term: Term) -> bool:
+        """Whether it says what a text is about, which a number, a unit or a stop word does not."""
+        is_long = sum(len(word) for word in term.words if not word.isdigit()) >= SHORTEST_START
+        return (
+            is_long or is_unspaced(term.text) is not None
+        ) and term.text not in self._dictionary.stop_words
 
     def is_unknown(self, term: Term) -> bool:
         word, is_open = self._correctable(term)
@@ -37,22 +57,26 @@ class Speller:
     def corrections(
         self, term: Term, *, is_lone: bool, is_doubted: bool = False, most: float = inf
     ) -> list[Choice]:
-        """Other spellings of its word, for `most` at most. `is_lone` says that nothing else was typed."""
+        """Other spellings of its word, for `most` at most. `is_lone` says that no other word bears them out."""
         typed, is_open = self._correctable(term)
         if not typed:
             return []
-        is_lone = is_lone and not is_doubted  # Then the collection itself bears a correction out.
-        is_plausible = is_lone and len(typed) <= SPELLING.short_word and self._dictionary.has(typed)
+        is_real, is_common = self._dictionary.has(typed), self._dictionary.is_common(typed)
+        is_lone = is_lone and (is_real or not is_doubted)  # The collection itself may bear a correction out.
         budget = min(word_budget(len(typed), is_lone=is_lone), most)
-        if is_plausible:
-            budget = min(budget, SPELLING.lone_real_budget)
-        has_starts = is_open and len(typed) >= (SPELLING.shortest_lone_start if is_lone else SHORTEST_START)
+        if is_real:
+            budget = min(budget, (SPELLING.common_budgets if is_common else SPELLING.rare_budgets)[is_lone])
+        if not budget:
+            return []
+        shortest_start = SPELLING.shortest_lone_start if is_lone else SHORTEST_START
+        has_starts = is_open and len(typed) >= shortest_start and not (is_common or (is_real and is_lone))
         near = self._without_ending(typed, budget) | self.vocabulary.near(typed, budget, is_open=has_starts)
         likeliest = sorted(
             (cost - popularity, *key, cost, popularity) for key, (cost, popularity) in near.items()
         )
         words = [one for one in likeliest if not one[2]][: SPELLING.choices_per_word]
-        starts = [one for one in likeliest if one[2]][: SPELLING.starts_per_word]
+        start_budget = SPELLING.lone_start_budget if is_lone else budget
+        starts = [one for one in likeliest if one[2] and one[3] <= start_budget][: SPELLING.starts_per_word]
         choices = [
             Choice(
                 _mended(term, typed, text, is_start),
@@ -62,7 +86,7 @@ class Speller:
             )
             for _, text, is_start, cost, popularity in words + starts
         ]
-        if term.is_one_word and not (is_doubted or is_plausible):
+        if term.is_one_word and not (is_doubted or is_real):
             choices += (one for one in self._splits(term) if one.cost <= min(budget + SPELLING.space, most))
         elif _STRAY_DIGIT(term.text) and most >= (cost := SPELLING.slip + SPELLING.extra_letter):
             letters = "".join(filter(str.isalpha, term.words))
@@ -71,15 +95,15 @@ class Speller:
 
     def moved_spaces(self, term: Term, following: Term) -> list[Choice]:
         """For both terms together. A space may have come a letter early or late, or inside a misspelled word."""
-        if not (
-            term.is_one_word and following.is_one_word and term.gap == " " and self._correctable(term)[0]
-        ):
+        are_words = term.is_one_word and following.is_one_word and term.gap == " "
+        if not (are_words and self._correctable(term)[0] and self.may_change(following)):
             return []
+        most = SPELLING.common_budgets[0] if self.is_common(term) and self.is_common(following) else inf
         text = term.text + following.text
         joined = replace(following, words=(text,), text=text, spelling="")
         return [
             replace(one, cost=one.cost + SPELLING.form)
-            for one in self.corrections(joined, is_lone=True)
+            for one in self.corrections(joined, is_lone=True, most=most)
             if one.term.words[0] != term.text
         ]
 
@@ -90,7 +114,7 @@ class Speller:
         )
         # A collection may lack `the` and `not`, but whoever types them means them.
         is_a_word = (term.is_one_word or word.isalpha()) and word not in self._dictionary.stop_words
-        if is_a_word and shortest <= len(word) <= SPELLING.max_word_chars:
+        if is_a_word and shortest <= len(word) <= SPELLING.max_word_chars and self.may_change(term):
             return word, term.is_open and word == term.words[-1]
         return "", False
 

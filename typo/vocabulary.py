@@ -58,11 +58,11 @@ class Vocabulary:
         return near_words(self._views, typed, is_open, budget, 2)
 
     def inflections(self, word: str) -> list[str]:
-        """The other words with the same stem, the nearest in length first."""
-        stems = self.dictionary.stems
-        alike = words_with_stems(self._views, stems[word]) - {word}
+        """The nearest in length first."""
+        dictionary = self.dictionary
+        alike = words_with_stems(self._views, dictionary.stems[word]) - {word}
         others = [
-            other for other in alike if stems[word] & stems[other] and self.popularity(other) is not None
+            one for one in alike if dictionary.are_inflections(word, one) and self.popularity(one) is not None
         ]
         return sorted(others, key=lambda other: (abs(len(other) - len(word)), other))
 

@@ -1,5 +1,6 @@
 """From entries to their keys and arrays. It is most of the work of writing a segment, so it goes a chunk at a time."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,26 +8,34 @@ from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, count
 from typing import Any
+from zlib import crc32
 
 import msgspec
 import regex
 from msgspec import Struct
 
-from core.index.entries import Entry
+from core.index.entries import Entry, values_of
 from core.index.keys import COUNTED, FORM, ID, LOCALE, SCOPE, WORD, all_spellings
-from core.index.names import RUNS, SPELLED
+from core.index.names import GROUP, RUNS, SEARCHED, SPELLED
 from core.index.symbols import Symbol
 from core.text.folding import Folded
-from core.text.words import Span, Word
+from core.text.numbers import has_digit, joints
+from core.text.titles import meant_for, name_start, without_options
+from core.text.words import Word, is_plain
 
 MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. They are then only keys of `facets`.
 
 # A word's place is its start and its end among the folded letters, and then GAP times the length of the
 # punctuation and spaces after it, plus these.
-STARTS_A_NAME, IN_AN_ALIAS, BEFORE_A_SPACE, GAP = 1, 2, 4, 8
+STARTS_A_NAME, IN_AN_ALIAS, IN_A_COLUMN = 1, 2, 4  # A searched column counts as an alias too.
+MEANT_FOR = 8  # It only says what the entry is for.
+IS_AN_ENDING = 16  # of the word before it: the 5 of `2.5`, or a possessive s
+NUMBER_GOES_ON = 32  # the 2 of `2.5`
+BEFORE_A_SPACE, GAP = 64, 128
 
 _LAST_PLACE = 0xFFFF
 _GAP = regex.compile(r"[^\p{L}\p{M}\p{N}\n]{0,200}").match  # A line break separates a text from its aliases.
+_POSSESSIVES = re.compile(r"'s\b(?<=\w's)").finditer
 
 _PlacedKey = tuple[int, int, str]  # a word's start, its end and its key
 
@@ -75,6 +84,7 @@ class Chunk:
             "popularities": array("d", [one.popularity for one in entries]),
             "identities": array("Q", b"".join([blake2b(key, digest_size=8).digest() for key in keys])),
             "lengths": array("B", [min(text.count(b" ") + 1, 255) for text in texts]),
+            "groups": array("I", map(_group, placed)),
             "places": array("H"),
             "origins": array("H"),
             "origin_counts": array("I"),
@@ -88,22 +98,23 @@ class Chunk:
     def _word_keys(self, placed: Placed) -> list[str]:
         """It also notes the places of the words."""
         entry, keys, places = placed.entry, [], list[int]()
-        if placed.locale == RUNS:  # A run is found only by its start.
-            folded, origins, words = "", list[Span](), list[_PlacedKey]()
-        elif entry.text.isascii() and not (entry.aliases or entry.has_stored_words):
-            folded, origins, words = entry.text.lower(), [], _words_in_pieces(entry.text)
+        text = (
+            Folded("") if placed.locale == RUNS else entry.searchable()
+        )  # A run is found only by its start.
+        folded, origins = text.folded, text.origins
+        if text.original.isascii() and not (entry.has_stored_words or "\n" in folded):
+            words = _words_in_pieces(text.original)
         else:
-            text = entry.searchable()
-            folded, origins, words = text.folded, text.origins, _in_order(entry.words_and_forms(text))
-        own_end = len(folded.partition("\n")[0])
+            words = _in_order(entry.words_and_forms(text))
+        at_starts, at_ends = _marks(entry, text)
         for start, end, key in words:
             if end <= _LAST_PLACE:
                 keys.append(key)
-                places += start, end, _surroundings(folded, start, end, own_end)
+                places += start, end, at_starts.get(start, 0) + at_ends.get(end, 0) + _gap(folded, end)
         self.arrays["places"].extend(places)
-        self.arrays["origin_counts"].append(2 * min(len(origins), own_end))
-        if origins:
-            self.arrays["origins"].extend(chain.from_iterable(origins[:own_end]))
+        own_origins = origins[: len(folded.partition("\n")[0])]
+        self.arrays["origin_counts"].append(2 * len(own_origins))
+        self.arrays["origins"].extend(chain.from_iterable(own_origins))
         return keys
 
 
@@ -113,13 +124,27 @@ def _rest(entry: Entry) -> bytes:
     return msgspec.json.encode(Rest(entry.aliases, entry.variant, facets, entry.row_id)) if has_rest else b""
 
 
+def _group(placed: Placed) -> int:
+    """The same number for the variants of one product, and 0 for what is no product."""
+    entry = placed.entry
+    if entry.facets and (given := values_of(GROUP, entry.facets)):
+        return crc32(f"\n{min(given)}".encode())
+    if placed.is_counted or entry.variant or is_plain(entry.text):
+        return 0
+    return crc32(without_options(entry.text).encode())
+
+
 def _start_keys(placed: Placed) -> list[str]:
     return [f"{placed.locale}|{one} " for one in all_spellings(placed.entry.text, placed.entry.aliases or ())]
 
 
 def _facet_keys(placed: Placed) -> list[str]:
     entry = placed.entry
-    keys = [one for one in entry.facets if not one.startswith(SPELLED)] if entry.facets else []
+    keys = (
+        [one for one in entry.facets if not one.startswith((SPELLED, SEARCHED, GROUP))]
+        if entry.facets
+        else []
+    )
     if placed.scopes:
         keys += [f"{SCOPE}:{tag}" for tag in placed.scopes]
     if placed.locale:
@@ -152,11 +177,33 @@ def _words_of_piece(piece: str) -> list[_PlacedKey]:
     return _in_order(Entry(0, piece, 0).words_and_forms(Folded(piece)))
 
 
-def _surroundings(folded: str, start: int, end: int, own_end: int) -> int:
-    flags = (STARTS_A_NAME if not start or folded[start - 1] == "\n" else 0) + IN_AN_ALIAS * (start > own_end)
+def _marks(entry: Entry, text: Folded) -> tuple[dict[int, int], dict[int, int]]:
+    """The flags of the words that start at each place, and of those that end there."""
+    folded, at_starts = text.folded, defaultdict(int, {0: STARTS_A_NAME})
+    for start, end in meant_for(entry.text):
+        at_starts.update(dict.fromkeys(range(text.offset(start), text.offset(end)), MEANT_FOR))
+    if is_plain(text.original):
+        return at_starts, {}
+    at_starts[text.offset(name_start(entry.text))] |= STARTS_A_NAME
+    own, *others = folded.split("\n")
+    start = len(own) + 1
+    for number, line in enumerate(others):
+        is_column = number >= len(entry.aliases or ())
+        at_starts.update(
+            dict.fromkeys(range(start, start + len(line)), IN_AN_ALIAS + IN_A_COLUMN * is_column)
+        )
+        at_starts[start] |= STARTS_A_NAME * (not is_column)
+        start += len(line) + 1
+    within_numbers = joints(folded) if has_digit(folded) else set()
+    for place in (*within_numbers, *(found.start() for found in _POSSESSIVES(folded))):
+        at_starts[place + 1] |= IS_AN_ENDING
+    return at_starts, dict.fromkeys(within_numbers, NUMBER_GOES_ON)
+
+
+def _gap(folded: str, end: int) -> int:
     if end == len(folded):
-        return flags
+        return 0
     if folded[end] == " " and folded[end + 1 : end + 2].isalnum():  # nearly every time, and far quicker
-        return flags + BEFORE_A_SPACE + GAP
+        return BEFORE_A_SPACE + GAP
     gap = _GAP(folded, end)
-    return flags + GAP * (len(gap[0]) if gap else 0)
+    return GAP * (len(gap[0]) if gap else 0)

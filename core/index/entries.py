@@ -1,12 +1,15 @@
 """What a version holds."""
 
 import math
+import re
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
+from core.index.names import SEARCHED
 from core.text.folding import Folded, identity
 from core.text.forms import other_forms, own_words
 from core.text.words import Word, is_plain
@@ -18,6 +21,7 @@ POPULARITY_DIGITS = 9  # They tell apart any two counts below a billion.
 # Such an id is of our own making: it names a file of code, or a phrase in one scope.
 DERIVED = "\t"
 
+_NUMBER = re.compile(r"0*([0-9]+)")
 _parse_words = msgspec.json.Decoder(list[Word]).decode
 _NO_WORDS = Raw(b"null")
 NO_FORMS = Raw(b"[]")  # as `stored_words`, for an entry that has only its own words
@@ -49,7 +53,7 @@ class Entry(Struct, array_like=True, gc=False):
         return f"{name}\n{self.row_id}" if self.row_id and self.row_id[0] != DERIVED else name + self.variant
 
     def searchable(self) -> Folded:
-        return searchable(self.text, self.aliases or [])
+        return searchable(self.text, self.aliases or [], self.facets)
 
     @property
     def has_stored_words(self) -> bool:
@@ -78,13 +82,27 @@ def popularity_of(count: float | Decimal) -> float:
     return min(max(round(math.log(count), POPULARITY_DIGITS), NEVER), LARGEST) if count else NEVER
 
 
-def searchable(text: str, aliases: list[str]) -> Folded:
-    """The text, and then each other name of the entry on a line of its own."""
-    return Folded("\n".join([text, *aliases]) if aliases else text)
+def place_among_equals(name: str) -> str:
+    """Entries with equal counts sort by this: fewer words first, and then alphabetically, with 2 before 10."""
+    return chr(48 + name.count(" ")) + _NUMBER.sub(_by_value, name)
 
 
-def words_as_json(text: str, aliases: list[str]) -> str:
+def _by_value(number: re.Match[str]) -> str:
+    return chr(47 + len(number[1])) + number[1]
+
+
+def values_of(facet: str, facets: Iterable[str]) -> list[str]:
+    start = f"{facet}:"
+    return [one.removeprefix(start) for one in facets if one.startswith(start)]
+
+
+def searchable(text: str, aliases: Sequence[str], facets: Sequence[str]) -> Folded:
+    """The text, its aliases and its searched columns, each on a line of its own."""
+    return Folded("\n".join([text, *aliases, *values_of(SEARCHED, facets)]) if aliases or facets else text)
+
+
+def words_as_json(text: str, aliases: Sequence[str], facets: Sequence[str]) -> str:
     """For a put. Other forms need dictionaries, which are too large for each worker of a node to load."""
-    words = own_words(names := searchable(text, aliases))
+    words = own_words(names := searchable(text, aliases, facets))
     forms = other_forms(names, words)
     return msgspec.json.encode(words + forms).decode() if forms or not is_plain(names.original) else ""

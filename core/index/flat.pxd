@@ -25,7 +25,7 @@ cdef class FlatSegment:
     cdef const unsigned int[::1] spelling_at
     cdef const unsigned char[::1] bits, lengths
     cdef const unsigned short[::1] places, origins
-    cdef const unsigned int[::1] origin_at
+    cdef const unsigned int[::1] origin_at, groups
     cdef double popularity(self, unsigned int entry) except? -1
     cdef bytes key(self, unsigned int entry)
     cdef (unsigned int, unsigned int) span_in_text(self, unsigned int entry, unsigned int start, unsigned int end)

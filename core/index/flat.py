@@ -114,6 +114,7 @@ class FlatSegment:
         self.keys = Strings(arrays, "keys")  # its `Entry.key`, unless that is its text
         self.identities = arrays["identities"]  # a hash of that
         self.lengths = arrays["lengths"]  # in words
+        self.groups = arrays["groups"]  # the same for the variants of one product, or else 0
         # For each of its folded letters, a start and an end in its text, unless each stands in its own place.
         self.origin_at, self.origins = arrays["origin_at"], arrays["origins"]
         self.size = len(self.popularities)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import regex
 
 from core.text.folding import Folded, fold, identity
+from core.text.titles import name_start
 from core.text.words import Word, is_plain
 
 MAX_KEY_BYTES = 480  # in the engine
@@ -42,6 +43,8 @@ def spellings(name: str) -> list[str]:
 def all_spellings(text: str, aliases: Sequence[str] = ()) -> list[str]:
     """The folded text comes first."""
     forms = spellings(text)
+    if not is_plain(text) and (start := name_start(text)):
+        forms += spellings(text[start:])
     for alias in aliases:
         forms += spellings(alias)
     if not text.isascii():  # The unfolded form lets a typed accent prefer the entries that have it.

@@ -20,6 +20,8 @@ ENOUGH = "ENOUGH"  # a channel in which enough people said a public phrase
 CONVERSATION = "CONVERSATION"  # in place of a channel, for direct messages
 PUT = "ORIGIN:put"  # a whole value, of a row that no source has given
 SPELLED = "SPELLED"  # a search that was merged into this one
+SEARCHED = "SEARCHED"  # a text of another column, whose words find the entry too
+GROUP = "GROUP"  # The variants of one product have the same value.
 MESSAGE = "MESSAGE"  # the message that a file was attached to
 
 _MAX_VALUE_CHARS = 40

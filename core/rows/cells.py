@@ -11,6 +11,7 @@ import msgspec
 
 from core.index.names import MAX_SCOPE_BYTES, facet_value, is_scope
 from core.text.folding import clean, fold
+from core.text.markup import without_markup
 
 MAX_TEXT_CHARS = 1_000
 MAX_ID_CHARS = 256
@@ -34,10 +35,21 @@ class BadCellError(ValueError):
 def texts_in(cell: str) -> list[tuple[str, int | None]]:
     """A text, or each element of a list. The value of a completion field gives each its weight too."""
     if not cell.startswith(("[", "{")) or not _holds_texts(value := _parsed(cell)):
-        text = clean(cell)
+        text = _as_text(cell)
         return [(_checked(text), None)] if (text if text.isascii() else fold(text)) else []
-    found = {_checked(clean(text)): weight for text, weight in _inputs(value, None) if fold(text)}
+    found = {_checked(text): weight for one, weight in _inputs(value, None) if fold(text := _as_text(one))}
     return _few(list(found.items()), "texts")
+
+
+def names_in(cell: str) -> list[tuple[str, int | None]]:
+    """The same for a brand or a category, of which `|` may separate several."""
+    parts = ((part.strip(), weight) for text, weight in texts_in(cell) for part in text.split("|"))
+    return _few([one for one in parts if fold(one[0])], "texts")
+
+
+def searched_in(cell: str) -> str:
+    """All its values, as one text."""
+    return _checked(" | ".join(map(clean, elements_of(cell, "|\n"))))
 
 
 def aliases_in(cell: str) -> tuple[str, ...]:
@@ -71,9 +83,10 @@ def scopes_in(cell: str) -> list[str]:
 def elements_of(cell: str, marks: str) -> list[str]:
     """The filled elements of a list, or else the parts between the first of the marks that the cell holds."""
     if cell.startswith("[") and isinstance(listed := _parsed(cell), list):
-        elements = [as_cell(one) for one in listed]
+        elements = [without_markup(as_cell(one)) for one in listed]
     else:
-        elements = cell.split(next((mark for mark in marks if mark in cell), marks[0]))
+        text = without_markup(cell)
+        elements = text.split(next((mark for mark in marks if mark in text), marks[0]))
     return [one for one in elements if fold(one)]
 
 
@@ -98,6 +111,10 @@ def sendable(data: str) -> str:
         raise BadCellError(f"its data is nested over {MAX_DATA_DEPTH} deep")
     filled = {name: cell for name, cell in cells.items() if cell is not None}
     return msgspec.json.encode(filled).decode() if filled else ""
+
+
+def _as_text(cell: str) -> str:
+    return clean(without_markup(cell))
 
 
 def _parsed(cell: str) -> Any:

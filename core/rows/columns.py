@@ -32,6 +32,7 @@ USUAL_NAMES: dict[Role, Sequence[str]] = {
     ),
     "id": ("id", "objectid"),
     "aliases": ("aliases alias",),
+    "group": ("itemgroupid", "group", "parent", "parentsku", "handle"),
     "time": ("time timestamp datetime ts", "date createdat eventtime", "day", "week", "month"),
     "user": (
         "user userid",
@@ -60,7 +61,7 @@ REPORT_NAMES: dict[Role, Sequence[str]] = USUAL_NAMES | {
         "uses hits nbhits",
     ),
 }
-TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region")
+TERM_ROLES: tuple[Role, ...] = ("text", "count", "id", "aliases", "scope", "language", "region", "group")
 ALWAYS_PUBLISHED = ("url", "image")
 _OPEN_VALUES = {
     "private isprivate privatechannel isim ismpim isdm confidential isconfidential issecret isrestricted": (
@@ -139,11 +140,18 @@ def find_roles(
     return found
 
 
-def find_data(source: str, header: Sequence[str], named: Sequence[str], *, usual: bool) -> dict[str, str]:
+def find_data(
+    source: str, header: Sequence[str], named: Sequence[str], usual: Mapping[str, str]
+) -> dict[str, str]:
     """The columns that replies carry, by their keys in `data`. `named` holds the user's --data choices."""
     chosen = {name: find_named(source, header, "--data ", name) for name in named if name}
-    always = {plain(name): name for name in header if usual and plain(name) in ALWAYS_PUBLISHED}
-    return {key: name for key, name in always.items() if name not in chosen.values()} | chosen
+    return {
+        key: name for key, name in usual.items() if name not in chosen.values() or plain(name) != key
+    } | chosen
+
+
+def usual_data(header: Sequence[str]) -> dict[str, str]:
+    return {plain(name): name for name in header if plain(name) in ALWAYS_PUBLISHED}
 
 
 def is_attribute(column: str, header: Sequence[str], *, has_other_name: bool) -> bool:

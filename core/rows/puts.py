@@ -19,7 +19,6 @@ from core.rows.paths import ends_early, values_at
 from core.rows.reading import RowReader
 from core.rows.row import Row
 from core.rows.schema import KIND, Schema
-from core.rows.synonyms import Synonyms
 from core.sources import Role
 from core.text.folding import identity
 
@@ -40,7 +39,7 @@ class PutReader:
 
     def __init__(self, schema: Schema, standing: Standing) -> None:
         self._schema, self._standing = schema, standing
-        self._synonyms, self._conditions = Synonyms(schema.synonyms), conditions_of(schema.where)
+        self._conditions = conditions_of(schema.where)
         self._published = {key: key for key in ALWAYS_PUBLISHED} | schema.data
         columns = [
             *schema.columns.values(),
@@ -48,6 +47,7 @@ class PutReader:
             *schema.facets.values(),
             *schema.scope_columns,
             *schema.gives,
+            *schema.searched,
         ]
         known = [*TERM_ROLES, "scopes", "data", *self._published, *schema.facets, *self._conditions, *columns]
         self._known = {_key(name) for column in known for name in (column, column.partition(".")[0])}
@@ -107,8 +107,10 @@ class PutReader:
     ) -> list[Row]:
         schema = self._schema
         facets = {name: _text(_first(row, column, name)) for name, column in schema.facets.items()}
-        gives = schema.gives if kind == schema.kind else []
-        return RowReader(schema, kind, list(facets), gives=gives).rows(
+        gives, searched, shop = (
+            (schema.gives, schema.searched, schema.shop) if kind == schema.kind else ([], [], "")
+        )
+        return RowReader(schema, kind, list(facets), gives=gives, shop=shop).rows(
             _text(role["text"]),
             _count(role["count"]),
             _name_of(role["id"]),
@@ -116,14 +118,15 @@ class PutReader:
             "",
             language,
             _text(role["region"]),
+            _name_of(role["group"]),
             self._data(row, kind),
-            [*facets.values(), *(_text(_first(row, column)) for column in gives)],
+            [*facets.values(), *(_text(_first(row, column)) for column in (*gives, *searched))],
         )
 
     def _put(self, target: Change, rows: list[Row]) -> Change:
         return replace(
             target,
-            names=[name_of(row, self._synonyms) for row in rows if not row.locale],
+            names=[name_of(row) for row in rows if not row.locale],
             row_id=rows[0].row_id,
             data=rows[0].data,
             facets=tuple(sorted(set(rows[0].facets))),
@@ -201,9 +204,13 @@ class PutReader:
             raise BadCellError(_KEEP_PRIVATE)
 
 
-def name_of(row: Row, synonyms: Synonyms) -> Name:
-    aliases = synonyms.with_variants(row.text, row.aliases)
-    return Name(row.text, float(row.count_), aliases, words_as_json(row.text, aliases))
+def name_of(row: Row) -> Name:
+    return Name(
+        row.text,
+        float(row.count_),
+        list(row.aliases),
+        words_as_json(row.text, row.aliases, sorted(set(row.facets))),
+    )
 
 
 def _key(name: str) -> str:

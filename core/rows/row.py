@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from core.index.entries import Entry
+from core.index.entries import Entry, values_of
 from core.index.names import LANGUAGE, PUT, SPELLED
 from core.text.folding import identity
 
@@ -50,8 +50,7 @@ class Row(NamedTuple):
         return [(self.scope, text) for text in (self.text, *self.values_of(SPELLED))]
 
     def values_of(self, facet: str) -> list[str]:
-        start = f"{facet}:"
-        return [one.removeprefix(start) for one in self.facets if one.startswith(start)]
+        return values_of(facet, self.facets)
 
     def without(self, *facets: str) -> "Row":
         return self._replace(facets=tuple(one for one in self.facets if one not in facets))

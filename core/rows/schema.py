@@ -26,6 +26,8 @@ class Schema(BaseModel):
     columns: dict[Role, str] = {}
     data: dict[str, str] = {}  # the published columns, by their keys in `data`
     where: list[str] = []
+    searched: list[str] = []  # the columns
+    shop: str = ""  # the system whose export it is
     kind: str = ""
     gives: list[str] = []  # the columns, such as a brand, from which other sources make entries
 

@@ -14,7 +14,7 @@ import regex
 from anyascii import anyascii
 from opencc import OpenCC
 
-FOLD_VERSION = 2
+FOLD_VERSION = 3
 
 _CONTROL = regex.compile(r"\x1b\[[0-9;]*m|[\p{Cc}\p{Cs}]")  # a terminal's colour code goes whole
 # A stray byte-order mark, or a direction override that would garble the page around the text.
@@ -28,7 +28,9 @@ _OPTIONAL_MARK = regex.compile(
 _HAS_ASCII_FORM = regex.compile(r"[\p{Latin}\p{Nd}\p{Pd}\p{Pi}\p{Pf}‚„ʻʼ׳״]")
 _UNTYPED = regex.compile(r"[®™©\p{Emoji_Modifier}]")  # marks of ownership, and skin tones
 _MIXED_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")  # 1½ is not 11/2
-_CLUSTER = regex.compile(r"\X")
+# Thai vowels that look the same when they are typed in pieces: แ as two เ, and ำ around a tone mark.
+_THAI_IN_PIECES = regex.compile("เเ|\u0e4d([\u0e48-\u0e4b])")
+_CLUSTER = regex.compile(r"เเ|\X")
 # What may vanish in folding, or share a cluster with its neighbour.
 _JOINS_OR_VANISHES = regex.compile(
     r"[\p{M}\p{Cf}\p{So}\p{Sk}\p{Lm}\p{Hangul}\p{Default_Ignorable_Code_Point}]"
@@ -80,7 +82,8 @@ def fold_letters(text: str) -> str:
     """Fold, but leave the spacing alone, so that the pieces of a text can be folded apart."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", _MIXED_FRACTION.sub(" ", _UNTYPED.sub("", text))).translate(_FOLD)
+    text = _THAI_IN_PIECES.sub(_thai_vowel, _MIXED_FRACTION.sub(" ", _UNTYPED.sub("", text)))
+    return unicodedata.normalize("NFKC", text).translate(_FOLD)
 
 
 class Folded:
@@ -121,6 +124,10 @@ class Folded:
 @lru_cache(maxsize=10_000)
 def _folded_length(cluster: str) -> int:
     return len(fold_letters(cluster))
+
+
+def _thai_vowel(pieces: regex.Match[str]) -> str:
+    return f"{pieces[1]}\u0e4d" if pieces[1] else "แ"
 
 
 def _identity_of(char: str) -> str:

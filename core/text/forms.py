@@ -7,8 +7,9 @@ import regex
 
 from core.text.compounds import compound_parts
 from core.text.folding import Folded, fold
+from core.text.numbers import has_digit, number_spellings
 from core.text.readings import readings
-from core.text.respellings import respellings, sound_of
+from core.text.respellings import in_one_script, is_in_one_script, respellings, sound_of
 from core.text.words import Word, hump_parts, is_plain, is_symbol, is_unspaced, placed_words
 
 MAX_WORD_CHARS = 40  # of a word that is joined from others, or derived from one
@@ -17,11 +18,12 @@ _JOINING = frozenset(["", "'", "-", ".", "_", "&"])  # what people leave out bet
 _MAX_JOINED = 8
 _SHORTEST_JOINED_NUMBER = 5  # `0315-80` may be typed as one number, but `1-2` is not twelve
 _AND = ("and", "und", "et")
+_HAS_CYRILLIC = regex.compile(r"\p{Cyrillic}").search
 _HANGUL_SYLLABLE = regex.compile(r"\p{Hangul_Syllable_Type=LV}|\p{Hangul_Syllable_Type=LVT}")
 
 
 def own_words(text: Folded) -> list[Word]:
-    """Its words, their camelCase parts, and those that it joins with punctuation, as `wifi` for `Wi-Fi`."""
+    """Its words, their camelCase parts, and their plainer spellings, as `wifi` for `Wi-Fi` and `7` for `07`."""
     if is_plain(text.original):
         words, start = [], 0
         for piece in text.folded.split(" "):
@@ -36,11 +38,12 @@ def own_words(text: Folded) -> list[Word]:
         [word for word in words if word.start not in split] + parts, key=lambda word: word.start
     )
     known = {(word.start, word.end) for word in words}
-    return (
-        words
-        + parts
-        + [word for word in _joined(smallest, text.folded) if (word.start, word.end) not in known]
-    )
+    more = [word for word in _joined(smallest, text.folded) if (word.start, word.end) not in known]
+    if has_digit(text.folded):
+        more += number_spellings(text.folded)
+    if _HAS_CYRILLIC(text.folded):
+        more += _look_alikes(text, words)
+    return words + parts + more
 
 
 def other_forms(text: Folded, words: list[Word]) -> list[Word]:
@@ -51,6 +54,14 @@ def other_forms(text: Folded, words: list[Word]) -> list[Word]:
         for form, start, end in _forms_of(text.spelling(word.start, word.end).lower(), word.text)
     ]
     return forms if text.original.isascii() else forms + readings(text)
+
+
+def _look_alikes(text: Folded, words: list[Word]) -> Iterator[Word]:
+    """In small letters, `нет` does not look like `het`."""
+    for word in words:
+        for same in in_one_script(word.text):
+            if not (is_in_one_script(word.text) and text.spelling(word.start, word.end).islower()):
+                yield Word(same, word.start, word.end)
 
 
 def _joined(words: list[Word], folded: str) -> Iterator[Word]:

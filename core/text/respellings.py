@@ -16,6 +16,20 @@ _SOUNDS = "sh shch sch|h kh x|c ts tz cz|i y j iy ij yy yj ii|v w|f ph|e ye yo j
 _SAME_SOUND = {way: group.split()[0] for group in _SOUNDS.split("|") for way in group.split()}
 _ANY_WAY = re.compile("|".join(sorted(_SAME_SOUND, key=len, reverse=True)))
 
+# Their capitals look the same, if not the small letters.
+_LATIN, _CYRILLIC = "abcehikmoptxy", "авсенікмортху"
+_TO_LATIN, _TO_CYRILLIC = str.maketrans(_CYRILLIC, _LATIN), str.maketrans(_LATIN, _CYRILLIC)
+is_in_one_script = regex.compile(r"[a-z]+|\p{Cyrillic}+").fullmatch
+_LONGEST_CODE = 3  # letters, as in `A4` and `AAA`
+
+
+def in_one_script(folded: str) -> list[str]:
+    """A word that mixes Latin and Cyrillic look-alikes, in each script. A short one may be all in the wrong one."""
+    if len(folded) > _LONGEST_CODE and is_in_one_script(folded):
+        return []
+    others = folded.translate(_TO_LATIN), folded.translate(_TO_CYRILLIC)
+    return [other for other in others if other != folded and is_in_one_script(other)]
+
 
 def respellings(spelling: str) -> list[str]:
     """Folded words: with `ue` for `ü`, without an attached article, or in Latin letters."""

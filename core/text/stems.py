@@ -1,4 +1,7 @@
-"""Which words are forms of each other, such as a singular and its plural: those that share a Snowball stem."""
+"""Which words are forms of each other, such as a singular and its plural.
+
+They share a Snowball stem, which is how they are found. So do `universe` and `university`, hence `are_inflections`.
+"""
 
 import re
 from collections.abc import Iterable
@@ -21,6 +24,20 @@ _IRREGULAR = {
     "children": "child", "feet": "foot", "geese": "goose", "men": "man", "mice": "mouse", "teeth": "tooth",
     "women": "woman",
 }  # fmt: skip
+_ENGLISH_PLURALS = (("", "s"), ("", "es"), ("y", "ies"), ("f", "ves"), ("fe", "ves"))
+_LONGEST_ENDING = 3
+
+
+def are_inflections(one: str, other: str, language: str) -> bool:
+    """For two words with one stem in that language. In English, `-ing` and `-ed` make other things: `dressing`."""
+    if language != "en":
+        return abs(len(one) - len(other)) <= _LONGEST_ENDING
+    singular, plural = sorted((one, other), key=len)
+    return (
+        _IRREGULAR.get(one) == other
+        or _IRREGULAR.get(other) == one
+        or any(plural == singular.removesuffix(end) + ending for end, ending in _ENGLISH_PLURALS)
+    )
 
 
 def stemming_languages(word: str) -> tuple[str, ...]:

@@ -89,6 +89,8 @@ def _runs(words: list[Word], folded: str) -> list[list[Word]]:
 
 
 def _belong_together(before: str, gap: str, after: str) -> bool:
+    if gap == "'":
+        return after == "s"
     if gap:
         return gap in _WITHIN_A_NUMBER and before.isdigit() and after.isdigit()
     return bool(is_unspaced(before)) == bool(is_unspaced(after))

@@ -93,13 +93,15 @@ class Sheet:
         self.reject(f"{cell} <> '' AND {cell} NOT IN (SELECT scope_cell FROM scopes)", BAD_SCOPE, tally)
         return "coalesce(one_scope, '')", f"LEFT JOIN scopes ON scope_cell = {cell}"
 
-    def keep(self, column: str, condition: Condition, tally: Tally) -> None:
+    def keep(self, column: str, condition: Condition, tally: Tally, reason: str = "") -> None:
         """Skip the rows that do not meet the condition."""
         self.require_sure(column)
         cell = f"coalesce({self.cells[column]}, '')"
         distinct = self.workspace.stream(f"SELECT DISTINCT {cell} FROM {self.table}")
         self.workspace.spool("kept", {"cell": "VARCHAR"}, (one for one in distinct if condition.holds(*one)))
-        self.skip(f"{cell} NOT IN (SELECT cell FROM kept)", f"their {column!r} fails --where", tally)
+        self.skip(
+            f"{cell} NOT IN (SELECT cell FROM kept)", reason or f"their {column!r} fails --where", tally
+        )
 
     def skip(self, condition: str, reason: str, tally: Tally) -> None:
         if number := self.workspace.row(f"DELETE FROM {self.table} WHERE {condition}")[0]:

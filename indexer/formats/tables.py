@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -15,11 +17,13 @@ from indexer.formats import inputs
 from indexer.formats.access_logs import is_access_log, read_access_log
 from indexer.formats.bundles import ZIP, tables_in
 from indexer.formats.delimited import MAX_LINE_BYTES, cell_sql, read_delimited
+from indexer.formats.feeds import as_json_lines, is_xml
 from indexer.formats.headers import (
     HEAD_BYTES,
     HEAD_LINES,
     SEPARATORS,
     TABLE_SUFFIXES,
+    Header,
     find_header,
     first_lines,
     split,
@@ -143,6 +147,9 @@ def _read_part(
             return read_json_lines(workspace, name, copy, paths, tally)
         case "json":
             return read_json(workspace, name, copy, source.named_columns, tally)
+        case "xml":
+            sheet = read_json_lines(workspace, name, as_json_lines(name, copy), source.named_columns, tally)
+            return replace(sheet, places=numbered(name, "item"))
         case "lines":
             return _by_line(workspace, name, copy)
         case known:
@@ -156,6 +163,8 @@ def _format_of(name: str, filled: Sequence[str], source: Source) -> Format | Non
     if source.kind == "searches" and is_access_log(filled):
         return "access-log"
     suffix = inputs.suffix(name)
+    if suffix == ".xml" or is_xml(filled):
+        return "xml"
     is_array = "".join(filled[:2]).replace(" ", "").startswith("[{")
     if (suffix in (".jsonl", ".ndjson") and not is_array) or (
         len(filled) > 1 and any(map(_is_json_object, filled[:2])) and filled[0][0] == "{" and filled[0] != "{"
@@ -184,7 +193,9 @@ def _read_text(
         header = header._replace(separator="\t") if len(header.names) == 1 else header
         return read_delimited(workspace, name, copy, header, tally)
     filled = [line for line in lines[(source.header_row or 1) - 1 :] if line.strip()]
-    if is_table:
+    if _is_numbered_list(filled):
+        return read_delimited(workspace, name, copy, Header(-1, "\t", ["id", "text"]), tally)
+    if is_table or (filled[1:] and all("\t" in line.strip() for line in filled[:-1])):
         filled = [line for line in filled if not line.startswith("#")] or filled
         raise no_text_column(
             name, max((split(line, mark) for line in filled[:3] or [""] for mark in SEPARATORS), key=_filled)
@@ -197,6 +208,14 @@ def _read_text(
         ):
             raise no_text_column(name, split(filled[0], mark))
     return _by_line(workspace, name, copy)
+
+
+def _is_numbered_list(lines: Sequence[str]) -> bool:
+    """Ids that rise, each with a tab and a text. Other numbers might be counts."""
+    rows = [line.strip().split("\t") for line in lines]
+    if len(rows) < 2 or not all(len(row) == 2 and row[0].isdecimal() and len(row[0]) < 20 for row in rows):
+        return False
+    return all(int(one[0]) < int(later[0]) and not later[1].isdecimal() for one, later in pairwise(rows))
 
 
 def _filled(cells: Sequence[str]) -> int:

@@ -93,13 +93,15 @@ def _filled_down(
 
 def _write_table(rows: Iterable[Sequence[object]], path: Path) -> None:
     """A sheet's row ends at its last filled cell. In a table, that would be a sign of damage."""
+    from openpyxl.utils.escape import unescape  # Excel stores a carriage return as `_x000D_`.
+
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="", dir=path.parent) as ragged:
         writer, width = csv.writer(ragged), 0
         for row in rows:
             end = min(
                 max((at for at, cell in enumerate(row, 1) if cell is not None), default=0), MAX_COLUMNS + 1
             )
-            writer.writerow(row[:end])
+            writer.writerow(unescape(cell) if isinstance(cell, str) else cell for cell in row[:end])
             width = max(width, end)
         ragged.seek(0)
         with path.open("w", encoding="utf-8", newline="") as file:

@@ -1,6 +1,6 @@
 """Giving roles to the columns of each of a source's files, so that no private row is taken for a public one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from core.errors import ForetypeError
@@ -39,8 +39,8 @@ class RoleFinder:
         self.accept(sheet, roles := self.roles(sheet))
         return roles
 
-    def roles(self, sheet: Sheet) -> dict[Role, str]:
-        usual = REPORT_NAMES if self._source.aggregated else USUAL_NAMES
+    def roles(self, sheet: Sheet, usual: Mapping[Role, Sequence[str]] = USUAL_NAMES) -> dict[Role, str]:
+        usual = REPORT_NAMES if self._source.aggregated else usual
         return find_roles(sheet.source, list(sheet.cells), self._wanted, self._source.columns, usual)
 
     def accept(
@@ -118,7 +118,15 @@ class RoleFinder:
             parts.append(f"Published as data: {listed(published)}.")
         if facets:
             parts.append(f"Facets: {listed(facets)}.")
-        used = {*roles.values(), *(published or ()), *facets, *conditions_of(self._source.where)}
+        if self._source.search:
+            parts.append(f"Also searched: {listed(self._source.search)}.")
+        used = {
+            *roles.values(),
+            *(published or ()),
+            *facets,
+            *self._source.search,
+            *conditions_of(self._source.where),
+        }
         if unused := [name for name in sheet.cells if name not in used and not name.startswith(" ")]:
             parts.append(f"Left out: {listed(unused)}.")
         self._tally.note(" ".join(parts))

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from core.index.names import facet_name
 from core.rows.cells import BAD_COUNT, BadCellError
-from core.rows.columns import TERM_ROLES, find_data, find_named, is_attribute
+from core.rows.columns import TERM_ROLES, find_data, find_named, is_attribute, plain, usual_data
+from core.rows.conditions import conditions_of
 from core.rows.reading import RowReader
 from core.rows.row import Row
 from core.rows.schema import KIND
+from core.rows.shops import SHOPS, shop_of
 from core.sources import Role, Source
 from indexer.context import Reading
 from indexer.formats import inputs
@@ -21,11 +23,12 @@ from indexer.formats.sheet import Sheet
 from indexer.formats.tables import sheets
 from indexer.sources.numbers import count_parser
 from indexer.sources.roles import RoleFinder
+from indexer.sources.shops import PARENT_ID, drop_hidden
 from indexer.tally import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import literal
 
 _IS_TOTAL = re.compile(f"(?:{TOTALS}):?", re.IGNORECASE).fullmatch
-_OF_THE_ROWS_NAME: tuple[Role, ...] = ("id", "aliases")
+_OF_THE_ROWS_NAME: tuple[Role, ...] = ("id", "aliases", "group")
 
 
 class Columns(NamedTuple):
@@ -35,6 +38,10 @@ class Columns(NamedTuple):
     data: dict[str, str]  # by their keys in `data`
     facets: dict[str, str]  # by the facets' names
     gives: list[str]  # those that other sources read as their texts
+    searched: list[str]
+    shop: str  # the system whose export the sheet is
+    hiding: list[str]  # the conditions that leave out its drafts
+    is_own_name: bool
     is_main: bool  # False if its texts only derive from the rows, as a brand does
 
 
@@ -49,16 +56,24 @@ def read_terms(reading: Reading, source: Source) -> Iterator[Row]:
             list(columns.facets),
             gives=columns.gives,
             given_by="" if columns.is_main else columns.roles["text"],
+            is_attribute=not columns.is_own_name,
+            shop=columns.shop if columns.is_own_name else "",
             written_at=written_at,
         )
-        if source.where and reading.ledger.rows:  # A row that is now sold out ends a put too.
+        if (
+            source.where or columns.hiding
+        ) and reading.ledger.rows:  # A row that is now sold out ends a put too.
             yield from _excluded(sheet, columns, reader, source, reading.ledger.rows)
+        if columns.shop:
+            reading.tally.note(f"It is read as an export of {columns.shop}.")
+            drop_hidden(sheet, SHOPS[columns.shop], columns.hiding, reading.tally)
         finder.accept(sheet, columns.roles, list(columns.data.values()), list(columns.facets.values()))
         yield from _rows(sheet, columns, reader, source, reading.tally)
 
 
 def _columns(sheet: Sheet, finder: RoleFinder, source: Source, reading: Reading) -> Columns:
-    header, roles = list(sheet.cells), finder.roles(sheet)
+    shop = SHOPS.get(shop_name := shop_of(header := list(sheet.cells)))
+    roles = finder.roles(sheet, shop.usual_names) if shop else finder.roles(sheet)
     # A row's id, aliases, url and image are its title's. Its brand must not inherit them.
     has_other_name = reading.name_columns.get(sheet.source, roles["text"]) != roles["text"]
     is_own_name = not is_attribute(roles["text"], header, has_other_name=has_other_name)
@@ -69,22 +84,26 @@ def _columns(sheet: Sheet, finder: RoleFinder, source: Source, reading: Reading)
             role: roles[role] for role in roles if role in source.columns or role not in _OF_THE_ROWS_NAME
         }
     facets = {facet_name(name): find_named(sheet.source, header, "--facet ", name) for name in source.facets}
-    data, is_main = (
-        find_data(sheet.source, header, source.data, usual=is_own_name),
-        is_own_name and not has_other_name,
-    )
+    searched = [find_named(sheet.source, header, "--search ", name) for name in source.search]
+    usual = shop.data(header) if shop else usual_data(header)
+    data = find_data(sheet.source, header, source.data, usual if is_own_name else {})
+    # A `--where` for one of these columns takes the place of the shop's own.
+    own = {plain(column) for column in conditions_of(source.where)}
+    hiding = [one for one in shop.where(header) if plain(one.partition("!=")[0]) not in own] if shop else []
+    is_main = is_own_name and not has_other_name
     gives = _texts_of_others(header, roles["text"], source, reading.collection.sources) if is_main else []
 
     schema, kind = reading.facts.row_schema, source.entry_kind
     if is_own_name and not schema.columns:
-        schema.columns, schema.data, schema.where = roles, data, source.where
+        schema.columns, schema.data, schema.where = roles, data, source.where + hiding
+        schema.searched, schema.shop = searched, shop_name
         schema.kind, schema.gives = kind, gives
     elif kind not in ("", schema.kind, *schema.other_kinds):
         schema.other_kinds.append(kind)
     schema.facets = facets | ({KIND: KIND} if kind else {}) | schema.facets
     if "scope" in roles and roles["scope"] not in schema.scope_columns:
         schema.scope_columns.append(roles["scope"])
-    return Columns(roles, data, facets, gives, is_main)
+    return Columns(roles, data, facets, gives, searched, shop_name, hiding, is_own_name, is_main)
 
 
 def _texts_of_others(header: list[str], own: str, source: Source, sources: list[Source]) -> list[str]:
@@ -101,21 +120,34 @@ def _texts_of_others(header: list[str], own: str, source: Source, sources: list[
 def _rows(sheet: Sheet, columns: Columns, reader: RowReader, source: Source, tally: Tally) -> Iterator[Row]:
     roles, source_scope = columns.roles, source.scope_cell
     parse = count_parser(sheet, roles["count"], source) if "count" in roles else lambda _: 1
+    data = columns.data
+    if PARENT_ID in sheet.cells and data.get("url") == roles.get("id", ""):
+        data = data | {"url": PARENT_ID}
     selected = [
         *(_cell_sql(sheet, role, roles) for role in TERM_ROLES),
-        _data_sql(sheet, columns.data, source.entry_kind),
-        *(sheet.cells[column] for column in (*columns.facets.values(), *columns.gives)),
+        _data_sql(sheet, data, source.entry_kind),
+        *(sheet.cells[column] for column in (*columns.facets.values(), *columns.gives, *columns.searched)),
     ]
     faults: dict[str, list[int]] = {}
     rows_above, sum_above = 0, 0.0
-    for number, text, given, row_id, aliases, scope, language, region, data, *values in sheet.stream(
-        ", ".join(["rowid", *selected])
-    ):
+    for (
+        number,
+        text,
+        given,
+        row_id,
+        aliases,
+        scope,
+        language,
+        region,
+        group,
+        own_data,
+        *values,
+    ) in sheet.stream(", ".join(["rowid", *selected])):
         try:
             count = parse(given)
             own = count if given or count is None else None
             rows = reader.rows(
-                text, own, row_id, aliases, scope or source_scope, language, region, data, values
+                text, own, row_id, aliases, scope or source_scope, language, region, group, own_data, values
             )
             if rows and count is None:
                 raise BadCellError(BAD_COUNT)
@@ -139,10 +171,9 @@ def _excluded(
     """A stand-in for each row with one of those ids, whether or not it passes `--where`."""
     roles: tuple[Role, ...] = ("text", "id", "scope", "language")
     selected = ", ".join(_cell_sql(sheet, role, columns.roles) for role in roles)
-    no_values = [None] * (len(columns.facets) + len(columns.gives))
     for text, row_id, scope, language in sheet.stream(selected):
         with suppress(BadCellError):
-            rows = reader.rows(text, 0, row_id, "", scope or source.scope_cell, language, "", "", no_values)
+            rows = reader.rows(text, 0, row_id, "", scope or source.scope_cell, language, "", "", "", ())
             yield from (row._replace(origin="excluded") for row in rows if row.id in ids)
 
 

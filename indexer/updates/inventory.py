@@ -11,7 +11,6 @@ from core.errors import ForetypeError
 from core.index.entries import Entry
 from core.rows.puts import name_of
 from core.rows.row import Row
-from core.rows.synonyms import Synonyms
 from suggest.overlays import Overlays
 
 
@@ -26,7 +25,6 @@ class Inventory:
             )
         self.manifest, self._segments = reader.manifest, overlays.segments
         self._private = [one for one in self._segments if one.is_private]
-        self._synonyms = Synonyms(self.manifest.row_schema.synonyms)
 
     @property
     def has_private_entries(self) -> bool:
@@ -47,9 +45,6 @@ class Inventory:
 
     def change_of(self, rows: Sequence[Row], scopes: Iterable[str]) -> Change:
         """The rows share an id."""
-        names = [
-            replace(name_of(row, self._synonyms), data=row.data, facets=row.facets, variant=row.variant)
-            for row in rows
-        ]
+        names = [replace(name_of(row), data=row.data, facets=row.facets, variant=row.variant) for row in rows]
         within = None if rows[0].row_id else ("",)
         return Change(rows[0].id, names, rows[0].row_id, scopes=tuple(scopes), is_derived=True, within=within)

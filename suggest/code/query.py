@@ -64,6 +64,8 @@ class CodeQuery(NamedTuple):
     targets: list[Target]
     unfinished: Qualifier | None  # the one that the text ends in
     head: str  # all that comes before that one's value
+    before: str  # the qualifiers before the name, as they were typed
+    after: str
 
     @classmethod
     def of(cls, text: str) -> "CodeQuery":
@@ -76,9 +78,19 @@ class CodeQuery(NamedTuple):
         targets = [target for one in texts for target in _targets(one)]
         if not rest and any(one.name in ("file", "path") for one in qualifiers):
             targets = [Target("", only_files=True)]
+        first = len(text) - len(_QUALIFIER.sub(lambda one: " " * len(one[0]), text).lstrip())
+        typed = [one for one in found if not one[1].lower().startswith("sym")]
+        before = "".join(f"{one[0].strip()} " for one in typed if one.start() < first)
+        after = "".join(f" {one[0].strip()}" for one in typed if one.start() >= first)
         if found and found[-1].end() == len(text):
-            return cls(qualifiers, targets, qualifiers[-1], text[: found[-1].start(2)].lstrip())
-        return cls(qualifiers, targets, None, "")
+            return cls(
+                qualifiers, targets, qualifiers[-1], text[: found[-1].start(2)].lstrip(), before, after
+            )
+        return cls(qualifiers, targets, None, "", before, after)
+
+    def around(self, name: str) -> str:
+        """The typed text with another name."""
+        return self.before + name + self.after
 
 
 def _targets(text: str) -> list[Target]:

@@ -22,6 +22,7 @@ from suggest.fallback import Answers
 from suggest.overlays import Overlays
 from suggest.profile import PROFILE
 from suggest.query import Query, Typed
+from suggest.reply import CORRECTING, mended_name
 from suggest.score import Candidate, Suggestion, total
 from suggest.search import Search
 from suggest.sight import Sight
@@ -94,7 +95,7 @@ class CodeSearch:
         reader, sight = self._overlays.reader, self._overlays.sight(self._query.scopes)
         is_all_code = not any(view.allowed(~view.segment.having_start(NAME)) for view in sight.everything)
         return not self._code.qualifiers and not (
-            is_all_code and reader.has_every_entry and not reader.manifest.row_schema.synonyms
+            is_all_code and reader.has_every_entry and not reader.synonyms
         )
 
     def _values(self) -> list[Candidate]:
@@ -128,6 +129,8 @@ class CodeSearch:
         before = "".join(name + symbol.separator for name in names)
         candidate.entry = replace(entry, text=before + entry.text)
         candidate.highlights = _joined([(start + len(before), end + len(before)) for start, end in spans])
+        if candidate.match in CORRECTING:
+            candidate.mended = self._code.around(mended_name(candidate.text, candidate.highlights))
 
 
 def _narrowed(view: View, qualifiers: Sequence[Qualifier]) -> EntrySet:

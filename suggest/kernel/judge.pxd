@@ -8,6 +8,7 @@ cdef enum Placement:
 cdef struct Pick:  # where a term lies in an entry
     unsigned int first, last  # among `words.held`
     unsigned int letters  # how many of the last word were typed, if it is unfinished
+    unsigned int choice
     Liberty liberty
     double cost
 
@@ -29,6 +30,7 @@ cdef class Judge:
     cdef double cost(self, unsigned int entry) except? -1
     cdef int weigh(self, Placement placement) except? -1
     cdef double order_cost(self, Placement placement) except? -1
+    cdef bint is_accessory(self, Pick* picks) except? -1
     cdef bint find_cheapest(self) except? -1
     cdef int share_out(self, int term, double cost, double least) except? -1
     cdef bint is_wanted(self) except? -1

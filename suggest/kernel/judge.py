@@ -10,6 +10,7 @@ from cython.cimports.suggest.kernel.rewrites import (
     AS_TYPED,
     LEFT_OUT,
     NEVER,
+    OTHER_COLUMN,
     Column,
     Liberty,
     Ranges,
@@ -18,10 +19,17 @@ from cython.cimports.suggest.kernel.rewrites import (
 )
 
 from core.index import analysis
+from suggest.profile import PROFILE
 from typo.choices import LIBERTIES
 
 _STARTS_A_NAME = cython.declare(cython.uint, analysis.STARTS_A_NAME)
 _IN_AN_ALIAS = cython.declare(cython.uint, analysis.IN_AN_ALIAS)
+_IN_A_COLUMN = cython.declare(cython.uint, analysis.IN_A_COLUMN)
+_MEANT_FOR = cython.declare(cython.uint, analysis.MEANT_FOR)
+_IS_AN_ENDING = cython.declare(cython.uint, analysis.IS_AN_ENDING)
+_NUMBER_GOES_ON = cython.declare(cython.uint, analysis.NUMBER_GOES_ON)
+_BEFORE_A_SPACE = cython.declare(cython.uint, analysis.BEFORE_A_SPACE)
+_COLUMN_COST = cython.declare(cython.double, exact(PROFILE.other_column))
 _GAP = cython.declare(cython.uint, analysis.GAP)
 _MOST_TRIES = cython.declare(cython.int, 100)  # It bounds the work for a text that repeats itself.
 
@@ -98,14 +106,14 @@ class Judge:
         return self.share_out(term + 1, cost + pick.cost, least) if cost + pick.cost < self.cheapest else 0
 
     def is_wanted(self) -> cython.bint:
-        """A rewrite may need a guess, and a content word."""
+        """A rewrite may need a guess, and most of its terms."""
         has_guess: cython.bint = not self.rewrite.must_guess
-        has_content: cython.bint = False
+        held: cython.int = 0
         for term in range(self.terms):
             liberty = self.trial[term].liberty
             has_guess = has_guess or liberty >= ABBREVIATION
-            has_content = has_content or (liberty != LEFT_OUT and self.rewrite.content_words >> term & 1)
-        return has_guess and has_content
+            held += self.rewrite.shares[term] * (liberty != LEFT_OUT)
+        return has_guess and held > self.rewrite.half
 
     def try_in_a_row(self, at: cython.uint) -> cython.bint:
         self.trial[0].cost = NEVER
@@ -124,10 +132,13 @@ class Judge:
 
     def improves(self, pick: cython.pointer[Pick], ranges: Ranges, at: cython.uint) -> cython.bint:
         """Whether a choice that starts with that word costs less than the pick. If so, it becomes the pick."""
-        word = self.segment.words.held[at]
+        word, flags = self.segment.words.held[at], self.segment.places[3 * at + 2]
+        if flags & _IS_AN_ENDING:
+            return False
+        more: cython.double = _COLUMN_COST if flags & _IN_A_COLUMN else 0
         number: cython.uint = 0
         self.work += 8
-        while number < ranges.count and ranges.steps[number].cost < pick.cost:
+        while number < ranges.count and ranges.steps[number].cost + more < pick.cost:
             head = cython.address(ranges.steps[number])
             number += head.words
             if head.first <= word < head.end:
@@ -139,9 +150,11 @@ class Judge:
                     if fits and self.follows(last, later):
                         last, step = later, step + 1
                     later, self.work = later + 1, self.work + 2
-                if step == head.words:
+                goes_on: cython.bint = self.segment.places[3 * last + 2] & _NUMBER_GOES_ON
+                if step == head.words and (head.may_end_in_a_number or not goes_on):
                     pick.first, pick.last, pick.letters = at, last, head[step - 1].letters
-                    pick.cost, pick.liberty = head.cost, head.liberty
+                    pick.choice, pick.cost = head.choice, head.cost + more
+                    pick.liberty = OTHER_COLUMN if more and head.liberty == AS_TYPED else head.liberty
                     return True
         return False
 
@@ -179,10 +192,20 @@ class Judge:
         cost += rewrite.cost + self.order_cost(placement)
         if placement != FROM_THE_START and liberty >= ABBREVIATION:
             cost += rewrite.order.guess_inside
+        if rewrite.order.accessory and self.is_accessory(self.trial):
+            cost += rewrite.order.accessory
         if cost < self.least or (cost == self.least and placement < self.placement):
             self.least, self.placement, self.liberty = cost, placement, liberty
             self.keep_trial()
         return 0
+
+    def is_accessory(self, picks: cython.pointer[Pick]) -> cython.bint:
+        """Whether the first of the words only says what the entry is for, as in `Case for X`."""
+        first = self.end - 1
+        for term in range(self.terms):
+            if picks[term].liberty != LEFT_OUT:
+                first = min(first, picks[term].first)
+        return self.segment.places[3 * first + 2] & _MEANT_FOR != 0
 
     def keep_trial(self) -> cython.int:
         for term in range(self.terms):
@@ -204,9 +227,8 @@ class Judge:
             return 0, 0
         start: cython.uint = segment.places[3 * pick.last]
         end: cython.uint = segment.places[3 * pick.last + 1]
-        if (
-            pick.letters
-        ):  # The text may spell the word with punctuation or in other letters, so this is its share.
+        # The text may spell the word with punctuation or in other letters, so this is its share.
+        if pick.letters:
             whole: cython.uint = segment.words.keys.characters(segment.words.held[pick.last]) - 1
             end = start + (pick.letters * (end - start) + whole - 1) // whole
         return segment.places[3 * pick.first], end
@@ -228,7 +250,7 @@ class Judge:
             reached = own[1]
             spans.append((first, reached))
             last, gap = self.picks[term].last, cython.cast(Column, self.rewrite.columns[term]).gap
-            after = self.segment.places[3 * last + 2] & ~(_STARTS_A_NAME | _IN_AN_ALIAS)
+            after = self.segment.places[3 * last + 2] & ~(_BEFORE_A_SPACE - 1)
             is_as_typed: cython.bint = end == self.segment.places[3 * last + 1] and (after == gap or not gap)
             joint = cython.cast(cython.long, end + gap // _GAP) if is_as_typed else -1
             term = self.term_from(end)
@@ -246,6 +268,7 @@ class Judge:
     def named_costs(self) -> list:
         costs = [*self.rewrite.costs]
         costs += [(LIBERTIES[self.picks[term].liberty], self.picks[term].cost) for term in range(self.terms)]
+        costs.append(("accessory", self.rewrite.order.accessory * self.is_accessory(self.picks)))
         if self.placement != FROM_THE_START:
             costs.append(("guess inside", self.rewrite.order.guess_inside * (self.liberty >= ABBREVIATION)))
             costs.append(

@@ -3,12 +3,20 @@
 import cython
 from cython.cimports.core.index.scan import Scan, View, exact, holds
 from cython.cimports.suggest.kernel.judge import INSIDE, Judge
-from cython.cimports.suggest.kernel.rewrites import ABBREVIATION, AS_TYPED, NEVER, Ranges, Rewrite, Step
+from cython.cimports.suggest.kernel.rewrites import (
+    ABBREVIATION,
+    AS_TYPED,
+    NEVER,
+    SYNONYM,
+    Ranges,
+    Rewrite,
+    Step,
+)
 from cython.cimports.suggest.kernel.top import Hit, Top
 
 from suggest.profile import PROFILE
 
-_MATCHES = ("words", "words", "abbreviation", "typo", "layout", "partial")  # by the gravest liberty
+_MATCHES = ("words",) * 4 + ("abbreviation", "typo", "layout", "partial")  # by the gravest liberty
 _WORK_PER_ENTRY = cython.declare(cython.int, 20)  # for fetching its words from memory
 _MOST_NEEDS = cython.declare(cython.int, 4)  # the length of `Scan.needed`
 _OTHER_ACCENTS = cython.declare(cython.double, exact(PROFILE.other_accents))
@@ -139,10 +147,10 @@ class _Matches(Scan):
         self.allowance -= _WORK_PER_ENTRY + judge.work
         hit: Hit = self.top.hit_for(self.view, entry, base - cost) if cost < NEVER else None
         if hit is not None and not self.is_finished(entry):
-            is_literal: cython.bint = judge.liberty == AS_TYPED
-            kind = "inner" if is_literal and judge.placement == INSIDE else _MATCHES[judge.liberty]
+            is_inner: cython.bint = judge.liberty == AS_TYPED and judge.placement == INSIDE
+            kind = "inner" if is_inner else _MATCHES[judge.liberty]
             hit.judge = judge
-            self.top.add(hit.matched(kind, self.rewrite, is_literal, False))
+            self.top.add(hit.matched(kind, self.rewrite, judge.liberty <= SYNONYM, False))
         return 0
 
     @cython.cfunc
@@ -168,8 +176,10 @@ class _Matches(Scan):
             if rewrite.must_guess and min(cheapest, rewrite.omissions[term]) < NEVER:
                 self.guessed, guessable = -1 if guessable else term, guessable + 1
         lacked: cython.ulonglong = 0
-        while lacked != rewrite.content_words and self.least_paid < NEVER:
-            term = self.next_term(rewrite.content_words & ~lacked)
+        unread_share: cython.int = sum([rewrite.shares[term] for term in range(self.judge.terms)])
+        while unread_share > rewrite.half and self.least_paid < NEVER:
+            term = self.next_term(lacked)
+            unread_share -= rewrite.shares[term]
             self.least_cost = rewrite.cost + max(self.least_but(-1, lacked, 0), self.least_paid)
             if self.least_cost - rewrite.cost >= NEVER or self.is_hopeless(0):
                 break
@@ -227,10 +237,10 @@ class _Matches(Scan):
         return step.words > 0 and (term != self.guessed or step.liberty >= ABBREVIATION)
 
     @cython.cfunc
-    def next_term(self, unread: cython.ulonglong) -> cython.int:
+    def next_term(self, lacked: cython.ulonglong) -> cython.int:
         best: cython.int = -1
         for term in range(self.judge.terms):
-            if unread >> term & 1:
+            if self.rewrite.shares[term] and not lacked >> term & 1:
                 gain = self.rewrite.omissions[term] - self.rewrite.omissions[best] if best >= 0 else 1
                 if gain > 0 or (gain == 0 and self.ranges(term).postings < self.ranges(best).postings):
                     best = term

@@ -16,6 +16,7 @@ from typo.choices import LIBERTIES, Choice
 NEVER_COST = NEVER  # No match may cost so much.
 
 _COST = attrgetter("cost")
+_WITHIN_A_NUMBER = frozenset(".,/")
 
 
 class Ranges:
@@ -27,13 +28,13 @@ class Ranges:
         if not self.steps:
             raise MemoryError
         self.least_liberty = self.least_guess = NEVER
-        for choice in choices:
-            self.add(segment, choice)
+        for number in range(len(choices)):
+            self.add(segment, choices[number], number)
 
     def __dealloc__(self) -> None:
         PyMem_Free(self.steps)
 
-    def add(self, segment: FlatSegment, choice: object) -> cython.int:
+    def add(self, segment: FlatSegment, choice: object, number: cython.uint) -> cython.int:
         term, field = choice.term, segment.words
         words: tuple = term.words
         head = cython.address(self.steps[self.count])
@@ -48,6 +49,7 @@ class Ranges:
             if not at or field.posting_at[end] - field.posting_at[first] < fewest:
                 head.rarest, fewest = at, field.posting_at[end] - field.posting_at[first]
         head.words, head.cost, head.liberty = len(words), exact(choice.cost), LIBERTIES.index(choice.liberty)
+        head.choice, head.may_end_in_a_number = number, term.is_open or term.gap in _WITHIN_A_NUMBER
         self.count, self.postings = self.count + head.words, self.postings + fewest
         if head.liberty != AS_TYPED:
             self.least_liberty = min(self.least_liberty, head.cost)
@@ -78,10 +80,17 @@ class Order:
     """What it costs if the terms do not start an entry. suggest/profile.py says what each is for."""
 
     def __init__(
-        self, no_completion: float, inner: float, any_order: float, other_words: float, guess_inside: float
+        self,
+        no_completion: float,
+        inner: float,
+        any_order: float,
+        other_words: float,
+        guess_inside: float,
+        accessory: float = 0,
     ) -> None:
         self.no_completion, self.inner, self.any_order = exact(no_completion), exact(inner), exact(any_order)
         self.other_words, self.guess_inside = other_words, exact(guess_inside)
+        self.accessory = exact(accessory)
 
 
 class Rewrite:
@@ -101,17 +110,16 @@ class Rewrite:
         self.columns, self.order, self.costs = columns, order, costs
         self.liberty = LIBERTIES.index(liberty)
         self.must_guess, self.budget = guess_budget > 0 and self.liberty < ABBREVIATION, guess_budget or NEVER
-        self.content_words = (cython.cast(cython.ulonglong, 1) << len(columns)) - 1
         for _, cost in costs:
             self.cost += exact(cost)
         self.is_doubted = False
         column: Column
         for at, column in enumerate(columns):
-            self.omissions[at] = NEVER
+            self.omissions[at], self.shares[at] = NEVER, 1
             self.is_doubted |= column.is_doubted
 
-    def allow_omissions(self, costs: list[float], are_content_words: list[bool]) -> None:
-        """Each term may be left out at its cost, as long as an entry holds one of the content words."""
+    def allow_omissions(self, costs: list[float], shares: list[int]) -> None:
+        """Each term may be left out at its cost, as long as the others have over half of all shares."""
+        self.half = sum(shares) // 2
         for at in range(len(self.columns)):
-            self.omissions[at] = exact(min(costs[at], NEVER))
-        self.content_words = sum([is_one << at for at, is_one in enumerate(are_content_words)])
+            self.omissions[at], self.shares[at] = exact(min(costs[at], NEVER)), shares[at]

@@ -9,6 +9,8 @@ cdef class Hit:
     cdef readonly View view
     cdef readonly unsigned int number
     cdef readonly double score
+    cdef double merit  # the score, before it pays for better variants
+    cdef unsigned int group
     cdef readonly str match
     cdef public str slot
     cdef readonly bint is_literal, is_own_start
@@ -32,10 +34,11 @@ cdef class Top:
     cdef readonly list hits
     cdef readonly int size
     cdef readonly double floor
-    cdef double margin
+    cdef double margin, variant_cost
     cdef readonly bint may_have_equal
     cdef list finished
     cdef readonly Work work
     cdef bint admits(self, double score, View view, unsigned int entry) except? -1
     cdef Hit hit_for(self, View view, unsigned int entry, double score)
+    cdef list with_variants(self, Hit hit)
     cdef int add(self, Hit hit) except? -1

@@ -5,14 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 import cython
-from cython.cimports.core.index.scan import View
+from cython.cimports.core.index.scan import View, exact
 from cython.cimports.suggest.kernel.judge import Judge
 from cython.cimports.suggest.kernel.rewrites import LEFT_OUT, NEVER, Rewrite
 from msgspec import Raw
 
-from core.index.entries import Entry
+from core.index.entries import Entry, place_among_equals
+from core.text.terms import Term
+from core.text.words import Span
 from suggest.profile import PROFILE
 from suggest.shown import Shown
+from typo.choices import Choice
 
 _WORK = cython.declare(cython.longlong, PROFILE.work)
 
@@ -23,8 +26,8 @@ class Hit:
     origin = "table"
 
     def start_as(self, view: View, number: cython.uint, score: cython.double) -> Hit:
-        self.view, self.number, self.score = view, number, score
-        self.identity = view.segment.identities[number]
+        self.view, self.number, self.score, self.merit = view, number, score, score
+        self.identity, self.group = view.segment.identities[number], view.segment.groups[number]
         self.slot: Any = "by score"
         return self
 
@@ -32,7 +35,7 @@ class Hit:
         self, match: str, rewrite: Rewrite, is_literal: cython.bint, is_own_start: cython.bint
     ) -> Hit:
         self.match, self.rewrite = match, rewrite
-        self.is_literal = is_literal  # whether it holds the typed words themselves
+        self.is_literal = is_literal  # whether it holds the typed words themselves, or synonyms
         self.is_own_start = is_own_start  # whether its own text starts with the typed one, letter for letter
         return self
 
@@ -55,30 +58,27 @@ class Hit:
     @property
     def costs(self) -> tuple[tuple[str, float], ...]:
         own = self.start_costs if self.start is not None else self.judged().named_costs()
-        return tuple([pair for pair in (*self.view.costs, *own) if pair[1]])
+        return tuple(
+            [pair for pair in (*self.view.costs, *own, ("variant", self.merit - self.score)) if pair[1]]
+        )
 
     @property
     def read_as(self) -> str:
         """The folded text that it matched."""
         if self.start is not None:
             return self.start
-        judge, words, text = self.judged(), self.view.segment.words, ""
-        for term in range(judge.terms):
-            pick, column = judge.picks[term], self.rewrite.columns[term]
-            if pick.liberty != LEFT_OUT:
-                run, before = "", pick.first
-                for at in range(pick.first, pick.last):
-                    if at == pick.first or (judge.follows(before, at) and judge.follows(at, pick.last)):
-                        run, before = f"{run}{words.keys.text(words.held[at])[1:]} ", at
-                run += words.keys.text(words.held[pick.last])[1:][: pick.letters or None]
-                text += (run if pick.cost else column.term.text) + column.term.gap
-        return text
+        return "".join([one.term.text + typed.gap for typed, one, _ in self.picks()])
 
-    def spans(self) -> list[tuple[int, int]]:
-        """Where the terms lie in its text. One that was left out, or found in an alias, has no span."""
-        judge, segment = self.judged(), self.view.segment
-        folded = [judge.span(term) for term in range(judge.terms)]
-        return [segment.span_in_text(self.number, start, end) for start, end in folded if end]
+    def picks(self) -> list[tuple[Term, Choice, Span | None]]:
+        """Each term that it holds, with the choice that matched, and its span in the text unless it is in an alias."""
+        judge, found = self.judged(), []
+        for term in range(judge.terms):
+            if judge.picks[term].liberty != LEFT_OUT:
+                column = self.rewrite.columns[term]
+                start, end = judge.span(term)
+                span = self.view.segment.span_in_text(self.number, start, end) if end else None
+                found.append((column.term, column.choices[judge.picks[term].choice], span))
+        return found
 
     def shown(self) -> Shown:
         segment, match = self.view.segment, self.match
@@ -116,11 +116,18 @@ class Top:
 
     An entry that several lists or scopes hold is there once. Equal scores go by popularity and then by text,
     so the order does not depend on which segment holds an entry.
+    A variant of a product pays `variant_cost` for each better one. That never lowers the floor, so it is exact.
     """
 
-    def __init__(self, size: cython.int, work: Work | None = None, margin: cython.double = NEVER) -> None:
+    def __init__(
+        self,
+        size: cython.int,
+        work: Work | None = None,
+        margin: cython.double = NEVER,
+        variant_cost: cython.double = 0,
+    ) -> None:
         self.hits: list[Any] = []
-        self.size, self.margin = size, margin
+        self.size, self.margin, self.variant_cost = size, margin, exact(variant_cost)
         self.floor = -NEVER  # No lower score can enter.
         self.work = Work.__new__(Work) if work is None else work
         self.may_have_equal = False  # whether a text that was to be completed may be an entry as it is
@@ -129,7 +136,7 @@ class Top:
     def admits(self, score: cython.double, view: View, entry: cython.uint) -> cython.bint:
         if score != self.floor or len(self.hits) < self.size:
             return score >= self.floor
-        return _precedes(score, view, entry, self.hits[self.size - 1])
+        return _wins_a_tie(view, entry, self.hits[self.size - 1])
 
     def hit_for(self, view: View, entry: cython.uint, score: cython.double) -> Hit | None:
         """None if the entry cannot enter, or the view's check refuses it."""
@@ -143,15 +150,19 @@ class Top:
         hits: list = self.hits
         at: cython.Py_ssize_t
         for at in range(len(hits)):
-            if cython.cast(Hit, hits[at]).identity == hit.identity:
-                if not _precedes(hit.score, hit.view, hit.number, hits[at]):
+            same: Hit = hits[at]
+            if same.identity == hit.identity:
+                if hit.merit < same.merit or (
+                    hit.merit == same.merit and not _wins_a_tie(hit.view, hit.number, same)
+                ):
                     return 0
                 del hits[at]
                 break
-        at = len(hits)
-        while at and _precedes(hit.score, hit.view, hit.number, hits[at - 1]):
-            at -= 1
-        hits.insert(at, hit)
+        if hit.group and self.variant_cost:
+            for variant in self.with_variants(hit):
+                _insert(hits, variant)
+        else:
+            _insert(hits, hit)
         self.floor = cython.cast(Hit, hits[0]).score - self.margin
         while len(hits) > self.size or cython.cast(Hit, hits[len(hits) - 1]).score < self.floor:
             hits.pop()
@@ -159,17 +170,47 @@ class Top:
             self.floor = cython.cast(Hit, hits[self.size - 1]).score
         return 0
 
+    def with_variants(self, hit: Hit) -> list:
+        """Take its variants out of the list, and score them all anew."""
+        variants = [hit]
+        for at in range(len(self.hits) - 1, -1, -1):
+            if cython.cast(Hit, self.hits[at]).group == hit.group:
+                other: Hit = self.hits.pop(at)
+                other.score = other.merit
+                _insert(variants, other)
+        for at in range(len(variants)):
+            cython.cast(Hit, variants[at]).score -= at * self.variant_cost
+        return variants
+
 
 @cython.cfunc
-def _precedes(score: cython.double, view: View, entry: cython.uint, other: Hit) -> cython.bint:
-    if score != other.score:
-        return score > other.score
+def _insert(hits: list, hit: Hit) -> cython.int:
+    at = len(hits)
+    while at:
+        other: Hit = hits[at - 1]
+        if hit.score < other.score or (
+            hit.score == other.score and not _wins_a_tie(hit.view, hit.number, other)
+        ):
+            break
+        at -= 1
+    hits.insert(at, hit)
+    return 0
+
+
+@cython.cfunc
+def _wins_a_tie(view: View, entry: cython.uint, other: Hit) -> cython.bint:
     segment, others = view.segment, other.view.segment
     if segment is others:
         return entry < other.number
     if segment.popularity(entry) != others.popularity(other.number):
         return segment.popularity(entry) > others.popularity(other.number)
-    return segment.key(entry) < others.key(other.number)
+    if segment.lengths[entry] != others.lengths[other.number]:
+        return segment.lengths[entry] < others.lengths[other.number]
+    return _among_equals(segment.key(entry).decode()) < _among_equals(other.key)
+
+
+def _among_equals(key: str) -> tuple[str, str]:
+    return place_among_equals(key.partition("\n")[0]), key
 
 
 def without(suggestions: list[Any], taken: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from core.ledger.identity import by_scope
 from core.rows.puts import PutReader, Standing
 from core.rows.row import Row
 from core.rules import Rules
-from core.settings import CollectionSettings, load_settings
+from core.settings import CollectionSettings, LiveOptions, load_settings
 from core.sources import Source
 from core.text.folding import clean, fold
 from indexer.build import from_sources
@@ -97,12 +97,13 @@ def version_of(tmp_path_factory):
     root = tmp_path_factory.mktemp("versions")
     with open_workspace(load_settings()) as workspace:
 
-        def build(rows, synonyms=None):
+        def build(rows, synonyms=(), **options):
             rows = [Row(row, 1) if isinstance(row, str) else Row(*row) for row in rows]
             (folder := root / uuid.uuid4().hex).mkdir()
             kept = (row._replace(text=clean(row.text)) for row in rows if fold(row.text))
             reading = Reading(workspace)
-            reading.facts.row_schema.synonyms = synonyms.lines if synonyms else []
+            reading.facts.row_schema.synonyms = list(synonyms)
+            reading.facts.options = LiveOptions(**options)
             content = from_sources(reading, Position())._replace(rows=in_each_scope(kept))
             return Version(build_files(workspace, content, folder))
 

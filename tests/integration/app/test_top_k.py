@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from app.fallback.context import RequestContext
 from app.live.inspection import open_version
+from core.index.entries import place_among_equals
 from core.index.keys import text_keys
 from core.settings import load_settings
 from core.text.folding import clean, fold, identity
@@ -26,7 +27,9 @@ LETTERS = st.one_of(
 
 def brute_force(counts, typed, size):
     """The texts that start so, best first."""
-    ranked = sorted(counts, key=lambda text: (-counts[text], identity(text)))
+    ranked = sorted(
+        counts, key=lambda text: (-counts[text], place_among_equals(identity(text)), identity(text))
+    )
     return [text for text in ranked if any(key.startswith(f"|{typed}") for key in text_keys("", text))][:size]
 
 
@@ -53,7 +56,7 @@ def test_every_layer_gives_the_true_top_k(tmp_path, monkeypatch, budget, letters
     counts = corpus(letters, rng)
     monkeypatch.setenv("FORETYPE_TABLE_BUDGET", budget)
     collection = Collection(f"k{uuid.uuid4().hex[:8]}", tmp_path)
-    collection.index(counts.items())
+    collection.index([{"text": text, "count": counts[text], "group": n} for n, text in enumerate(counts)])
     with collection.versions() as versions, closing(connect(load_settings())) as engine:
         version = versions.get()
         served = open_version(load_settings(), versions, version)

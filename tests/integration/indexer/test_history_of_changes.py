@@ -25,7 +25,7 @@ def test_an_export_carries_puts_and_deletes_and_a_restore_drops_none(collection,
     expected = ["folded", "its own", "newer 1", *(f"old {n}" for n in range(2, 9)), "waiting"]
     assert sorted(copy.texts("", "--size", 50)) == expected
     copy.index([{"id": 1, "text": "built 1"}])
-    assert copy.texts("") == ["built 1", "folded", "its own", "waiting"]
+    assert copy.texts("") == ["folded", "waiting", "built 1", "its own"]
     copy.run("drop", "--yes")
 
 

@@ -10,6 +10,10 @@ def cases_in(name):
     return [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
 
 
+def before(texts, one, other):
+    return [one, other] if one in texts and other not in texts[: texts.index(one)] else texts
+
+
 def check(version, case, typed, **more):
     reply = version.reply(typed, case.get("size", 10), **more)
     texts = [one["text"] for one in reply["suggestions"]]
@@ -17,17 +21,23 @@ def check(version, case, typed, **more):
         "first": texts[0] if texts else None,
         "order": texts,
         "has": [text for text in case["expect"].get("has", []) if text in texts],
+        "lacks": [text for text in case["expect"].get("lacks", []) if text not in texts],
+        "before": before(texts, *case["expect"].get("before", ["", ""])),
         "correction": reply["correction"],
         "highlights": list(map(list, reply["suggestions"][0]["highlights"])) if texts else None,
     }
-    assert {key: found[key] for key in case["expect"]} == case["expect"], typed
+    assert {key: found[key] for key in case["expect"]} == case["expect"], (typed, texts)
 
 
 @pytest.mark.parametrize(
-    "case", cases_in("matching.jsonl") + cases_in("words.jsonl"), ids=lambda case: case["fault"]
+    "case",
+    cases_in("matching.jsonl") + cases_in("words.jsonl") + cases_in("lists.jsonl"),
+    ids=lambda case: case["fault"],
 )
-def test_fault_is_absent(version_of, case):
-    version = version_of(case["rows"])
+def test_fault_is_absent(collection_of, tmp_path, case):
+    (synonyms := tmp_path / "synonyms.txt").write_text(case.get("synonyms", ""))
+    rows, options = [{"text": text, "count": count} for text, count in case["rows"]], {"synonyms": synonyms}
+    version = collection_of(terms=rows, options=options)
     for typed in case["typed"]:
         check(version, case, typed)
 

@@ -37,7 +37,7 @@ def test_it_completes_from_the_longest_ending_and_keeps_what_was_typed(collectio
 def test_real_matches_come_first_and_partial_ones_last(collection_of):
     version = collection_of(searches=TIDES + searched("oban tide table", 3) + searched("tide clock", 3))
     assert version.texts("oban tide t")[:2] == ["oban tide table", "oban tide times"]
-    assert [one.match for one in version.candidates("mull tide ")] == ["composed"] * 4 + ["partial"] * 2
+    assert [one.match for one in version.candidates("mul tide ")] == ["composed"] * 4 + ["partial"] * 2
 
 
 def test_the_setting_works_either_way(collection_of):
@@ -160,7 +160,7 @@ def shop(collection_of):
 def test_with_a_catalogue_some_entry_must_hold_all_the_words(shop):
     assert shop.texts("oak ") == ["oak tables", "Big oak table"]
     assert "big chair" not in shop.texts("big ch")
-    assert shop.texts("chair pi") == ["Pine chair", "chair pine"]
+    assert shop.texts("chair pi") == ["Pine chair"]
     assert shop.texts("chair pi", filters=(("room:hall",),)) == []
     assert shop.under(trends=[Trend(text="oak shelf", share=0)]).texts("oak ") == [
         "oak tables",

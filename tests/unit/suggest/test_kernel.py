@@ -54,7 +54,7 @@ def model_cost(text, columns, omissions, must_guess):
         if len(taken := [at for one in way for at in one[2]]) == len(set(taken))
     ]
     cheapest, has_guess, spans = min(ways, key=lambda way: way[0])
-    if cheapest == inf or not any(spans) or (must_guess and not has_guess):
+    if cheapest == inf or 2 * sum(map(bool, spans)) <= len(columns) or (must_guess and not has_guess):
         return inf
     apart = ANY_ORDER + OTHER_WORDS * log(max(len(words), len(columns)) / len(columns))
     placed = [(cheapest, apart + GUESS_INSIDE * has_guess)] * (len(columns) > 1)
@@ -104,13 +104,14 @@ def test_the_scan_finds_the_top_k_of_the_score(version_of, seed):
         rewrite = Rewrite(
             [Column(one[0].term, one) for one in columns], order, (), "", BUDGET * (stage == "guess")
         )
-        rewrite.allow_omissions(omissions, [True] * len(columns))
+        rewrite.allow_omissions(omissions, [1] * len(columns))
         match(top := Top(rng.choice([1, 5, 50])), sight.views((), (kinds,) if kinds else ()), rewrite)
 
         seen = [
             (
                 round(model_cost(row.text, columns, omissions, stage == "guess") - log(row.count_), 4),
                 -row.count_,
+                row.text.count(" "),
                 row.text,
             )
             for row in rows

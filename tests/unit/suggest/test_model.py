@@ -49,7 +49,8 @@ def test_words_in_any_order_find_just_the_entries_that_hold_them(version_of, see
         typed, size = " ".join([*finished, last[: rng.randint(1, len(last))]]), rng.choice([3, 10, 50])
         holders = {other for other in counts if holds_all(other, typed)}
         completions = sorted(
-            (one for one in holders if one.startswith(typed)), key=lambda one: (-counts[one], one)
+            (one for one in holders if one.startswith(typed)),
+            key=lambda one: (-counts[one], one.count(" "), one),
         )
         found = version.candidates(typed, size)
         literal = [one.text for one in found if one.is_literal]

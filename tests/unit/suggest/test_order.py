@@ -3,7 +3,6 @@ from math import log
 import pytest
 
 from core.rows.row import Row
-from core.rows.synonyms import Synonyms
 from core.rules import Pin, Rules
 from core.trends import Trend
 from suggest.reply import explain
@@ -58,14 +57,14 @@ def test_an_alias_never_takes_the_first_place_from_a_completion(version_of):
         {"text": "New York", "match": "alias", "highlights": []},
     ]
     assert version.texts("pek") == ["北京"]
-    assert version.reply("big aplpe")["correction"] == "New York"
+    assert version.reply("big aplpe")["correction"] == "big apple"
 
 
 def test_synonyms_apply_inside_entries(version_of):
     rows = ["hotels in New York", "NYC taxi", "television stand", "tv guide"]
-    version = version_of(rows, Synonyms(["nyc, New York", "tv => television"]))
+    version = version_of(rows, ["nyc, New York", "tv => television"])
     assert version.texts("nyc") == ["NYC taxi", "hotels in New York"]
-    assert version.texts("new york t") == version.texts("taxi york") == ["NYC taxi"]
+    assert version.texts("new york t") == version.texts("taxi new yrok") == ["NYC taxi"]
     assert version.texts("tv s") == version.texts("television") == ["television stand"]
 
 
@@ -158,7 +157,7 @@ def test_a_wholly_private_collection_honours_the_language(version_of):
 def test_explain_reads_every_word_of_a_split_and_highlights_never_overlap(version_of):
     version = version_of(["big red apple", "cup of ½"])
     assert version.candidates("bigredapple")[0].read_as == "big red apple"
-    assert version.reply("2 1 cup")["suggestions"][0]["highlights"] == [(0, 3), (7, 8)]
+    assert version.reply("1/2 cup")["suggestions"][0]["highlights"] == [(0, 3), (7, 8)]
 
 
 def test_a_space_asks_for_what_comes_next_among_titles_too(version_of):

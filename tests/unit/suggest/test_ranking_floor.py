@@ -35,7 +35,7 @@ def slip(word, rng):
         (lambda first, second, rng: f"{second} {first[:2]}", 0.82, 0.005),
         (lambda first, second, rng: f"{slip(first, rng)} {second[:2]}", 0.93, 1),
         (lambda first, second, rng: f"{slip(second, rng)} {first[:3]}", 0.89, 1),
-        (lambda first, second, rng: f"cheap {first} {second[:3]}", 0.91, 0.02),
+        (lambda first, second, rng: f"cheap {first} {second[:3]}", 0.88, 0.02),
     ],
     ids=["in order", "in another order", "with a slip", "both", "with a stray word"],
 )

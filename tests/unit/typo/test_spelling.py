@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from typo.layouts import LAYOUTS, in_other_layouts
+from core.text.folding import fold
+from typo.layouts import in_other_layouts
 from typo.slips import slip_cost
 
 WORDS = st.text("abcя", min_size=4, max_size=6)
@@ -30,9 +31,20 @@ def test_only_the_same_word_is_free(typed, meant):
     assert (slip_cost(typed, meant) == 0) == (typed == meant)
 
 
-def test_layouts_line_up_key_for_key():
-    assert len({tuple(map(len, rows)) for rows in LAYOUTS.values()}) == 1
-    assert in_other_layouts("Ghbdtn 42") == ["привет 42"]
+@pytest.mark.parametrize(
+    ("keys", "word"),
+    [
+        ("Ghbdtn 42", "привет 42"),
+        ("]kf", "їла"),
+        ("akuo", "שלום"),
+        ("lvpfh", "مرحبا"),
+        ("l;ylfu", "สวัสดี"),
+        ("Rhc", "꽃"),
+    ],
+)
+def test_layouts_switch_both_ways(keys, word):
+    assert fold(word) in map(fold, in_other_layouts(keys))
+    assert keys.lower() in in_other_layouts(word)
 
 
 @settings(max_examples=15)
