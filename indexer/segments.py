@@ -1,13 +1,13 @@
 """From the table `entries` to a version's files. This needs no engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from core.index import spelling
 from core.index.analysis import Chunk, Placed
 from core.index.arrays import Arrays, write_arrays
-from core.index.entries import NO_FORMS, Entry, parse_entry
+from core.index.entries import NO_FORMS, Entry
 from core.index.manifest import (
     DICTIONARY,
     PRIVATE,
@@ -20,8 +20,8 @@ from core.index.manifest import (
 )
 from core.index.writer import segment_arrays
 from core.synonyms import Synonyms
-from core.text.forms import own_words
 from core.text.languages import Languages
+from indexer.chunks import chunk_of, words_in
 from indexer.parallel import batches
 from indexer.workspace import Workspace
 from typo.costs import SPELLING
@@ -61,7 +61,7 @@ def write_segments(workspace: Workspace, manifest: Manifest) -> list[Path]:
 
 def arrays_of(workspace: Workspace, sql: str, *, is_private: bool) -> Arrays:
     """A segment from a query for the fields of `Placed`, with the entry as JSON."""
-    chunks = workspace.pool.map(_chunk, _in_batches(workspace, sql))
+    chunks = workspace.pool.map(chunk_of, _in_batches(workspace, sql))
     return segment_arrays(chunks, is_private=is_private, folder=workspace.folder, spread=workspace.pool.map)
 
 
@@ -113,25 +113,12 @@ def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, fl
         WHERE NOT is_private AND (is_run OR (rank >= {manifest.public.in_table} AND locale = ''))
         ORDER BY popularity DESC, rank
     """)
-    for some in workspace.pool.map(_words, batches(entries, _ENTRIES_AT_ONCE)):
+    for some in workspace.pool.map(words_in, batches(entries, _ENTRIES_AT_ONCE)):
         for word, popularity in some.items():
             found.setdefault(word, popularity)
         if len(found) > spelling.MAX_WORDS:
             break
     return list(found.items())[: spelling.MAX_WORDS + 1]
-
-
-def _chunk(rows: Iterable[tuple[Any, ...]]) -> Chunk:
-    return Chunk([Placed(parse_entry(entry), *placing) for entry, *placing in rows])
-
-
-def _words(rows: Iterable[tuple[str]]) -> dict[str, float]:
-    words: dict[str, float] = {}
-    for (stored,) in rows:
-        entry = parse_entry(stored)
-        for word in own_words(entry.searchable()):
-            words.setdefault(word.text, entry.popularity)
-    return {word: popularity for word, popularity in words.items() if spelling.is_spelled(word)}
 
 
 def _bytes_sql(workspace: Workspace) -> str:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from core.cache import Memo
 from core.synonyms import Synonyms
+from core.text.folding import fold
 from core.text.terms import Term
 from suggest.kernel.rewrites import Column
 from suggest.profile import PROFILE
@@ -39,12 +40,14 @@ class Columns:
         """Whether its word is unknown, or far rarer than a near neighbour."""
         return bool(self.plain[term].is_doubted or self.speller.is_unknown(term))
 
+    def may_start_a_text(self, letter: str) -> bool:
+        return not letter.isalpha() or self._starts_a_word[fold(letter)]
+
     def joined(self, terms: Sequence[Term], columns: list[Column]) -> Iterator[list[Column]]:
         """The columns again, for each run of terms that may be one word, or that has a synonym."""
+        longest = self.synonyms.longest
         for at, term in enumerate(terms):
-            for end in (
-                range(at + 2, min(at + self.synonyms.longest + 1, len(terms)) + 1) if self.synonyms else ()
-            ):
+            for end in range(at + 2, min(at + longest + 1, len(terms)) + 1) if longest else ():
                 run = [one.choices for one in columns[at:end]]
                 if found := synonyms_of(self.synonyms, self.speller.vocabulary, run):
                     yield [*columns[:at], Column(terms[end - 1], found), *columns[end:]]

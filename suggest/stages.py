@@ -6,7 +6,6 @@ Whether a stage is needed may depend on what has matched, but never on the lengt
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from core.text.folding import fold
 from suggest.holders import bare_columns, holder
 from suggest.kernel.rewrites import NEVER_COST, Column, Order, Rewrite
 from suggest.partial import with_omissions
@@ -102,11 +101,10 @@ STAGES = (
 
 
 def typed_in_other_layouts(so_far: Progress, *, is_for_the_engine: bool = False) -> Iterator[Typed]:
-    speller = so_far.sight.columns.speller
-    for text in in_other_layouts(so_far.typed.text) if all(map(speller.may_change, so_far.terms)) else ():
-        # Most collections have no word in the other layout's letters, which is far quicker to tell.
-        if text[0].isalpha() and not (is_for_the_engine or speller.vocabulary.is_start(fold(text[0]))):
-            continue
+    columns = so_far.sight.columns
+    if not all(map(columns.speller.may_change, so_far.terms)):
+        return
+    for text in in_other_layouts(so_far.typed.text, bool if is_for_the_engine else columns.may_start_a_text):
         other = Typed(text)
         # A key that is a letter in one layout may be punctuation in the other, which leaves only scraps of words.
         if other.terms and len(other.terms) <= len(text.split()):

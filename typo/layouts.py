@@ -1,5 +1,7 @@
 """Keyboard layouts, as data. To add one, list its rows key for key with the English ones."""
 
+from collections.abc import Callable
+
 import regex
 
 from core.text.folding import fold_letters
@@ -53,10 +55,13 @@ NEIGHBOURING_KEYS = frozenset(
 )
 
 
-def in_other_layouts(typed: str) -> list[str]:
-    """What the same keys would have typed: in each other layout if they were English, and else in English."""
+def in_other_layouts(typed: str, is_start: Callable[[str], bool] = bool) -> list[str]:
+    """What the same keys would have typed: in each other layout if they were English, and else in English.
+
+    `is_start` says whether any word starts with a letter. Most layouts are ruled out by that, which is far quicker.
+    """
     if typed.isascii():
-        found = [typed.translate(table) for table in _FROM_ENGLISH]
+        found = [typed.translate(table) for table in _FROM_ENGLISH if is_start(typed[:1].translate(table))]
         return [one for one in dict.fromkeys(found) if not one.isascii()]
     keys = _HANGUL.sub(
         lambda syllables: fold_letters(syllables[0]), typed.lower()

@@ -48,6 +48,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
     _route: re.Match[bytes] | None = None  # of a keystroke that is parsed and not yet begun
     _body_receiver: Any
     _keepalive_handle: asyncio.TimerHandle | None
+    _unsent = b""  # the last reply, until the event loop's next turn
     _armed_at = 0  # the second in which that timer was last set
     _waiting: asyncio.Task[None] | None = None  # The event loop alone would not keep the task alive.
 
@@ -58,6 +59,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
 
     def eof_received(self) -> bool:
         """A client that has sent all it will may still read. Return whether a reply is yet to come."""
+        self._flush()
         self._keepalive = _LAST_REQUEST_SECONDS
         self._armed_at = 0
         if self._body_receiver:
@@ -85,6 +87,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
 
     def _feed_callback_parser(self, data: bytes) -> bool:
         while data:
+            self._flush()
             ASGIProtocol._feed_callback_parser(self, data)  # which answers a malformed request, and closes
             route, self._route = self._route, None
             data = self._answer(route, RequestContext(blocking=False)) if route and not self._closed else b""
@@ -117,10 +120,13 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         stays = parser.should_keep_alive and self.worker.alive and not parser.remaining_truncated
         now = int(time.time())
         ending = _last_headers(now, stays)
-        self._safe_write(b"".join((_FIRST_LINES[reply.status], reply.headers, ending, reply.body)))
+        self._unsent = b"".join((_FIRST_LINES[reply.status], reply.headers, ending, reply.body))
         if not stays:
+            self._flush()
             self._close_transport()
             return b""
+        # A write wakes the client, which may take this core. Answering all who wait first is a tenth faster.
+        self.worker.loop.call_soon(self._flush)
         following: bytes = parser.remaining()
         parser.reset()
         # A new timer costs as much as a cached reply.
@@ -128,6 +134,11 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
             self._armed_at = now
             self._arm_keepalive_timer()
         return following
+
+    def _flush(self) -> None:
+        if self._unsent:
+            unsent, self._unsent = self._unsent, b""
+            self._safe_write(unsent)
 
 
 def require_known_gunicorn() -> None:

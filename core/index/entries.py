@@ -12,6 +12,7 @@ from msgspec import Raw, Struct
 from core.index.names import SEARCHED
 from core.text.folding import Folded, identity
 from core.text.forms import other_forms, own_words
+from core.text.numbers import has_digit
 from core.text.words import Word, is_plain
 
 # Popularities are held within these. Ranks stay exact.
@@ -84,7 +85,7 @@ def popularity_of(count: float | Decimal) -> float:
 
 def place_among_equals(name: str) -> str:
     """Entries with equal counts sort by this: fewer words first, and then alphabetically, with 2 before 10."""
-    return chr(48 + name.count(" ")) + _NUMBER.sub(_by_value, name)
+    return chr(48 + name.count(" ")) + (_NUMBER.sub(_by_value, name) if has_digit(name) else name)
 
 
 def _by_value(number: re.Match[str]) -> str:

@@ -39,7 +39,7 @@ class Languages:
 
 def languages_of(word: str) -> list[str]:
     """The languages in Latin letters that use the word much, the one that uses it most first."""
-    ranked = sorted(((frequencies(language).get(word, 0), language) for language in LATIN), reverse=True)
+    ranked = sorted([(frequencies(language).get(word, 0), language) for language in LATIN], reverse=True)
     return [language for frequency, language in ranked if frequency > ranked[0][0] * _OWN_SHARE]
 
 

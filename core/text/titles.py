@@ -1,7 +1,6 @@
 """What the shape of a title says: where its name starts, what it is only meant for, and which variant it is."""
 
 import re
-from collections.abc import Iterator
 
 import regex
 
@@ -14,7 +13,7 @@ _LEAD = regex.compile(
     rf"(?:[\p{{So}}\p{{Sk}}\p{{M}}\p{{Cf}}¿¡\"“„«]\s*)*+(?:(?:{_ARTICLES}) |L['’])?(?=[\p{{L}}\p{{N}}])"
 ).match
 _MEANT_FOR = re.compile(
-    r"(?<=\S) (?:[Ff]or|FOR|[Cc]ompatible [Ww]ith|für|pour|para|voor|для) (.+?)(?= [-–—|] | with |$)"
+    r" (?:[Ff]or|FOR|[Cc]ompatible [Ww]ith|für|pour|para|voor|для) (.+?)(?= [-–—|] | with |$)"
 )
 _BETWEEN_PHRASES = regex.compile(
     r"""(?xi) [,;:.!?](?:\s|$) | \s[\p{Pd}/+]+\s | [|()\[\]{}<>"“”] | \s(?:with|w/|without|by|from|mit|avec)\s"""
@@ -38,9 +37,9 @@ def name_start(title: str) -> int:
     return found.end() if found else 0
 
 
-def meant_for(title: str) -> Iterator[Span]:
+def meant_for(title: str) -> list[Span]:
     """The `Nova 7` of `Case for Nova 7 - Black`."""
-    return (found.span(1) for found in _MEANT_FOR.finditer(title))
+    return [found.span(1) for found in _MEANT_FOR.finditer(title)]
 
 
 def phrases_in(title: str) -> list[str]:
