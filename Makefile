@@ -10,7 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-end-to-end test-kafka test-spark test-elasticsearch test-opensearch-2 test-containers faults \
 	lint format install requirements bench bench-catalogue bench-code bench-composing bench-experiments \
-	bench-filters bench-logs bench-release bench-scale bench-tenants bench-worst
+	bench-filters bench-logs bench-release bench-scale bench-sections bench-tenants bench-worst
 
 demo: $(INSTALLED)
 	@exec $(BIN)/foretype demo
@@ -62,7 +62,7 @@ DATA ?= ../shared/data
 bench: $(TOOLS)
 	$(BIN)/python -m bench.serving $(DATA) $(PARTS)
 
-bench-catalogue bench-composing bench-filters bench-logs bench-release bench-scale bench-tenants bench-worst: bench-%: $(TOOLS)
+bench-catalogue bench-composing bench-filters bench-logs bench-release bench-scale bench-sections bench-tenants bench-worst: bench-%: $(TOOLS)
 	$(BIN)/python -m bench.$* $(DATA)
 
 bench-code bench-experiments: bench-%: $(TOOLS)

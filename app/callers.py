@@ -11,7 +11,15 @@ from app.provider import ProviderKeys
 from core.addresses import client_behind, parse_address, person_at
 from core.cache import Cache
 from core.settings import Settings
-from core.tokens import Caller, TokenError, UnknownKeyError, is_from_a_provider, verify, verify_by_provider
+from core.tokens import (
+    Caller,
+    OtherCollectionError,
+    TokenError,
+    UnknownKeyError,
+    is_from_a_provider,
+    verify,
+    verify_by_provider,
+)
 
 # Headers that proxies add, such as X-Forwarded-For, X-Real-IP, CF-Connecting-IP and X-Envoy-External-Address.
 _ADDED_BY_A_PROXY = re.compile(r"forwarded|^via$|-ip$|-address$", re.IGNORECASE)
@@ -31,19 +39,27 @@ class Callers:
         self.provider_keys = ProviderKeys(settings, settings.oidc) if settings.oidc else None
         # One token comes with every keystroke, and checking it takes longer than answering.
         self._verified: Cache[Caller] = Cache()
+        self._for_others: Cache[bool] = Cache()
 
-    def identify(self, collection: str, authorization: bytes) -> Caller | None:
+    def identify(
+        self, collection: str, authorization: bytes, *, may_be_for_others: bool = False
+    ) -> Caller | None:
         """None if there is no token. Other schemes, such as a proxy's own Basic, are not ours to judge."""
         scheme, _, token = authorization.partition(b" ")
         if scheme.lower() != b"bearer":
             return None
         revision = self.provider_keys.revision if self.provider_keys else 0
         key = b"%d %s %s" % (revision, collection.encode(), token)
+        if may_be_for_others and self._for_others.get(key):
+            return None
         caller = self._verified.get(key)
         if caller is None or caller.expires <= time.time():
             try:
                 caller = self._verify(collection, token.strip())
             except TokenError as error:
+                if may_be_for_others and isinstance(error, OtherCollectionError):
+                    self._for_others.put(key, True, 0)
+                    return None
                 raise Problem(401, str(error)) from None
             self._verified.put(key, caller, 80 * len(caller.scopes))
         return caller

@@ -7,16 +7,16 @@ from werkzeug.exceptions import HTTPException
 
 from app import logs
 from app.fastpath import FastPath
-from app.http import Problem
+from app.http import ALLOWED_HEADERS, Problem
 from app.node import Node
-from app.routes import admin, entries, health, insights, pages, public
+from app.routes import admin, entries, health, insights, merchandising, pages, public
 from app.routes.common import response_of
 from core.errors import ForetypeError
 from core.events import MAX_BODY_BYTES
 from core.settings import Settings, load_settings
 from engine.refusals import EngineError
 
-_FOR_VISITORS = re.compile(r"/v1/[^/]+/[^/]+|/widget\.js|/openapi\.json|/healthz|/readyz")
+_FOR_VISITORS = re.compile(r"/v1/suggest|/v1/[^/]+/[^/]+|/widget\.js|/openapi\.json|/healthz|/readyz")
 
 
 def create_app(settings: Settings | None = None) -> Flask:
@@ -27,7 +27,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.url_map.merge_slashes = False
     app.extensions["foretype"] = node = Node(settings or load_settings())
     app.wsgi_app = FastPath(node, app.wsgi_app)  # type: ignore[method-assign]
-    for routes in (public, admin, insights, entries, health, pages):
+    for routes in (public, admin, merchandising, insights, entries, health, pages):
         app.register_blueprint(routes.blueprint)
 
     @app.before_request
@@ -44,9 +44,7 @@ def create_app(settings: Settings | None = None) -> Flask:
             response.headers["Access-Control-Allow-Origin"] = "*"
             if request.method == "OPTIONS":
                 response.headers["Access-Control-Allow-Methods"] = response.headers.get("Allow", "GET")
-                response.headers["Access-Control-Allow-Headers"] = (
-                    "Authorization, Content-Type, If-None-Match"
-                )
+                response.headers["Access-Control-Allow-Headers"] = ALLOWED_HEADERS
                 response.headers["Access-Control-Max-Age"] = "86400"
         return response
 
@@ -56,7 +54,10 @@ def create_app(settings: Settings | None = None) -> Flask:
 
     @app.errorhandler(ForetypeError)
     def refusal(error: ForetypeError) -> Response:
-        return problem(Problem(503 if isinstance(error, EngineError) else 409, str(error)))
+        # The command line's way to overrule a refusal is a flag, and the API's is a field.
+        detail, _, flags = str(error).partition(" If that is right, add --")
+        more = {"can_force": True} if flags else {}
+        return problem(Problem(503 if isinstance(error, EngineError) else 409, detail, more=more))
 
     @app.errorhandler(HTTPException)
     def http_error(error: HTTPException) -> Response:

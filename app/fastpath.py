@@ -8,7 +8,7 @@ from app.fallback.context import RequestContext
 from app.http import PREFLIGHT, STATUS_LINES, Reply
 from app.node import Node
 
-_SUGGEST = re.compile(r"/v1/([^/]+)/suggest").fullmatch
+_SUGGEST = re.compile(r"/v1/(?:([^/]+)/)?suggest").fullmatch
 
 
 def wsgi_reply(node: Node, collection: str, environ: WSGIEnvironment) -> Reply:
@@ -27,6 +27,6 @@ class FastPath:
         route = _SUGGEST(environ.get("PATH_INFO", ""))
         if not route or (method := environ["REQUEST_METHOD"]) not in ("GET", "OPTIONS"):
             return self._flask(environ, start_response)
-        reply = wsgi_reply(self._node, route[1], environ) if method == "GET" else PREFLIGHT
+        reply = wsgi_reply(self._node, route[1] or "", environ) if method == "GET" else PREFLIGHT
         start_response(STATUS_LINES[reply.status], reply.header_pairs())
         return [reply.body]

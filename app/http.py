@@ -1,5 +1,6 @@
 """HTTP replies as plain data, with their headers ready to send."""
 
+from collections.abc import Mapping
 from http import HTTPStatus
 
 import msgspec
@@ -7,6 +8,8 @@ from msgspec import Struct
 
 STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
+# The last four are added to a page's requests by OpenTelemetry and Sentry.
+ALLOWED_HEADERS = "Authorization, Content-Type, If-None-Match, traceparent, tracestate, baggage, sentry-trace"
 CORS = b"access-control-allow-origin: *\r\n"
 _NO_SNIFF = b"x-content-type-options: nosniff\r\n"
 JSON = b"content-type: application/json\r\n" + _NO_SNIFF
@@ -33,7 +36,7 @@ class Reply(Struct, gc=False):
 PREFLIGHT = Reply(
     204,
     CORS + b"access-control-allow-methods: GET, HEAD, OPTIONS\r\nallow: GET, HEAD, OPTIONS\r\n"
-    b"access-control-allow-headers: Authorization, Content-Type, If-None-Match\r\naccess-control-max-age: 86400\r\n",
+    b"access-control-allow-headers: %s\r\naccess-control-max-age: 86400\r\n" % ALLOWED_HEADERS.encode(),
     b"",
 )
 
@@ -41,9 +44,11 @@ PREFLIGHT = Reply(
 class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
     """A refusal, sent as `application/problem+json`."""
 
-    def __init__(self, status: int, detail: str, retry_after: int = 0) -> None:
+    def __init__(
+        self, status: int, detail: str, retry_after: int = 0, more: Mapping[str, object] = {}
+    ) -> None:
         super().__init__(detail)
-        self.status, self._retry_after = status, retry_after
+        self.status, self._retry_after, self._more = status, retry_after, more
 
     def reply(self) -> Reply:
         body = {
@@ -51,6 +56,7 @@ class Problem(Exception):  # noqa: N818 (the name is RFC 9457's)
             "title": HTTPStatus(self.status).phrase,
             "status": self.status,
             "detail": str(self),
+            **self._more,
         }
         headers = b"content-type: application/problem+json\r\n" + CORS + NO_STORE
         if self.status == 401:

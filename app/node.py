@@ -15,6 +15,7 @@ from app.live.collection import Collection
 from app.live.collections import LiveCollections
 from app.parameters import split_bucket
 from app.replies import public_reply, token_reply
+from app.sections import Answer, sections_reply
 from core.cache import BUDGET
 from core.settings import Settings
 from engine.connection import connect
@@ -42,13 +43,14 @@ class Node:
         authorization: bytes,
         context: RequestContext,
     ) -> Reply:
+        """With no name, it answers a request for sections."""
         try:
-            collection = self.live.get(name)
-            trial = self.live.trials.served.get(name)
-            if b"bucket=" in query_string:
-                bucket, query_string = split_bucket(query_string)
-                if trial and bucket is not None and bucket < trial.share:
-                    collection = trial.collection
+            bucket, query_string = (
+                split_bucket(query_string) if b"bucket=" in query_string else (None, query_string)
+            )
+            if not name:
+                return self._sections(query_string, bucket, if_none_match, authorization, context)
+            collection, trial = self._collection(name, bucket)
             if authorization and (caller := self.callers.identify(name, authorization)):
                 reply = token_reply(collection, query_string, caller, context)
             else:
@@ -57,6 +59,46 @@ class Node:
             return problem.reply()
         self.counters.observe(name, context)
         return Reply(reply.status, reply.headers + IN_EXPERIMENT, reply.body) if trial else reply
+
+    def _collection(self, name: str, bucket: int | None) -> tuple[Collection, bool]:
+        """The version for that bucket, and whether an experiment is running."""
+        collection, trial = self.live.get(name), self.live.trials.served.get(name)
+        return (
+            trial.collection if trial and bucket is not None and bucket < trial.share else collection,
+            bool(trial),
+        )
+
+    def _sections(
+        self,
+        query_string: bytes,
+        bucket: int | None,
+        if_none_match: bytes,
+        authorization: bytes,
+        context: RequestContext,
+    ) -> Reply:
+        trials: dict[str, bool] = {}  # by each collection that answered
+
+        def answer(name: str, own_query: bytes) -> Answer:
+            # A token that is bad refuses the whole request. One for other collections only does not open this one.
+            caller = (
+                self.callers.identify(name, authorization, may_be_for_others=True) if authorization else None
+            )
+            context.degraded = False
+            try:
+                collection, trials[name] = self._collection(name, bucket)
+                if caller:
+                    return Answer(token_reply(collection, own_query, caller, context), False)
+                return Answer(public_reply(collection, own_query, b"", context), not context.degraded)
+            except Problem as problem:
+                return Answer(problem.reply(), problem.status < 500)
+
+        has_token = authorization[:7].lower() == b"bearer "
+        reply = sections_reply(query_string, if_none_match, has_token, self.settings.max_age_seconds, answer)
+        for name in trials:
+            self.counters.observe(name, context)
+        return (
+            Reply(reply.status, reply.headers + IN_EXPERIMENT, reply.body) if any(trials.values()) else reply
+        )
 
     def _start(self, inherited: dict[str, Collection]) -> None:
         self.counters = Counters(self.settings)

@@ -8,11 +8,12 @@ from urllib.parse import unquote_to_bytes
 from app.http import Problem
 from app.live.collection import Collection
 from core.experiments import BUCKETS
+from core.index.filters import NOT, Filters, comparison_in
 from core.index.names import facet_name, facet_value, locales_of
 from core.limits import DEFAULT_SIZE, MAX_FILTERS, MAX_QUERY_CHARS, MAX_SIZE
 from core.rows.cells import MAX_TEXT_CHARS
 from suggest.overlays import Overlays
-from suggest.query import Filters, Query
+from suggest.query import Query
 
 # The most characters of each.
 LIMITS = {
@@ -61,24 +62,33 @@ def split_bucket(query_string: bytes) -> tuple[int | None, bytes]:
     return int(given) if given else None, b"&".join(pair for pair in pairs if not pair.startswith(b"bucket="))
 
 
-def query_of(
-    query_string: bytes, collection: Collection, scopes: tuple[str, ...] = ()
-) -> tuple[Query, Options]:
+def typed_in(query_string: bytes) -> tuple[bytes, str, bytes]:
+    """The typed text as it was sent and as text, and the other parameters."""
     if query_string.startswith(b"q=") and b"&" not in query_string:  # most keystrokes
-        typed, options = query_string[2:], DEFAULT_OPTIONS
+        typed, others = query_string[2:], b""
     else:
         before, _, rest = (b"&" + query_string).partition(b"&q=")
         typed, _, after = rest.partition(b"&")
         others = before + b"&" + after
-        options = (_cached_options if len(others) <= _LONGEST_CACHED else _options)(others, collection.facets)
-        if options.namesakes:
-            options = _settled(options, collection.overlays, scopes)
     if len(text := _decoded(typed)) > MAX_QUERY_CHARS:
         raise _too_long("q", text)
+    return typed, text, others
+
+
+def query_of(
+    query_string: bytes, collection: Collection, scopes: tuple[str, ...] = ()
+) -> tuple[Query, Options]:
+    _, text, others = typed_in(query_string)
+    options = DEFAULT_OPTIONS
+    if others:
+        read = _cached_options if len(others) <= _LONGEST_CACHED else _options
+        options = read(others, collection.facets, collection.published)
+        if options.namesakes:
+            options = _settled(options, collection.overlays, scopes)
     return Query(text, options.size, options.locales, scopes, options.filters), options
 
 
-def _options(query_string: bytes, facets: tuple[str, ...]) -> Options:
+def _options(query_string: bytes, facets: tuple[str, ...], published: tuple[str, ...]) -> Options:
     # `size=XL` can only be a filter.
     pairs = [
         ("filter", f"{name}:{value}") if name in facets and not _suits(name, value) else (name, value)
@@ -94,7 +104,9 @@ def _options(query_string: bytes, facets: tuple[str, ...]) -> Options:
         raise Problem(400, "format must be json or opensearch.")
     locales = locales_of(first.get("language", ""), first.get("region", ""))
     namesakes = tuple((name, value) for name, value in pairs if name in facets and name in _SHARED)
-    return Options(int(size), tuple(locales), _filters(pairs, facets), wanted == "opensearch", namesakes)
+    return Options(
+        int(size), tuple(locales), _filters(pairs, facets, published), wanted == "opensearch", namesakes
+    )
 
 
 _cached_options = lru_cache(2_000)(_options)
@@ -118,28 +130,34 @@ def _settled(options: Options, overlays: Overlays, scopes: tuple[str, ...]) -> O
     return options._replace(filters=(*options.filters, *map(tuple, values.values())))
 
 
-def _filters(pairs: list[tuple[str, str]], facets: tuple[str, ...]) -> Filters:
+def _filters(pairs: list[tuple[str, str]], facets: tuple[str, ...], published: tuple[str, ...]) -> Filters:
     """`filter=category:shoes`, or for short `category=shoes`."""
-    values: dict[str, set[str]] = defaultdict(set)
+    groups: dict[str, set[str]] = defaultdict(set)
     for name, given in pairs:
-        facet, value = facet_name(name), given
+        facet = facet_name(name)
         if name == "filter" and given.strip():
-            facet, value = _declared(given, facets)
-        elif name in _OWN or facet not in (*facets, *_ALWAYS_FACETS):
-            continue
-        if value.strip():
-            values[facet].add(facet_value(facet, value))
-    if sum(map(len, values.values())) > MAX_FILTERS:
+            one = filter_of(given, facets, published)
+            groups[one if one.startswith(NOT) else one.partition(":")[0]].add(one)
+        elif name not in _OWN and facet in (*facets, *_ALWAYS_FACETS) and given.strip():
+            groups[facet].add(facet_value(facet, given))
+    if sum(map(len, groups.values())) > MAX_FILTERS:
         raise Problem(400, f"A request may have {MAX_FILTERS} filters.")
-    return tuple(sorted(tuple(sorted(some)) for some in values.values()))
+    return tuple(sorted(tuple(sorted(some)) for some in groups.values()))
 
 
-def _declared(given: str, facets: tuple[str, ...]) -> tuple[str, str]:
-    name, colon, value = given.partition(":")
-    if colon and value.strip() and facet_name(name) in facets:
-        return facet_name(name), value
-    fault = f"{name[:40]!r} is no facet." if colon and value.strip() else "A filter is like category:shoes."
+def filter_of(given: str, facets: tuple[str, ...], published: tuple[str, ...]) -> str:
+    """As the search takes it. A number may be in a published column too."""
+    sign, rest = (NOT, given.strip()[1:]) if given.strip().startswith(NOT) else ("", given.strip())
+    name, _, value = rest.partition(":")
+    if comparison := comparison_in(rest):
+        name, value = comparison[1], comparison[2] + comparison[3]
+        if facet_name(name) in (*facets, *published):
+            return sign + facet_name(name) + value
+    elif value.strip() and facet_name(name) in (*facets, "kind"):
+        return sign + facet_value(facet_name(name), value)
+    forms = "A filter is like category:shoes, -category:shoes or price<100."
     declared = f"The facets are: {', '.join(facets)}." if facets else "Declare one with --facet COLUMN."
+    fault = f"{name[:40]!r} is no facet." if value.strip() else forms
     raise Problem(400, f"{fault} {declared}")
 
 

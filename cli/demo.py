@@ -55,14 +55,29 @@ def _index_examples(settings: Settings) -> None:
         phrases = _write_phrases(Path(folder, "english-phrases.tsv"))
         # Collections of its own, so that a demo never replaces the user's data.
         sources = {
-            "demo": Source(kind="terms", paths=[str(phrases)]),
-            "demo-shop": Source(kind="terms", paths=[str(_DATA / "shop.csv")], facets=["category"]),
-            "demo-searches": Source(kind="searches", paths=[str(_DATA / "searches.csv")], aggregated=True),
-            "demo-code": Source(kind="code", paths=[str(files("flask"))], public=True),
-            "demo-messages": Source(kind="messages", paths=[str(_DATA / "chat.csv")], public=True),
+            "demo": [Source(kind="terms", paths=[str(phrases)])],
+            "demo-shop": _shop(),
+            "demo-searches": [Source(kind="searches", paths=[str(_DATA / "searches.csv")], aggregated=True)],
+            "demo-code": [Source(kind="code", paths=[str(files("flask"))], public=True)],
+            "demo-messages": [Source(kind="messages", paths=[str(_DATA / "chat.csv")], public=True)],
         }
-        for name, source in sources.items():
-            index.run(settings, name, CollectionSettings(sources=[source]), force=True)
+        for name, some in sources.items():
+            index.run(settings, name, CollectionSettings(sources=some), force=True)
+
+
+def _shop() -> list[Source]:
+    paths, searches = [str(_DATA / "shop.csv")], [str(_DATA / "shop_searches.csv")]
+    products = Source(
+        kind="terms",
+        paths=paths,
+        entry_kind="product",
+        catalogue=True,
+        facets=["category"],
+        data=["brand", "price"],
+        search=["brand"],
+    )
+    brands = Source(kind="terms", paths=paths, entry_kind="brand", columns={"text": "brand"})
+    return [products, brands, Source(kind="searches", paths=searches, aggregated=True)]
 
 
 def _write_phrases(path: Path) -> Path:
@@ -84,6 +99,8 @@ def _greet(settings: Settings, url: str) -> None:
 A live change, which is suggested within five seconds:
   curl -X PUT -H "Authorization: Bearer {token}" -d '{_NEW_PRODUCT}' {url}/admin/collections/demo-shop/entries
   curl '{url}/v1/demo-shop/suggest?q=expresso'
+
+A shop's whole drop-down: {url}/static/shop.html
 
 The console: {url}/
 Its admin token: {token}

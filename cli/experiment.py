@@ -15,7 +15,7 @@ _MEASURES = {
     "saved": ("keystrokes saved a search", ".2f"),
 }
 _VERDICTS = {
-    "too early": "It is too early to tell.",
+    "too early": "It is too early to tell. A verdict needs about {needed:,} more searches.",
     "no difference": "They do equally well.",
     "live": "The live version does better. `foretype experiment stop` ends the experiment.",
     "trial": "{version} does better. `foretype promote {version}` makes it live.",
@@ -49,21 +49,30 @@ def start(version: str, share: int, force: bool, collection: str) -> None:
 def status(as_json: bool, collection: str) -> None:
     """Compare the two versions."""
     with versions_of(load_settings(), collection) as versions:
-        running = versions.history().experiment
-        comparison = running and compared(EventStore(versions.engine), collection, running)
+        history = versions.history()
+        running, last = history.experiment, history.experiment or next(reversed(history.ended), None)
+        comparison = last and compared(EventStore(versions.engine), collection, last)
     if as_json:
         click.echo(
             msgspec.json.encode(running and comparison and running.model_dump() | comparison.model_dump())
         )
-    elif not (running and comparison):
-        click.echo(f"No experiment is running in {collection}.")
-    else:
+        return
+    if running:
         click.echo(f"{running.version} is served to {running.share}% of the buckets.")
+    else:
+        click.echo(
+            f"No experiment is running in {collection}."
+            + (f" The last was of {last.version}:" if last else "")
+        )
+    if last and comparison:
         rows = [["searches", *(f"{number:,}" for number in comparison.searches.values()), ""]]
         for name, (label, form) in _MEASURES.items():
             rows.append([label, *(_shown(interval, form) for _, interval in comparison.measures[name])])
         print_table([f"with {CONFIDENCE:.1%} intervals", "live", "on trial", "difference"], rows)
-        click.echo(_VERDICTS[comparison.verdict].format(version=running.version))
+        verdict = _VERDICTS[comparison.verdict].format(
+            version=last.version, needed=comparison.searches_needed
+        )
+        click.echo(verdict if running else verdict.partition(". ")[0])
 
 
 @experiment.command()

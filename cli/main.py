@@ -12,6 +12,7 @@ from cli import (
     events,
     experiment,
     index,
+    merchandising,
     recover,
     rules,
     serve,
@@ -51,6 +52,7 @@ for command in (
     *transfer.COMMANDS,
     *versions.COMMANDS,
     *rules.COMMANDS,
+    *merchandising.COMMANDS,
 ):
     foretype.add_command(command)
 

@@ -5,10 +5,8 @@ from pathlib import Path
 import click
 
 from cli.common import collection_option, json_option, show, show_table, versions_of
-from cli.options import validated
 from core.lists import read_list
 from core.rows.columns import listed
-from core.rules import Pin
 from core.settings import load_settings
 from engine.stores.rules import RuleBook
 
@@ -18,7 +16,7 @@ file_option = click.option("--file", type=click.Path(dir_okay=False, path_type=P
 
 
 @contextmanager
-def _book(collection: str) -> Iterator[RuleBook]:
+def book_of(collection: str) -> Iterator[RuleBook]:
     with versions_of(load_settings(), collection) as versions:
         if not versions.live():
             click.echo(f"Note: the collection {collection} has no live version yet.", err=True)
@@ -34,7 +32,7 @@ def _book(collection: str) -> Iterator[RuleBook]:
 @json_option
 def block(texts: tuple[str, ...], exact: bool, file: Path | None, listing: bool, collection: str) -> None:
     """Never suggest anything that holds a word or phrase. Quote a phrase, or a pattern like 'casino*'."""
-    with _book(collection) as book:
+    with book_of(collection) as book:
         if texts or file:
             added = book.block([*texts, *(read_list(file) if file else [])], exact=exact)
             show(f"Blocks added: {added:,}. They hold on every node within 5 s.", {"added": added})
@@ -56,7 +54,7 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
     from suggest.blocked import was_left_out
 
     settings, given = load_settings(), [*texts, *(read_list(file) if file else [])]
-    with _book(collection) as book:
+    with book_of(collection) as book:
         if not (lifted := book.unblock(given, exact=exact or None)):
             raise click.ClickException(
                 "The engine has no such block; `foretype block` lists them. If it lost one, nodes now lift it too."
@@ -71,35 +69,4 @@ def unblock(texts: tuple[str, ...], exact: bool, file: Path | None, collection: 
                 )
 
 
-@click.command()
-@click.argument("prefix", required=False)
-@click.argument("text", required=False)
-@click.option("--start", metavar="TIME", help="Like 2030-11-24 or 2030-11-24T09:00+01:00. No zone means UTC.")
-@click.option("--end", metavar="TIME", help="A date alone means the end of that day.")
-@collection_option
-@json_option
-def pin(prefix: str | None, text: str | None, collection: str, **times: str | None) -> None:
-    """Put TEXT first for everyone who types PREFIX. With no arguments, list the pins."""
-    if prefix is not None and text is None:
-        raise click.UsageError("Give the text to pin after the prefix.")
-    with _book(collection) as book:
-        if prefix is not None and text is not None:
-            book.pin(validated(Pin, {"prefix": prefix, "text": text}, times))
-        pins = book.read().pins
-        rows = [[one.prefix, one.text, one.start or "", one.end or ""] for one in pins]
-        show_table(["prefix", "pinned", "start", "end"], rows, [one.model_dump(mode="json") for one in pins])
-
-
-@click.command()
-@click.argument("prefix")
-@click.argument("text", required=False)
-@collection_option
-def unpin(prefix: str, text: str | None, collection: str) -> None:
-    """Remove the pin of TEXT for PREFIX, or all the pins for PREFIX."""
-    with _book(collection) as book:
-        if not (removed := book.unpin(prefix, text)):
-            raise click.ClickException("There is no such pin. `foretype pin` lists them.")
-    click.echo(f"Pins removed: {removed:,}.")
-
-
-COMMANDS = (block, unblock, pin, unpin)
+COMMANDS = (block, unblock)

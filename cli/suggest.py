@@ -79,7 +79,8 @@ def _print(body: dict[str, Any], explain: bool) -> None:
         rows = []
         for one in suggestions:
             costs = ", ".join(f"{name} {cost:g}" for name, cost in one["explain"]["costs"].items())
-            rows.append([one["text"], one["match"], *(one["explain"] | {"costs": costs}).values()])
+            why = one["explain"] | {"costs": costs}
+            rows.append([one["text"], one["match"], *(why[name.replace(" ", "_")] for name in header[2:])])
         print_table(header, rows)
     else:
         click.echo("\n".join(one["text"] for one in suggestions))

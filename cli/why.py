@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 import click
 
 from cli.common import collection_option, json_option, show, show_table, versions_of
@@ -13,8 +11,9 @@ from engine.stores.versions import Versions
 @click.argument("text", required=False)
 @collection_option
 @click.option("--language", default="", help="The text's language, as a log's column would give it.")
+@click.option("--scope", "scopes", multiple=True, help="Also see the private rows of this scope.")
 @json_option
-def why(text: str | None, collection: str, language: str) -> None:
+def why(text: str | None, collection: str, language: str, scopes: tuple[str, ...]) -> None:
     """Say why TEXT is, or is not, suggested.
 
     With no TEXT, list what enough people wrote, but the live version dropped as offensive.
@@ -22,7 +21,7 @@ def why(text: str | None, collection: str, language: str) -> None:
     settings = load_settings()
     with versions_of(settings, collection) as versions:
         if text is not None:
-            reasons = list(_reasons(settings, versions, clean(text), language))
+            reasons = _reasons(settings, versions, clean(text), language, scopes)
             show("\n".join(reasons), reasons)
         elif withheld := versions.get().manifest.withheld:
             rows = [[one.text, one.reason] for one in withheld]
@@ -31,14 +30,19 @@ def why(text: str | None, collection: str, language: str) -> None:
             show("The live version lists no text that was dropped as offensive.", [])
 
 
-def _reasons(settings: Settings, versions: Versions, text: str, language: str) -> Iterator[str]:
+def _reasons(
+    settings: Settings, versions: Versions, text: str, language: str, scopes: tuple[str, ...]
+) -> list[str]:
     from app.live.inspection import open_version
-    from app.live.why import reasons
-    from core.index.names import language_code
+    from app.live.why import reasons, reasons_before_a_build
+    from core.index.names import language_code, scope_tag
     from core.safety.screen import Screen
 
-    overlays = open_version(settings, versions, live).overlays if (live := versions.live()) else None
-    screen = overlays.reader.screen if overlays else Screen(settings.collection(versions.collection), [])
-    return reasons(
-        text, language_code(language), RuleBook(versions.state, versions.collection).read(), screen, overlays
+    if live := versions.live():
+        tags = tuple(sorted(map(scope_tag, scopes)))
+        return list(reasons(open_version(settings, versions, live), text, language_code(language), tags))
+    rules, screen = (
+        RuleBook(versions.state, versions.collection).read(),
+        Screen(settings.collection(versions.collection), []),
     )
+    return reasons_before_a_build(rules, screen, text, language_code(language))

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter
 
 from core.experiments import BUCKETS
+from core.merchandising import RowId
 
 MAX_BATCH = 100
 MAX_EVENT_CHARS = 1_000
@@ -31,6 +32,9 @@ class Event(BaseModel):
     )
     position: Annotated[int, Field(ge=1, le=1_000), WHOLE] | None = Field(
         None, description="The picked suggestion's place in its list, from 1."
+    )
+    entry: RowId | None = Field(
+        None, max_length=256, description="The picked suggestion's `entry`, or its row's id."
     )
     version: str | None = Field(None, max_length=64, description="The version that gave the list.")
     bucket: Annotated[int, Field(ge=0, lt=BUCKETS), WHOLE] | None = None

@@ -4,7 +4,7 @@ One visitor's searches are alike, so searches are no independent samples. Bucket
 """
 
 from collections.abc import Sequence
-from math import inf, sqrt
+from math import ceil, inf, sqrt
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -23,6 +23,7 @@ class Experiment(BaseModel, frozen=True):
     version: str
     share: int
     started: float
+    ended: float | None = None
 
 
 class Usage(NamedTuple):
@@ -56,6 +57,7 @@ class Comparison(BaseModel):
     verdict: Literal["too early", "no difference", "live", "trial"]
     searches: dict[str, int]
     measures: dict[str, Measure]
+    searches_needed: int = 0  # about how many more a verdict takes, if the difference stays as it is
 
 
 class _Estimate(NamedTuple):
@@ -85,7 +87,20 @@ def compare(live: Sequence[Usage], trial: Sequence[Usage]) -> Comparison:
             comparison.verdict = "trial" if low > 0 else "live"
         elif max(-low, high) < NO_DIFFERENCE:
             comparison.verdict = "no difference"
+    if comparison.verdict == "too early":
+        comparison.searches_needed = _needed(list(searches.values()), measures["picked"].difference)
     return comparison
+
+
+def _needed(searches: list[int], difference: Interval) -> int:
+    """An interval narrows with the root of the searches. It must come to exclude zero, or any real difference."""
+    if not min(searches):
+        return sum(max(MIN_SEARCHES - some, 0) for some in searches) or 1
+    growth = MIN_SEARCHES / min(searches)
+    if difference.high is not None:
+        wanted = max(abs(difference.value), NO_DIFFERENCE - abs(difference.value))
+        growth = max(growth, ((difference.high - difference.value) / wanted) ** 2)
+    return max(ceil(sum(searches) * (growth - 1)), 1)
 
 
 def _ratio(buckets: Sequence[tuple[float, float]]) -> _Estimate:

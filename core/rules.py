@@ -1,74 +1,42 @@
-"""The operator's blocks and pins for one collection. They apply to every version, at once."""
+"""The operator's blocks, pins, boosts and synonyms for one collection. They apply to every version, at once."""
 
 from collections import Counter
 from collections.abc import Container, Iterable
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator
 
-from core.limits import MAX_QUERY_CHARS
+from core.merchandising import Boost, Pin
 from core.text.folding import fold
 from core.text.patterns import Patterns, escaped, is_pattern, unescaped
 from core.text.phrases import Phrases
-from core.text.words import Words, placed_words, words_of
+from core.text.words import Words, words_of
 
+KINDS = ("blocks", "exact", "pins", "boosts", "synonyms")  # the fields of `Rules`
 MAX_BLOCKS = 100_000
 MAX_PATTERNS = 1_000  # of those
 MAX_PINS = 1_000
+MAX_BOOSTS = 1_000
+MAX_SYNONYMS = 10_000
 
 
-class Pin(BaseModel, frozen=True):
-    """A text that comes first for a typed prefix, perhaps only for a time."""
-
-    prefix: str
-    text: str
-    start: datetime | None = None
-    end: datetime | None = None
-
-    @field_validator("start", "end", mode="before")
-    @classmethod
-    def _in_utc(cls, given: object, info: ValidationInfo) -> object:
-        """No zone means UTC. A pin that ends on a date holds for all of that day."""
-        if not isinstance(given, str):
-            return given
-        try:
-            time = datetime.fromisoformat(given.strip())
-        except ValueError:
-            raise ValueError("write it like 2030-11-30, or 2030-11-30T09:00+01:00") from None
-        if info.field_name == "end" and ":" not in given:
-            time = time.replace(hour=23, minute=59, second=59)
-        return time if time.tzinfo else time.replace(tzinfo=UTC)
-
-    def holds_at(self, now: float) -> bool:
-        has_started = not self.start or self.start.timestamp() <= now
-        return has_started and (not self.end or now < self.end.timestamp())
-
-
-def pins_by_typed(pins: Iterable[Pin]) -> dict[str, list[str]]:
-    """A pin holds for its prefix, and for as long as the typing goes on to spell its text from any word on."""
-    by_typed: dict[str, dict[str, None]] = {}
-    for pin in pins:
-        prefix, text = fold(pin.prefix), f"{fold(pin.text)} "
-        rests = [text[start:] for start in {0, *(word.start for word in placed_words(text))} if prefix]
-        onward = [rest[:MAX_QUERY_CHARS] for rest in rests if rest.startswith(prefix)]
-        for typed in (prefix, *(rest[:end] for rest in onward for end in range(len(prefix), len(rest) + 1))):
-            by_typed.setdefault(typed, {})[pin.text] = None
-    return {typed: list(texts) for typed, texts in by_typed.items()}
-
-
-def rule_key(kind: str, text: str, prefix: str = "") -> str:
-    """The same for every spelling of one rule. `kind` is a field of `Rules`."""
-    return f"{kind}\t{fold(prefix)}\t{fold(text)}"
+def rule_key(kind: str, rule: str | Pin | Boost) -> str:
+    """The same for every spelling of one rule."""
+    if isinstance(rule, Pin):
+        key = f"{kind}\t{fold(rule.prefix)}\t{fold(rule.text)}"
+        return f"{key}\t{rule.id}\t{rule.language}" if rule.id or rule.language else key
+    return f"{kind}\t{rule.id}\t{rule.filter}" if isinstance(rule, Boost) else f"{kind}\t\t{fold(rule)}"
 
 
 class Rules(BaseModel, frozen=True):
-    """A collection's blocks and pins."""
+    """A collection's rules."""
 
     blocks: tuple[str, ...] = ()  # no suggestion may hold one of these words or phrases
     exact: tuple[str, ...] = ()  # no suggestion may be one of these
     pins: tuple[Pin, ...] = ()
+    boosts: tuple[Boost, ...] = ()
+    synonyms: tuple[str, ...] = ()  # lines in Solr's format. They add to those of the build.
     syntax: int = 2  # In 1, `*` was no wildcard.
 
     def blocks_text(self, text: str) -> bool:
@@ -85,29 +53,21 @@ class Rules(BaseModel, frozen=True):
         return self.blocks_text(text) or any(map(self.blocks_text, aliases or ()))
 
     def rule_keys(self) -> set[str]:
-        return {
-            *(rule_key("blocks", text) for text in self.blocks),
-            *(rule_key("exact", text) for text in self.exact),
-            *(rule_key("pins", pin.text, pin.prefix) for pin in self.pins),
-        }
+        return {rule_key(kind, rule) for kind in KINDS for rule in getattr(self, kind)}
 
     def without(self, keys: Container[str]) -> "Rules":
-        return Rules(
-            blocks=tuple(text for text in self.blocks if rule_key("blocks", text) not in keys),
-            exact=tuple(text for text in self.exact if rule_key("exact", text) not in keys),
-            pins=tuple(pin for pin in self.pins if rule_key("pins", pin.text, pin.prefix) not in keys),
-        )
+        kept = {
+            kind: [one for one in getattr(self, kind) if rule_key(kind, one) not in keys] for kind in KINDS
+        }
+        return Rules.model_validate(kept)
 
     def plus(self, other: "Rules") -> "Rules":
         new = other.without(self.rule_keys())
-        return Rules(
-            blocks=tuple(sorted(self.blocks + new.blocks)),
-            exact=tuple(sorted(self.exact + new.exact)),
-            pins=self.pins + new.pins,
-        )
+        both = {kind: getattr(self, kind) + getattr(new, kind) for kind in KINDS}
+        return Rules.model_validate(both | {kind: sorted(both[kind]) for kind in ("blocks", "exact")})
 
     def __len__(self) -> int:
-        return len(self.blocks) + len(self.exact) + len(self.pins)
+        return sum(len(getattr(self, kind)) for kind in KINDS)
 
     def pins_at(self, now: float) -> list[Pin]:
         return [pin for pin in self.pins if pin.holds_at(now)]

@@ -96,6 +96,7 @@ class LiveOptions(BaseModel):
     corrections: bool = True
     never_correct: list[str] = []
     partial_matches: bool = True
+    within: str = "category"  # with a catalogue, the facet in whose values searches are counted
     trends: bool = True
     public_searches: bool = False  # let events be published even beside private rows, code or messages
     trend_users: int = Field(10, ge=2)

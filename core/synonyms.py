@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from core.errors import ForetypeError
+from core.limits import MAX_QUERY_CHARS
 from core.lists import read_list
 from core.text.terms import terms_of
 from core.text.words import Words
@@ -19,6 +20,9 @@ MAX_PHRASES = 200  # in one line
 _ARROW = re.compile(r"(?<!\\)=>")
 _PHRASE = re.compile(r"(?:\\.|[^,;\t])+")
 _ESCAPE = re.compile(r"\\(.)")
+_REMARK = re.compile(r"\s#\s.*|\|\d*\.?\d+(?=\s*(?:,|$))")  # a comment, or Solr's weight of a synonym
+_IS_ANOTHER_FORMAT = re.compile(r's\(\d+,|"?objectID"?,').match
+_WRAPPERS = ("synonyms", "synonyms_set", "hits", "items", "synonymMappings", "managedMap")
 _NEEDS_ESCAPE = re.compile(r"[,;\t=\\]|^#")
 
 
@@ -56,7 +60,7 @@ def sides_of(line: str) -> tuple[list[str], list[str]]:
     """The phrases that people type, and those that they then find."""
     typed, *meant = (
         [phrase for one in _PHRASE.findall(side) if _words(phrase := _ESCAPE.sub(r"\1", one).strip(' "'))]
-        for side in _ARROW.split(line, 1)
+        for side in _ARROW.split(_REMARK.sub("", line), 1)
     )
     return typed, meant[0] if meant else typed
 
@@ -64,6 +68,10 @@ def sides_of(line: str) -> tuple[list[str], list[str]]:
 def read_synonyms(path: Path) -> list[str]:
     """From a file for Solr or Elasticsearch, or from the JSON of Algolia, Elasticsearch, Meilisearch or Typesense."""
     lines = [line for line in read_list(path) if not line.startswith("#")]
+    if lines and _IS_ANOTHER_FORMAT(lines[0]):
+        raise ForetypeError(
+            f"{path} has WordNet's facts or Algolia's CSV. Give the synonyms as JSON, or in lines."
+        )
     if lines and (path.suffix.lower() in (".json", ".jsonl") or lines[0].startswith(("[", "{"))):
         try:
             lines = list(_lines_in(msgspec.json.Decoder().decode_lines("\n".join(lines))))
@@ -72,13 +80,21 @@ def read_synonyms(path: Path) -> list[str]:
                 f'{path} is not JSON that holds synonyms. Write it like [["sofa", "couch"]], or as lines like '
                 "`sofa, couch`."
             ) from None
-    for line in lines:
-        typed, meant = sides_of(line)
-        if not (typed and meant) or (typed is meant and len(typed) < 2):
-            raise ForetypeError(f"{path}: {line!r} has no synonym. Write a line like `nyc, new york`.")
-        if max(len(typed), len(meant)) > MAX_PHRASES:
-            raise ForetypeError(f"{path}: {line[:40]!r} has over {MAX_PHRASES} synonyms.")
-    return lines
+    try:
+        return list(map(checked_line, lines))
+    except ForetypeError as error:
+        raise ForetypeError(f"{path}: {error}") from None
+
+
+def checked_line(line: str) -> str:
+    typed, meant = sides_of(line)
+    if not (typed and meant) or (typed is meant and len(typed) < 2):
+        raise ForetypeError(f"{line[:200]!r} has no synonym. Write a line like `nyc, new york`.")
+    if max(len(typed), len(meant)) > MAX_PHRASES or max(map(len, typed + meant)) > MAX_QUERY_CHARS:
+        raise ForetypeError(
+            f"{line[:40]!r} has over {MAX_PHRASES} synonyms, or one of over {MAX_QUERY_CHARS} characters."
+        )
+    return line
 
 
 def _lines_in(value: Any) -> Iterator[str]:
@@ -93,8 +109,8 @@ def _lines_in(value: Any) -> Iterator[str]:
             yield f"{_listed([typed])} => {_listed(meant)}"
         case {"synonyms": str(line)}:
             yield line
-        case {"synonyms": inner} | {"synonyms_set": inner} | {"hits": [*inner]}:
-            yield from _lines_in(inner)
+        case dict() if wrappers := [key for key in _WRAPPERS if _is_a_wrapper(key, value.get(key))]:
+            yield from _lines_in(value[wrappers[0]])
         case dict():  # Each key goes with each of its values, but those need not go with each other.
             for key, others in value.items():
                 yield from (_listed([key, one]) for one in (others if isinstance(others, list) else [others]))
@@ -105,6 +121,12 @@ def _lines_in(value: Any) -> Iterator[str]:
                 yield from [one] if isinstance(one, str) else _lines_in(one)
         case _:
             raise TypeError
+
+
+def _is_a_wrapper(key: str, inner: Any) -> bool:
+    """`items` and `hits` may be words that have synonyms."""
+    is_words = isinstance(inner, list) and any(isinstance(one, str) for one in inner)
+    return isinstance(inner, dict | list) and (key == "synonyms" or not is_words)
 
 
 def _listed(phrases: Iterable[str]) -> str:

@@ -33,6 +33,10 @@ class UnknownKeyError(TokenError):
     """The provider may have a newer key than this node knows."""
 
 
+class OtherCollectionError(TokenError):
+    """A sound token, which does not open the collection."""
+
+
 class Caller(NamedTuple):
     """Who a token names."""
 
@@ -41,7 +45,7 @@ class Caller(NamedTuple):
     expires: float
 
 
-def mint(secret: str, collection: str, user: str, scopes: Sequence[str], lifetime: float) -> str:
+def mint(secret: str, collection: str | list[str], user: str, scopes: Sequence[str], lifetime: float) -> str:
     expires = int(time.time() + lifetime)
     _caller(user, list(scopes), expires)
     return jwt.encode(
@@ -67,7 +71,9 @@ def verify_by_provider(
     provider: Provider, keys: Sequence[jwt.PyJWK], collection: str, token: bytes
 ) -> Caller:
     if collection not in provider.collections:
-        raise TokenError(f"The provider's tokens do not open {collection}. See `collections` under [oidc].")
+        raise OtherCollectionError(
+            f"The provider's tokens do not open {collection}. See `collections` under [oidc]."
+        )
     header = _header(token)
     for key in keys:
         if header.get("kid") in (key.key_id, None) and header["alg"] == key.algorithm_name:
@@ -112,7 +118,8 @@ def _claims(token: bytes, key: Any, algorithm: str, audience: str, issuer: str |
     if not (named := claims.get("aud") or (issuer and claims.get("client_id"))):
         raise TokenError("The token lacks the claim `aud`.")
     if audience not in (named if isinstance(named, list) else [named]):
-        raise TokenError(f"The token's `aud` does not name {audience}, so it is for another collection.")
+        refusal = TokenError if issuer else OtherCollectionError
+        raise refusal(f"The token's `aud` does not name {audience}, so it is for another collection.")
     return claims
 
 

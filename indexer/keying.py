@@ -7,33 +7,25 @@ from typing import Any
 import msgspec
 
 from core.index.entries import place_among_equals, popularity_of
-from core.index.names import LANGUAGE, RUNS
+from core.index.names import LANGUAGE, RUNS, SEARCH
 from core.rows.cells import MAX_ELEMENTS
 
+SEARCH_DATA = '{"kind":"search"}'
 _NO_LANGUAGE = f"{LANGUAGE}:"
 
 
 def merged_row(row: tuple[Any, ...]) -> tuple[Any, ...]:
     """From a row of GIVEN to one of MERGED."""
-    name, variant, row_id, scope, locale, origin, text, given, data, aliases, facets = row
+    name, variant, row_id, _, locale, origin, text, given, data, aliases, facets = row
     is_run, is_counted, (size, popularity) = locale == RUNS, origin != "listed", _measures(given)
-    head = (
-        name,
-        variant,
-        row_id,
-        scope,
-        locale,
-        is_run,
-        is_counted,
-        size,
-        place_among_equals(name),
-        popularity,
-    )
+    head = (*row[:5], is_run, is_counted, size, place_among_equals(name), popularity)
     if is_run:
         return (*head, _json([text, popularity]), len(text))
 
     if _NO_LANGUAGE in facets and sum(one.startswith(_NO_LANGUAGE) for one in facets) == 1:
         facets = [one for one in facets if one != _NO_LANGUAGE]  # It needs saying only beside a language.
+    if is_counted and SEARCH in facets:
+        data = SEARCH_DATA
     aliases = aliases[:MAX_ELEMENTS]
     fields = [text, popularity, msgspec.Raw(data) if data else None, aliases or None, variant, facets, row_id]
     return (*head, _json(fields), len(text) + sum(map(len, aliases)))

@@ -12,16 +12,15 @@ from operator import itemgetter
 from typing import Any
 
 from core.index.manifest import SourceFacts
-from core.index.names import RUNS
+from core.index.names import RUNS, SEARCH
 from core.ledger.settling import Settling
 from core.rows.cells import MAX_ROW_SCOPES
 from core.rows.row import Row
-from core.synonyms import Synonyms
 from core.text.folding import identity
 from indexer.derived import drop_derived
 from indexer.keying import merged_row
 from indexer.schemas import GIVEN, MERGED
-from indexer.stock import drop_unstocked
+from indexer.stock import check_stock
 from indexer.tally import Tally
 from indexer.workspace import Workspace
 
@@ -35,7 +34,7 @@ def merge(
     workspace: Workspace, rows: Iterable[Row], facts: SourceFacts, settling: Settling, tally: Tally
 ) -> None:
     """`settling` is what the rows have been through."""
-    workspace.spool("given", GIVEN, _given(rows, workspace))
+    workspace.spool("given", GIVEN, _given(rows, workspace, facts))
     tally.refuse_if_too_bad()
     drop_derived(workspace, settling)
     _drop_lone_boosts(workspace, tally)
@@ -43,7 +42,7 @@ def merge(
     in_order = workspace.stream("FROM given ORDER BY name, variant, row_id, scope, locale, origin DESC")
     workspace.spool("merged", MERGED, map(merged_row, _distinct(in_order, tally)))
     if facts.has_catalogue:
-        drop_unstocked(workspace, Synonyms(facts.row_schema.synonyms), tally)
+        check_stock(workspace, facts, tally)
     # Public entries rank first, so that their ranks do not depend on the private ones.
     # A private row that is the same in several scopes becomes one entry. The engine refuses one with thousands.
     workspace.db.execute(f"""
@@ -74,9 +73,13 @@ def merge(
         facts.private_searches = True
 
 
-def _given(rows: Iterable[Row], workspace: Workspace) -> Iterator[tuple[Any, ...]]:
+def _given(rows: Iterable[Row], workspace: Workspace, facts: SourceFacts) -> Iterator[tuple[Any, ...]]:
     shortened = workspace.long_data.shortened
     for text, count, data, aliases, locale, scope, variant, origin, facets, row_id, _, _ in rows:
+        if origin != "listed" and facts.has_searches and locale != RUNS:
+            data = "" if SEARCH in facets else data  # A search's is worked out anew.
+            has_a_kind = row_id or any(one.startswith("kind:") for one in facets)
+            facets = facets if has_a_kind else (*facets, SEARCH)
         data = data if variant else shortened(data)
         yield identity(text), variant, row_id, scope, locale, origin, text, str(count), data, aliases, facets
 
@@ -109,7 +112,8 @@ def _credit_listed_rows(workspace: Workspace) -> None:
         )
         SELECT number, name, variant, listed.row_id, scope, locale, origin,
                if(listed.row_id = '', text, heaviest[3]) AS text, count, if(locale = '', data, heaviest[4]) AS data,
-               list_sort(listed.aliases) AS aliases, list_sort(listed.facets || searched.facets) AS facets
+               list_sort(listed.aliases) AS aliases,
+               list_sort(listed.facets || [one FOR one IN searched.facets IF one <> '{SEARCH}']) AS facets
         FROM searched JOIN listed USING (name, scope);
         DELETE FROM given WHERE rowid IN (SELECT number FROM credits);
         INSERT INTO given BY NAME SELECT * EXCLUDE (number) FROM credits;

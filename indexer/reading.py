@@ -38,7 +38,7 @@ def read_rows(reading: Reading, look_back: LookBack = lambda _: None) -> Iterato
         if not reading.rules.blocks_entry(row.text, row.aliases):
             yield row
         elif not row.locale:
-            reading.tally.dropped[BLOCKED] += 1
+            reading.tally.drop(row.text, BLOCKED, float(row.count_))
     facts, tally = reading.facts, reading.tally
     facts.vouched, facts.withheld = sorted(reading.vouched), tally.withheld()
     facts.blocked_rows, facts.duplicates = tally.dropped[BLOCKED], tally.duplicates
@@ -51,6 +51,7 @@ def _note_settings(reading: Reading) -> None:
     facts.has_searches, facts.has_catalogue = collection.has_searches, collection.has_catalogue
     facts.has_code, facts.has_messages = (bool(_of_kind(collection, kind)) for kind in ("code", "messages"))
     facts.composes_phrases = facts.has_messages and collection.composes
+    facts.live_synonyms = list(reading.rules.synonyms) if collection.has_catalogue else []
     facts.min_users = collection.min_users
     facts.needs_token = not all(source.public for source in company)
     facts.private_searches = bool(company) and not collection.public_searches

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from core.index import spelling
-from core.index.analysis import Chunk, Placed
 from core.index.arrays import Arrays, write_arrays
-from core.index.entries import NO_FORMS, Entry
 from core.index.manifest import (
     DICTIONARY,
     PRIVATE,
@@ -18,14 +16,14 @@ from core.index.manifest import (
     Manifest,
     Part,
 )
-from core.index.writer import segment_arrays
+from core.index.writer import arrays_of_words, segment_arrays
 from core.synonyms import Synonyms
 from core.text.languages import Languages
 from indexer.chunks import chunk_of, words_in
 from indexer.parallel import batches
 from indexer.workspace import Workspace
-from typo.costs import SPELLING
 from typo.dictionary import dictionary_arrays
+from typo.synonyms import synonym_words
 
 SEGMENT_BYTES = 512 << 20  # about 2,000,000 phrases. It bounds the memory that writing one takes.
 
@@ -92,17 +90,7 @@ def _segments(workspace: Workspace, manifest: Manifest) -> Iterator[tuple[str, A
     best = manifest.best.get("", 0.0)
     lists = [_other_words(workspace, manifest), synonym_words(Synonyms(manifest.row_schema.synonyms), best)]
     for part, words in enumerate(filter(None, lists)):
-        yield f"{VOCABULARY}-{part}", arrays_of_words(workspace, words)
-
-
-def synonym_words(synonyms: Synonyms, best: float) -> list[tuple[str, float]]:
-    """So that they can be misspelled and inflected. They are just popular enough not to be doubted."""
-    return [(word, best - SPELLING.doubt_ratio + 0.1) for word in sorted(synonyms.typed_words)]
-
-
-def arrays_of_words(workspace: Workspace, words: list[tuple[str, float]]) -> Arrays:
-    entries = [Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words]
-    return segment_arrays([Chunk(entries)], is_private=False, spread=workspace.pool.map)
+        yield f"{VOCABULARY}-{part}", arrays_of_words(words, workspace.pool.map)
 
 
 def _other_words(workspace: Workspace, manifest: Manifest) -> list[tuple[str, float]]:

@@ -1,7 +1,8 @@
 """A catalogue is a site's whole stock. It decides which searches are suggested, and gives phrases of its own."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 
 import msgspec
@@ -9,23 +10,28 @@ import msgspec
 from core.cache import Cache
 from core.index.entries import parse_entry
 from core.index.keys import SCOPE
+from core.index.manifest import SourceFacts
+from core.index.names import facet_name
 from core.index.scan import View
 from core.index.segment import Segment
 from core.rows.row import Row
 from core.synonyms import Synonyms
 from core.text.languages import Languages
 from core.text.titles import phrases_in
+from indexer.keying import SEARCH_DATA
 from indexer.runs import HEAVIEST, cut_into_runs, run_rows
-from indexer.segments import arrays_of, arrays_of_words, synonym_words
+from indexer.segments import arrays_of
 from indexer.tally import Tally
 from indexer.workspace import Workspace
 from suggest.columns import Columns
 from suggest.stock import Stock
+from suggest.thesaurus import segment_of_words
 from typo.dictionary import Dictionary, dictionary_arrays
 from typo.speller import Speller
 from typo.vocabulary import Vocabulary
 
 NOT_STOCKED = "no entry of the catalogue is that thing"
+_SHOWN_CATEGORIES = 3
 
 
 def with_phrases(workspace: Workspace, rows: Iterable[Row]) -> Iterator[Row]:
@@ -56,37 +62,59 @@ def with_phrases(workspace: Workspace, rows: Iterable[Row]) -> Iterator[Row]:
     yield from run_rows(workspace, Languages(sample).main(), "listed")
 
 
-def drop_unstocked(workspace: Workspace, synonyms: Synonyms, tally: Tally) -> None:
-    """From the table `merged`, delete the searches whose words no listed entry holds, in any of their forms."""
+def check_stock(workspace: Workspace, facts: SourceFacts, tally: Tally) -> None:
+    """In the table `merged`, delete the searches that lead to no listed entry, and say where the others find most."""
     if not workspace.row("SELECT bool_or(counted AND locale = '') FROM merged")[0]:
         return
-    workspace.spool("unstocked", {"scope": "VARCHAR", "name": "VARCHAR"}, _unstocked(workspace, synonyms))
-    if number := workspace.row("SELECT count(*) FROM unstocked")[0]:
-        tally.dropped[NOT_STOCKED] += number
-    workspace.db.execute("""
-        DELETE FROM merged USING unstocked
-        WHERE counted AND NOT is_run AND merged.scope = unstocked.scope AND merged.name = unstocked.name
+    columns = {"scope": "VARCHAR", "name": "VARCHAR", "data": "VARCHAR"}
+    workspace.spool("judged", columns, _judged(workspace, facts, tally))
+    same = "counted AND NOT is_run AND merged.scope = judged.scope AND merged.name = judged.name"
+    workspace.db.execute(f"""
+        DELETE FROM merged USING judged WHERE {same} AND data IS NULL;
+        UPDATE merged SET fields = replace(fields, '{SEARCH_DATA}', data) FROM judged WHERE {same};
     """)
 
 
-def _unstocked(workspace: Workspace, synonyms: Synonyms) -> Iterator[tuple[str, str]]:
-    """The listed entries become segments, so that the searches are judged just as a node would judge them."""
+def _judged(workspace: Workspace, facts: SourceFacts, tally: Tally) -> Iterator[tuple[str, str, str | None]]:
+    """The searches that get other data, or none if they go. They are judged just as a node would judge them."""
     best = workspace.stream("SELECT name FROM merged WHERE scope = '' ORDER BY size DESC, name LIMIT 500")
     language = Languages([name for (name,) in best]).main()
     dictionary = Dictionary(language, dictionary_arrays(language))
     public, private = _listed(workspace, is_private=False), _listed(workspace, is_private=True)
-    of_synonyms = View(Segment(arrays_of_words(workspace, synonym_words(synonyms, 0)), is_private=False))
+    synonyms = Synonyms([*facts.row_schema.synonyms, *facts.live_synonyms])
+    of_synonyms = View(segment_of_words(synonyms, 0))
+    values = {one: _values_by_entry(one, facet_name(facts.options.within)) for one in (public, private)}
     searched = workspace.stream(
         "SELECT scope, name, fields FROM merged WHERE counted AND locale = '' ORDER BY scope"
     )
     for scope, some in groupby(searched, itemgetter(0)):
         listed = [View(public), View(private, private.having(f"{SCOPE}:{scope}"), None, (scope,))]
         stock = Stock(Columns(Speller(Vocabulary([*listed, of_synonyms], dictionary)), synonyms), Cache())
-        yield from (
-            (scope, name)
-            for _, name, fields in some
-            if not stock.has_entry(listed, parse_entry(f"[0,{fields[1:]}"))
-        )
+        for _, name, fields in some:
+            if not stock.has_entry(listed, entry := parse_entry(f"[0,{fields[1:]}")):
+                tally.drop(name, NOT_STOCKED, entry.popularity)
+                yield scope, name, None
+                continue
+            counts: Counter[str] = Counter()
+            for view in listed:
+                if by_entry := values[view.segment]:
+                    counts.update(
+                        chain.from_iterable(map(by_entry.__getitem__, stock.holders(view, entry.text)))
+                    )
+            if counts:
+                most = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_SHOWN_CATEGORIES]
+                within = [{"filter": value, "count": count} for value, count in most]
+                yield scope, name, msgspec.json.encode({"kind": "search", "within": within}).decode()
+
+
+def _values_by_entry(segment: Segment, facet: str) -> list[tuple[str, ...]]:
+    """Empty if none has that facet."""
+    values = segment.facets.keys_starting(f"{facet}:")
+    by_entry: list[tuple[str, ...]] = [()] * segment.size if values else []
+    for value in values:
+        for number in segment.facets.under(value):
+            by_entry[number] += (value,)
+    return by_entry
 
 
 def _listed(workspace: Workspace, *, is_private: bool) -> Segment:

@@ -4,8 +4,10 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 
 from core.errors import ForetypeError
+from core.index.left_out import MAX_RECORDS, packed
 from core.index.manifest import Withheld
 from core.limits import MAX_QUERY_CHARS
 from core.rows.row import Row
@@ -30,6 +32,19 @@ class Tally:
     examples: list[str] = field(default_factory=list)  # places and reasons, never a row's text
     notes: list[str] = field(default_factory=list)
     _withheld: list[tuple[float, str, str]] = field(default_factory=list)  # a heap of weight, text and reason
+    _left_out: list[tuple[float, str, str]] = field(default_factory=list)  # the same, for `foretype why`
+
+    def drop(self, text: str, reason: str, weight: float = 0.0) -> None:
+        self.dropped[reason] += 1
+        self.record(text, reason, weight)
+
+    def record(self, text: str, reason: str, weight: float = inf) -> None:
+        """Of very many, the heaviest are kept. A listed row counts as heavier than any search."""
+        push = heapq.heappush if len(self._left_out) < MAX_RECORDS else heapq.heappushpop
+        push(self._left_out, (weight, text, reason))
+
+    def left_out(self) -> dict[str, str]:
+        return packed((text, reason) for _, text, reason in self._left_out)
 
     def note(self, line: str) -> None:
         if line not in self.notes:  # A folder's files are mostly alike.

@@ -11,6 +11,7 @@ FIELDS = {
     },
     **{name: {"type": "integer"} for name in ("position", "saved", "bucket")},
     "time": {"type": "date", "format": "epoch_millis"},
+    "results": {"type": "double"},
     "private": {"type": "boolean"},
     "found": {"type": "boolean"},
 }

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from core.index.keys import COUNTED, ID, LOCALE, SCOPE
+from core.index.keys import COUNTED, LOCALE, SCOPE
 from core.index.names import AUTHOR, CHANNEL, CONVERSATION, ENOUGH, MESSAGE
 from core.index.segment import Segment
 from core.rows.row import Row
-from core.text.folding import fold
 from suggest.reader import Reader
 
 _OF_MESSAGES = ("kind", AUTHOR, CHANNEL, CONVERSATION, ENOUGH, MESSAGE)
@@ -32,13 +31,9 @@ class BuiltRows:
 
     def with_id(self, row_id: str) -> list[BuiltRow]:
         """In every locale and scope."""
-        found, folded = [], fold(row_id)
-        for segment in self._reader.segments:
-            numbers = set(segment.facets.under(f"{ID}:{row_id}"))
-            for locale in segment.locales:  # A text that stands for an id is found by its spelling.
-                numbers.update(segment.spelled(locale, folded))
-            found += [one for one in self.rows(segment, sorted(numbers)) if one.row.id == row_id]
-        return found
+        return [
+            one for segment in self._reader.segments for one in self.rows(segment, segment.with_id(row_id))
+        ]
 
     def rows(self, segment: Segment, numbers: Iterable[int]) -> Iterator[BuiltRow]:
         for number in numbers:

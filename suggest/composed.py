@@ -19,7 +19,7 @@ from core.text.words import placed_words
 from suggest.holders import holds
 from suggest.kernel.lookup import complete
 from suggest.kernel.top import Hit, Top
-from suggest.overlays import Overlays
+from suggest.overlays import Overlays, about_products, takes_searches
 from suggest.profile import PROFILE
 from suggest.query import Query
 from suggest.score import Candidate, Costs, Suggestion, scored
@@ -39,8 +39,11 @@ class _Word(NamedTuple):
 def with_composed(found: list[Suggestion], overlays: Overlays, query: Query) -> list[Suggestion]:
     """Composed suggestions fill the list up, after the real matches. Partial ones keep the last of its first places."""
     manifest = overlays.reader.manifest
-    if query.filters and not (manifest.has_catalogue or manifest.composes_phrases):
-        return found
+    if query.filters and not manifest.composes_phrases:
+        # With a catalogue, some product must meet the other filters.
+        of_products = about_products(query.filters) if manifest.has_catalogue else ()
+        if not takes_searches(tuple(one for one in query.filters if one not in of_products)):
+            return found
     real = [one for one in found if one.match != "partial"]
     if len(real) >= query.size:
         return found
@@ -127,7 +130,8 @@ class _Composer:
         text = " ".join([*(word.shown for word in finished), *rest])
         costs += (("words before the ending", PROFILE.no_completion * start),) if start else ()
         read_as = " ".join(word.folded for word in words)
-        candidate = scored(Entry(-1, text, run.popularity), "composed", run.popularity, costs, read_as)
+        data = None if self._reader.manifest.composes_phrases else {"kind": "search"}
+        candidate = scored(Entry(-1, text, run.popularity, data), "composed", run.popularity, costs, read_as)
         candidate.slot = "composed"
         return candidate
 
@@ -163,7 +167,9 @@ class _Composer:
         self._seen.add(key)
         if not self._real.isdisjoint(singular_keys(folded, self._languages)):
             return False
-        if self._reader.manifest.has_catalogue and not self._sight.is_stocked(text, self._query.filters):
+        if self._reader.manifest.has_catalogue and not self._sight.is_stocked(
+            text, about_products(self._query.filters)
+        ):
             return False
         if overlays.rules.blocks_text(text) or overlays.hidden_entry(text):
             return False

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from rapidfuzz.distance import OSA
 
+from core.index.filters import meets
 from core.index.keys import text_key
 from core.ledger.identity import languages_of, split
 from core.rows.row import Row
@@ -76,7 +77,13 @@ class Fallback:
 
     def _ask(self, text: str, costs: Costs = (), guess: str = "") -> None:
         overlays, so_far = self._overlays, self._so_far
-        is_thinned = self._query.filters or overlays.changes or overlays.rules.blocks or overlays.rules.exact
+        is_thinned = (
+            self._query.filters
+            or overlays.rules.boosts
+            or overlays.changes
+            or overlays.rules.blocks
+            or overlays.rules.exact
+        )
         size = _SIZE_IF_THINNED if is_thinned else so_far.size + _SPARES
         shown = so_far.matches.hits[: self._query.size]
         # The first place does not go by score, so the engine may have a better one unless the files settle it.
@@ -84,7 +91,7 @@ class Fallback:
         to_beat = shown[-1].score if has_first and len(shown) == self._query.size and not guess else -inf
         for scopes, beyond in self._lacking.items():
             for locale, scale, of_locale in so_far.sight.lists(self._query.locales):
-                if beyond + scale - total(of_locale) >= to_beat:
+                if overlays.rules.boosts or beyond + scale - total(of_locale) >= to_beat:
                     for field in FIELDS:
                         question = Question(field, text_key(locale, text), size, scopes=scopes)
                         self.questions.setdefault(
@@ -161,7 +168,7 @@ class Fallback:
 
     def _may_show(self, option: Option, question: Question) -> bool:
         entry, overlays = option.entry, self._overlays
-        meets_filters = all(not set(values).isdisjoint(entry.facets) for values in self._query.filters)
+        meets_filters = meets(entry, self._query.filters)
         is_current = not overlays.changes or self._is_unchanged(option, question)
         return meets_filters and is_current and not overlays.rules.blocks_entry(entry.text, entry.aliases)
 
@@ -186,6 +193,7 @@ class Fallback:
         """None if the entry only seems to match."""
         _, scale, costs, text, guess = self.questions[question]
         entry, order, typed = option.entry, self._so_far.sight.order, self._so_far.typed
+        costs += self._overlays.boosts.costs_of(entry)
         if question.field == "inner":
             before = ("guess inside", order.guess_inside) if guess else ("no completion", order.no_completion)
             costs += (before, ("inner", order.inner))

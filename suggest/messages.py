@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from core.index.entries import Entry
+from core.index.filters import Filters
 from core.index.names import AUTHOR, CHANNEL, facet_value
 from core.index.shortlist import Shortlist
 from core.limits import MAX_SIZE
@@ -14,7 +15,7 @@ from suggest import slots
 from suggest.fallback import Answers
 from suggest.holders import holds
 from suggest.overlays import Overlays
-from suggest.query import Filters, Query, Typed
+from suggest.query import Query, Typed
 from suggest.reply import CORRECTING, mended
 from suggest.score import Candidate, Suggestion
 from suggest.search import Search

@@ -1,4 +1,4 @@
-"""What changes a version's answers without a rebuild: puts and deletes, blocks, pins and trends."""
+"""What changes a version's answers without a rebuild: puts and deletes, rules and trends."""
 
 from collections.abc import Container, Iterator, Sequence
 from functools import partial
@@ -9,19 +9,25 @@ from msgspec.structs import replace
 
 from core.cache import Memo
 from core.index.entries import Entry
+from core.index.filters import Filters, meets
 from core.index.keys import spellings
+from core.index.names import SEARCH
 from core.index.scan import View
 from core.index.segment import Segment
 from core.index.shortlist import Shortlist
 from core.ledger.marks import ANY_SCOPE, marks_in
-from core.rules import Pin, Rules, pins_by_typed
+from core.merchandising import Pin
+from core.rules import Rules
 from core.text.folding import fold, identity
 from core.trends import Trend
 from suggest.blocked import Blocked, blocked_entries
+from suggest.boosts import Boosts
 from suggest.changes import Changes
+from suggest.pins import Pins
 from suggest.query import Query
 from suggest.reader import Reader
 from suggest.sight import Sight
+from suggest.thesaurus import Thesaurus
 
 _NO_RULES = Rules()
 _ANYONE = Query("")
@@ -49,17 +55,27 @@ class Overlays:
         for segment, blocked in self.blocked.items():
             if blocked:
                 self.hidden[segment] = self.hidden[segment] | blocked if segment in self.hidden else blocked
+        has_same_synonyms = earlier and earlier.thesaurus.live == rules.synonyms
+        self.thesaurus: Thesaurus = (
+            earlier.thesaurus if earlier and has_same_synonyms else Thesaurus(reader, rules.synonyms)
+        )
+        self.boosts = Boosts(rules.boosts)
         # By the scopes that a caller has.
         sights: Memo[tuple[str, ...], Sight] = Memo(
-            partial(Sight, reader, self.segments, self.hidden), attrgetter("size")
+            partial(Sight, reader, self.segments, self.hidden, self.thesaurus, self.boosts),
+            attrgetter("size"),
         )
         self.sight = sights.__getitem__
         self.waiting_changes = max(changes.position.changes - manifest.position.changes, 0)
         self.private_searches = manifest.has_private_searches(changes.position)
 
-        self.pins: list[Pin] = [pin for pin in rules.pins_at(now) if not rules.blocks_text(pin.text)]
-        self.pinned: dict[str, list[str]] = (
-            earlier.pinned if earlier and earlier.pins == self.pins else pins_by_typed(self.pins)
+        pins = [pin for pin in rules.pins_at(now) if not rules.blocks_text(pin.text)]
+        has_same_pins = earlier and (earlier.pins.rules, earlier.pins.texts) == (
+            pins,
+            list(map(self._text_of, pins)),
+        )
+        self.pins: Pins = (
+            earlier.pins if earlier and has_same_pins else Pins(pins, manifest.language, self._text_of)
         )
         # Checked here as well as where trends are found, since the version may have changed since.
         self.shows_trends = manifest.options.trends and not self.private_searches
@@ -73,11 +89,25 @@ class Overlays:
     def views(self, query: Query) -> list[View]:
         return self.sight(query.scopes).views(query.locales, query.filters)
 
-    def find(self, text: str, query: Query = _ANYONE) -> Entry | None:
-        """The best entry with that text that the query may see, however rare it is."""
+    def find(self, text: str, query: Query = _ANYONE, picked: str = "") -> Entry | None:
+        """The best entry with that text that the query may see, however rare it is. `picked` says which one."""
         views = (view for view in self.views(query) if not view.locale)
-        found = (entry for view in views for entry in _named(view.segment, text, view))
+        found = (entry for view in views for entry in _named(view.segment, text, view, picked))
         return max(found, key=lambda entry: entry.popularity, default=None)
+
+    def with_id(self, row_id: str, query: Query = _ANYONE) -> Entry | None:
+        """In the query's own locale, if it has one."""
+        found = (
+            (view.locale, view.segment.entry(number))
+            for view in self.views(query)
+            for number in view.segment.with_id(row_id)
+            if number in view
+        )
+        return max(found, key=lambda one: (len(one[0]), one[1].popularity), default=("", None))[1]
+
+    def _text_of(self, pin: Pin) -> str:
+        """Only a public entry's text, or else typing on would give a private one away."""
+        return entry.text if pin.id and (entry := self.with_id(pin.id)) else pin.text
 
     def has_value(self, value: str, scopes: tuple[str, ...]) -> bool:
         """Whether an entry that those scopes may see has that value of a facet."""
@@ -117,9 +147,11 @@ class Overlays:
         manifest = self.reader.manifest
         entry = self.find(trend.text, query)
         is_gone = self.hidden_entry(trend.text) or self.is_withdrawn(trend.text)
-        if not (entry or is_gone or query.filters) and manifest.has_searches:
+        if not (entry or is_gone) and manifest.has_searches and takes_searches(query.filters):
             entry = bare_entry(trend.text)
-        if manifest.has_catalogue and not self.sight(()).is_stocked(trend.text, query.filters):
+        if manifest.has_catalogue and not self.sight(()).is_stocked(
+            trend.text, about_products(query.filters)
+        ):
             return None
         # It ranks as if it had its share of the window in the version.
         return entry and replace(entry, popularity=manifest.total + trend.share)
@@ -127,10 +159,21 @@ class Overlays:
 
 def bare_entry(text: str) -> Entry:
     """For a text that the version does not hold."""
-    return Entry(-1, text, 0.0)
+    return Entry(-1, text, 0.0, facets=[SEARCH])
 
 
-def _named(segment: Segment, text: str, among: Container[int]) -> Iterator[Entry]:
+def takes_searches(filters: Filters) -> bool:
+    """Whether a text that is no entry meets them."""
+    return not filters or meets(bare_entry(""), filters)
+
+
+def about_products(filters: Filters) -> Filters:
+    """All but those on the kind, which are about the suggestion and not about what it leads to."""
+    return tuple(one for one in filters if not one[0].lstrip("-").startswith("kind:"))
+
+
+def _named(segment: Segment, text: str, among: Container[int], picked: str = "") -> Iterator[Entry]:
     """The best entry with that text, if there is one."""
     alike = (segment.entry(number) for number in segment.spelled("", fold(text)) if number in among)
-    return islice((entry for entry in alike if identity(entry.text) == identity(text)), 1)
+    same = (entry for entry in alike if identity(entry.text) == identity(text))
+    return islice((entry for entry in same if not picked or picked in (entry.reference, entry.row_id)), 1)

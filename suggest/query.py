@@ -4,12 +4,11 @@ import re
 
 from msgspec import Struct
 
+from core.index.filters import Filters
 from core.limits import DEFAULT_SIZE
 from core.text.folding import fold, identity
 from core.text.terms import plain_terms, terms_of
 from suggest.profile import PROFILE
-
-Filters = tuple[tuple[str, ...], ...]  # An entry needs one `facet:value` of each.
 
 _IS_FOLDED = re.compile(f"(?:[a-z]++ ?){{0,{PROFILE.max_words}}}").fullmatch
 

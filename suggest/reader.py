@@ -19,7 +19,6 @@ from core.index.manifest import (
 from core.index.segment import Segment, entries_in
 from core.ledger.file import LedgerFile
 from core.safety.screen import Screen
-from core.synonyms import Synonyms
 from core.text.folding import fold
 from core.text.words import placed_words
 from typo.dictionary import Dictionary
@@ -46,7 +45,6 @@ class Reader:
         self.has_every_word = all(one.has_every_spelling for one in self.public + self.vocabulary)
         self.needs_no_engine = self.has_every_entry and self.has_every_word
         self.dictionary = Dictionary(manifest.language, read_arrays(folder / DICTIONARY))
-        self.synonyms = Synonyms(manifest.row_schema.synonyms)
         self.never_corrected = {
             word.text for one in manifest.options.never_correct for word in placed_words(fold(one))
         }

@@ -30,6 +30,7 @@ def explain(suggestion: Suggestion) -> dict[str, Any]:
         "popularity": round(suggestion.popularity, 2),
         "costs": {name: round(cost, 2) for name, cost in costs.items()},
         "score": round(suggestion.score, 2),
+        "id": suggestion.entry.id if suggestion.entry.rank >= 0 else "",
     }
 
 

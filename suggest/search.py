@@ -1,5 +1,8 @@
 """One keystroke against one version."""
 
+from msgspec.structs import replace
+
+from core.index.names import SEARCH
 from core.index.shortlist import Shortlist
 from core.limits import DEFAULT_SIZE
 from suggest import slots
@@ -11,7 +14,8 @@ from suggest.profile import PROFILE
 from suggest.progress import Progress
 from suggest.query import Query
 from suggest.questions import Question
-from suggest.score import Suggestion, best_of
+from suggest.score import Candidate, Suggestion, best_of
+from suggest.sight import Sight
 from suggest.stages import STAGES
 
 
@@ -37,7 +41,12 @@ class Search:
         found = slots.with_overlays(ranked, overlays, query, so_far.typed, history)
         if overlays.composes:
             found = with_composed(found, overlays, query)
-        return found[: query.size]
+        found = found[: query.size]
+        return (
+            [_in_stocked_categories(one, so_far.sight) for one in found]
+            if so_far.sight.checks_stock
+            else found
+        )
 
     def ranked(self, answers: Answers | None) -> list[Suggestion]:
         """By score. Beside real matches, guesses need a doubted word, and the best of them must come close."""
@@ -56,3 +65,15 @@ class Search:
         if matches and guesses:
             return best_of(matches + guesses)
         return matches or guesses or so_far.partial.hits
+
+
+def _in_stocked_categories(one: Suggestion, sight: Sight) -> Suggestion:
+    """The last product that a search found in a category may have gone since the build."""
+    entry = one.entry
+    within = entry.data.get("within", []) if entry.data and SEARCH in entry.facets else []
+    left = [link for link in within if sight.is_stocked(entry.text, ((link["filter"],),))]
+    if left == within:
+        return one
+    shown, entry = one.shown(), replace(entry, data={"kind": "search", "within": left})
+    why = one.popularity, one.costs, one.score, one.read_as, one.origin, one.slot
+    return Candidate(entry, shown.match, *why, shown.highlights)

@@ -14,4 +14,5 @@ class Shown(Struct, omit_defaults=True, gc=False):
     match: str
     highlights: list[Span]
     data: Raw | dict[str, Any] | None = None
+    entry: str | None = None
     explain: dict[str, Any] | None = None

@@ -6,20 +6,22 @@ from operator import and_
 
 from core.cache import Cache
 from core.index.entry_set import EntrySet
+from core.index.filters import Filters
 from core.index.keys import COUNTED, SCOPE
 from core.index.names import RUNS
 from core.index.scan import View
 from core.index.segment import Segment, bytes_of
+from suggest.boosts import Boosts
 from suggest.columns import Columns
 from suggest.holders import listed
 from suggest.kernel.lookup import complete
 from suggest.kernel.rewrites import Order
 from suggest.kernel.top import Top
 from suggest.profile import PROFILE
-from suggest.query import Filters
 from suggest.reader import Reader
 from suggest.score import Costs
 from suggest.stock import Stock
+from suggest.thesaurus import Thesaurus
 from typo.speller import Speller
 from typo.vocabulary import Vocabulary
 
@@ -35,11 +37,17 @@ class Sight:
     """The visible entries, their words, and how they are ranked."""
 
     def __init__(
-        self, reader: Reader, segments: Sequence[Segment], hidden: Hidden, scopes: tuple[str, ...]
+        self,
+        reader: Reader,
+        segments: Sequence[Segment],
+        hidden: Hidden,
+        thesaurus: Thesaurus,
+        boosts: Boosts,
+        scopes: tuple[str, ...],
     ) -> None:
         self._manifest, self._hidden, self.options = reader.manifest, hidden, reader.manifest.options
         self._segments = [one for one in segments if scopes or not one.is_private]
-        self._scopes = scopes
+        self._scopes, self._boosts, self.has_boosts = scopes, boosts, bool(boosts.rules)
         values = [f"{SCOPE}:{tag}" for tag in scopes]
         self._in_scope = {one: one.having(*values) for one in self._segments if one.is_private}
         self.everything = self._views_in("", ())  # the global list, with no filter
@@ -48,14 +56,14 @@ class Sight:
             for one in reader.runs
             if scopes or not one.is_private
         ]
-        vocabulary = Vocabulary([*self.everything, *map(View, reader.vocabulary)], reader.dictionary)
+        vocabulary = Vocabulary([*self.everything, *map(View, thesaurus.words)], reader.dictionary)
         self.columns = Columns(
-            Speller(vocabulary, reader.never_corrected, is_on=self.options.corrections), reader.synonyms
+            Speller(vocabulary, reader.never_corrected, is_on=self.options.corrections), thesaurus.synonyms
         )
         self._stock = Stock(self.columns, reader.last_holders)
         # The only entry that held some search's words may have gone since the build.
         is_all_here = reader.has_every_entry or (self._manifest.public.is_complete and not scopes)
-        self._checks_stock = self._manifest.has_catalogue and bool(hidden) and is_all_here
+        self.checks_stock = self._manifest.has_catalogue and bool(hidden) and is_all_here
         self._views: Cache[list[View]] = Cache()
 
     def views(self, locales: tuple[str, ...] = (), filters: Filters = ()) -> list[View]:
@@ -115,9 +123,9 @@ class Sight:
         views = [
             view
             for locale, scale, costs in self.lists(locales)
-            for view in self._views_in(locale, filters, scale, costs)
+            for view in self._boosts.applied(self._views_in(locale, filters, scale, costs))
         ]
-        for view in views if self._checks_stock else ():
+        for view in views if self.checks_stock else ():
             if searches := view.segment.having(COUNTED):
                 view.checked, view.check = searches, partial(self._stock.has_entry, self._listed)
         return views
@@ -131,7 +139,7 @@ class Sight:
         for segment in self._segments:
             if locale in segment.locales:
                 limits = [self._in_scope.get(segment), segment.in_locale(locale)]
-                limits += (segment.having(*values) for values in filters)
+                limits += (segment.meeting(one) for one in filters)
                 sets = [one for one in limits if one is not None]
                 accepted, scopes = reduce(and_, sets) if sets else None, self._scopes * segment.is_private
                 views.append(View(segment, accepted, self._hidden.get(segment), scopes, locale, scale, costs))

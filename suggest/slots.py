@@ -1,20 +1,20 @@
 """The places that do not go by score. Each is fixed, so that a short list is the head of a long one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-
-from msgspec.structs import replace
 
 from core.index.shortlist import Shortlist
 from core.limits import DEFAULT_SIZE
 from core.text.folding import identity
+from suggest.boosts import BURIED
 from suggest.kernel.lookup import complete
 from suggest.kernel.top import Top, without
-from suggest.overlays import Overlays, bare_entry
+from suggest.leading import Leading
+from suggest.overlays import Overlays
 from suggest.profile import PROFILE
 from suggest.progress import Progress
 from suggest.query import Query, Typed
-from suggest.score import Candidate, Costs, Slot, Suggestion, scored
+from suggest.score import Candidate, Costs, Suggestion, scored
 
 
 def with_exact_matches(ranked: list[Suggestion], so_far: Progress, *, has_answers: bool) -> list[Suggestion]:
@@ -25,7 +25,7 @@ def with_exact_matches(ranked: list[Suggestion], so_far: Progress, *, has_answer
     first: Suggestion | None = so_far.completion
     if has_answers or (first and not (first.is_own_start and typed.accented == typed.folded)):
         first = _best_completion(ranked, so_far)
-    if first:
+    if first and not (so_far.sight.has_boosts and BURIED in dict(first.costs)):
         first.slot = "best completion"
         if first is not ranked[0]:
             ranked = [first, *without(ranked, first)]
@@ -44,9 +44,10 @@ def with_overlays(
     """Pins and history go first. Trends go by score, after the best completion."""
     if overlays.trends and overlays.trending.has_match(typed.folded):
         ranked = _with_trends(ranked, list(islice(_trends(overlays, query, typed), PROFILE.trend_places)))
-    if typed.folded in overlays.pinned or history:
+    pins = overlays.pins.matching(typed.folded, query.locales) if overlays.pins.rules else []
+    if pins or history:
         leading: dict[str, Suggestion] = {}
-        for one in _leading(ranked, overlays, query, typed, history):
+        for one in Leading(ranked, overlays, query, typed.folded).candidates(pins, history):
             leading.setdefault(one.key, one)
         if leading:
             ranked = [*leading.values(), *(one for one in ranked if one.key not in leading)]
@@ -92,36 +93,3 @@ def _trends(overlays: Overlays, query: Query, typed: Typed) -> Iterator[Candidat
                 order = overlays.sight(query.scopes).order
                 costs = (("no completion", order.no_completion), ("inner", order.inner))
             yield scored(entry, "trending", entry.popularity, costs, typed.folded, "overlay")
-
-
-def _leading(
-    ranked: list[Suggestion], overlays: Overlays, query: Query, typed: Typed, history: Shortlist | None
-) -> Iterator[Candidate]:
-    """The pins, and then the caller's history. Under a filter, each needs an entry that meets it."""
-
-    def may_stand_alone(text: str, match: Slot) -> bool:
-        return (
-            overlays.may_pin_as_text(text)
-            if match == "pinned"
-            else not overlays.is_withdrawn(text, query.scopes)
-        )
-
-    def leading(texts: Iterable[str], match: Slot) -> Iterator[Candidate]:
-        for text in texts:
-            entry = overlays.find(text, query) or answered.get(identity(text))
-            if entry or (not query.filters and may_stand_alone(text, match)):
-                entry = entry or bare_entry(text)
-                if match == "pinned" and entry.text != text:
-                    entry = replace(
-                        bare_entry(text), data=entry.data, variant=entry.variant, row_id=entry.row_id
-                    )
-                candidate = scored(entry, match, entry.popularity, (), typed.folded, "overlay")
-                candidate.slot = match
-                yield candidate
-
-    answered = {identity(one.text): one.entry for one in reversed(ranked) if one.origin.startswith("engine")}
-    yield from leading(overlays.pinned.get(typed.folded, ()), "pinned")
-    if history:
-        searched = (history.texts[place] for place, _ in history.matching(typed.folded))
-        allowed = (text for text in searched if not overlays.rules.blocks_text(text))
-        yield from islice(leading(allowed, "history"), PROFILE.history_places)

@@ -102,7 +102,7 @@ STAGES = (
 
 def typed_in_other_layouts(so_far: Progress, *, is_for_the_engine: bool = False) -> Iterator[Typed]:
     columns = so_far.sight.columns
-    if not all(map(columns.speller.may_change, so_far.terms)):
+    if len(so_far.typed.text.strip()) < 2 or not all(map(columns.speller.may_change, so_far.terms)):
         return
     for text in in_other_layouts(so_far.typed.text, bool if is_for_the_engine else columns.may_start_a_text):
         other = Typed(text)

@@ -11,6 +11,11 @@ from typo.forms import forms_in
 from typo.vocabulary import Vocabulary
 
 
+def synonym_words(synonyms: Synonyms, best: float) -> list[tuple[str, float]]:
+    """For the vocabulary, so that they can be misspelled and inflected. They are just too popular to be doubted."""
+    return [(word, best - SPELLING.doubt_ratio + 0.1) for word in sorted(synonyms.typed_words)]
+
+
 def synonyms_of(
     synonyms: Synonyms, vocabulary: Vocabulary, terms: Sequence[Sequence[Choice]]
 ) -> list[Choice]:

@@ -58,11 +58,15 @@ class Histories:
 
     def _read(self, collection: str, user: str, before: Shortlist | None) -> Shortlist:
         """The latest first."""
-        texts = self._events.history(collection, user)
-        if before and before.texts == texts:  # as nearly always, and a Shortlist is dear to make
+        searches = self._events.history(collection, user)
+        texts, picks = list(searches), list(searches.values())
+        if before and (before.texts, before.picks) == (
+            texts,
+            picks,
+        ):  # as nearly always, and one is dear to make
             return before
         BUDGET.charge(_BYTES_PER_CHAR * sum(map(len, texts)))
-        return Shortlist(texts)
+        return Shortlist(texts, picks)
 
 
 def _key(collection: str, user: str) -> bytes:

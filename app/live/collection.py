@@ -11,8 +11,10 @@ from app.fallback.context import RequestContext
 from app.fallback.crowding import answers_in_full
 from app.http import Problem, Reply
 from core.cache import Cache
+from core.index.names import facet_name
 from core.index.shortlist import Shortlist
-from core.rules import Pin, Rules
+from core.merchandising import Pin
+from core.rules import Rules
 from core.tokens import Caller
 from core.trends import Trend
 from engine.completion import complete
@@ -39,6 +41,7 @@ class Collection:
         self.name, self.index, self.version = name, index, index.rpartition(".")[2]
         self.overlays, self.reader, self.rules = overlays, overlays.reader, overlays.rules
         self.facets = tuple(sorted(self.reader.manifest.row_schema.facets))
+        self.published = tuple(map(facet_name, self.reader.manifest.row_schema.data))
         self._backend, self._deadline = backend, backend.settings.deadline_seconds
         self.max_age = backend.settings.max_age_seconds
         self.replies: Cache[CachedReply] = Cache()  # by query string
@@ -71,7 +74,9 @@ class Collection:
         # Started first and awaited last, so that a slow history takes no time from the suggestions.
         histories = self._backend.histories
         coming = (
-            context.start("history", partial(histories.fetch, self.name, caller.user)) if caller else None
+            context.start(("history", self.name), partial(histories.fetch, self.name, caller.user))
+            if caller
+            else None
         )
         search, answers = start_search(self.overlays, query), None
         if search.questions:

@@ -1,5 +1,6 @@
-"""Why a text is, or is not, suggested."""
+"""Why a text is, or is not, suggested. The answers come from the search and from the build's own record."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -7,81 +8,133 @@ from msgspec.structs import replace
 from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from core.index.entries import Entry
-from core.limits import MAX_SIZE
+from core.index.left_out import MAX_RECORDS, reasons_for
+from core.limits import MAX_QUERY_CHARS, MAX_SIZE
 from core.rules import Rules
 from core.safety.junk import is_junk
 from core.safety.screen import Screen
-from core.text.folding import identity
+from core.text.folding import fold
 from suggest.overlays import Overlays
 from suggest.query import Query
+from suggest.score import Suggestion
+
+_QUALIFIER = re.compile(r"[./:]")
 
 
-def reasons(
-    text: str, language: str, rules: Rules, screen: Screen, overlays: Overlays | None
-) -> Iterator[str]:
-    """`overlays` are those of the live version, if there is one."""
-    shown = overlays.find(text) if overlays else None
-    entry = shown or (overlays.hidden_entry(text) if overlays else None)
-    if block := _block_on(rules, text, entry):
-        yield f"Not suggested: it is blocked by {block!r}. `foretype unblock` lifts that."
-    elif entry and not shown:
-        yield f"Not suggested: its id {entry.id!r} was deleted, or put with another text or scope."
-    elif entry:
-        yield f"Suggested: it is the public entry {entry.text!r} of the live version."
-    elif overlays and overlays.is_withdrawn(text):
+def reasons(served: Collection, text: str, language: str = "", scopes: tuple[str, ...] = ()) -> Iterator[str]:
+    overlays, query = served.overlays, Query(text[:MAX_QUERY_CHARS], MAX_SIZE, scopes=scopes)
+    if entry := _entry_for(served, query, text):
+        kind = "public entry" if _entry_for(served, replace(query, scopes=()), text) else "private entry"
+        yield f"Suggested: it is the {kind} {entry.text!r} of the live version."
+    elif found := _place_of(served, replace(query, text=query.text[:-1]), text):
+        yield f"Suggested: it is no entry, but is {found[1].match} while it is being typed."
+    elif block := _block_on(served.rules, text, hidden := overlays.hidden_entry(text)):
+        yield _blocked(block)
+    elif _is_private(overlays, text):
+        yield "Not suggested here: it is a private entry. Only callers with its scope see it, so try that scope."
+    elif hidden:
+        yield f"Not suggested: its id {hidden.id!r} was deleted, or put with another text or scope."
+    elif overlays.is_withdrawn(text, scopes):
         yield "Not suggested: it was deleted, renamed or made private. A newer row with that text brings it back."
-    elif objection := screen.objection(text, language):
+    elif recorded := reasons_for(text, served.reader.manifest.left_out):
+        yield f"Not suggested: the build left it out ({'; '.join(recorded)})."
+    else:
+        manifest = served.reader.manifest
+        is_screened = manifest.has_searches or manifest.has_messages
+        objections = list(_objections(served.reader.screen, text, language))
+        if not (is_screened and objections):
+            yield from _no_entry(overlays, text)
+        yield from objections
+
+
+def reasons_before_a_build(rules: Rules, screen: Screen, text: str, language: str) -> list[str]:
+    if block := _block_on(rules, text, None):
+        return [_blocked(block)]
+    return list(_objections(screen, text, language)) or ["No filter or block stops it."]
+
+
+def reasons_in_a_list(served: Collection, query: Query, wanted: str) -> list[str]:
+    """Why one query's list has the wanted text, or lacks it."""
+    if found := _place_of(served, replace(query, size=MAX_SIZE), wanted):
+        place = found[0]
+        return [
+            f"It is in place {place}."
+            if place <= query.size
+            else f"It matches, but would be in place {place}."
+        ]
+    whole = replace(query, text=wanted[:MAX_QUERY_CHARS], size=MAX_SIZE)
+    if _entry_for(served, whole, wanted):
+        return [
+            f"It is an entry, but the typed text does not find it among the first {MAX_SIZE}. A synonym or a pin would."
+        ]
+    if _entry_for(served, replace(whole, filters=()), wanted):
+        return ["It is an entry, but does not meet the filters."]
+    return list(reasons(served, wanted, scopes=query.scopes))
+
+
+def _entry_for(served: Collection, query: Query, text: str) -> Entry | None:
+    """The search knows other spellings, qualified names, and the entries that only the engine holds."""
+    found = _place_of(served, query, text)
+    return served.overlays.find(text, query) or (
+        found[1].entry if found and found[1].entry.rank >= 0 else None
+    )
+
+
+def _place_of(served: Collection, query: Query, text: str) -> tuple[int, Suggestion] | None:
+    listed = list(enumerate(served.answer(query, RequestContext()), 1))
+    same = [(place, one) for place, one in listed if one.text == text]
+    return next(iter(same or [(place, one) for place, one in listed if _is_spelled(one.entry, text)]), None)
+
+
+def _is_spelled(entry: Entry, text: str) -> bool:
+    """A name in code may have its class before it in one of the two."""
+    own, wanted = fold(entry.text), fold(text)
+    if not entry.variant:
+        return own == wanted
+    shorter, longer = sorted((_QUALIFIER.split(own), _QUALIFIER.split(wanted)), key=len)
+    return longer[-len(shorter) :] == shorter
+
+
+def _is_private(overlays: Overlays, text: str) -> bool:
+    private = (segment for segment in overlays.segments if segment.is_private)
+    return any(
+        number not in overlays.hidden.get(one, ())
+        for one in private
+        for number in one.spelled("", fold(text))
+    )
+
+
+def _objections(screen: Screen, text: str, language: str) -> Iterator[str]:
+    if objection := screen.objection(text, language):
         words = f": {objection.offending_words}" if objection.offending_words else ""
         yield f"Dropped from searches and messages: {objection.reason}{words}."
         if words:
             yield "If it is harmless, add the word or phrase to the collection's `allow`."
     elif is_junk(text):
         yield "Dropped from searches: a single letter, or what a broken page sends."
-    else:
-        yield "No filter or block stops it."
-        yield from _why_no_entry(overlays, text) if overlays else ()
 
 
-def reasons_in_a_list(served: Collection, query: Query, wanted: str) -> list[str]:
-    """Why one query's list has the wanted text, or lacks it."""
-    overlays = served.overlays
-    for size in (query.size, MAX_SIZE):
-        texts = [
-            identity(one.entry.text) for one in served.answer(replace(query, size=size), RequestContext())
-        ]
-        if identity(wanted) in texts:
-            place = texts.index(identity(wanted)) + 1
-            return [
-                f"It is in place {place}."
-                if size == query.size
-                else f"It matches, but would be in place {place}."
-            ]
-    if overlays.find(wanted, query):
-        return [
-            f"It is an entry, but the typed text does not find it among the first {MAX_SIZE}. An alias or a pin would."
-        ]
-    if overlays.find(wanted, replace(query, filters=())):
-        return ["It is an entry, but does not meet the filters."]
-    return list(reasons(wanted, "", overlays.rules, overlays.reader.screen, overlays))
-
-
-def _why_no_entry(overlays: Overlays, text: str) -> Iterator[str]:
+def _no_entry(overlays: Overlays, text: str) -> Iterator[str]:
+    """Nothing is known of it, so this only says what an entry needs."""
     manifest = overlays.reader.manifest
+    yield "It is no entry of the live version. No filter or block stops it."
     if manifest.has_messages:
-        yield f"It is no public entry. A phrase needs {manifest.min_users} authors in open channels."
-    elif manifest.private_searches:
-        yield "It is no public entry. Searches add none beside private rows, code or messages: see public_searches."
-    elif manifest.has_catalogue and not overlays.sight(()).is_stocked(text):
-        yield "It is no public entry, and no entry of the catalogue holds all its words."
-    else:
         yield (
-            "It is no public entry of the live version. It needs a row in a source, or "
-            f"{manifest.min_users} people who searched for it and found something."
+            f"A phrase needs {manifest.min_users} authors in open channels, and only a few words within one clause. "
+            "Those that are everyday talk, or part of a longer one, are left out however many wrote them."
         )
-        if manifest.composes:
-            yield "It may still be composed from runs of words: `foretype suggest` on its start shows that."
-        if manifest.duplicates:
-            yield "It may have been merged into a more popular form or spelling."
+    elif manifest.private_searches and manifest.has_searches:
+        yield "Searches add no entry beside private rows, code or messages: see public_searches."
+    elif manifest.has_catalogue and not overlays.sight(()).is_stocked(text):
+        yield "It could not be a search either, since no entry of the catalogue is that thing."
+    elif manifest.has_searches:
+        yield f"It needs a row in a source, or {manifest.min_users} people who searched for it and found something."
+    if conditions := manifest.row_schema.where:
+        yield f"A row must also meet {', '.join(conditions)}. The build records only {MAX_RECORDS:,} that did not."
+
+
+def _blocked(block: str) -> str:
+    return f"Not suggested: it is blocked by {block!r}. Unblocking that lets it through."
 
 
 def _block_on(rules: Rules, text: str, entry: Entry | None) -> str | None:

@@ -1,11 +1,12 @@
 """Puts and deletes, for the admin API and the command line alike."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
-from core.changes import MAX_BATCH, Change
+from core.changes import MAX_BATCH, Change, Position
 from core.index.names import language_code, scope_tag
 from core.ledger.identity import by_scope, named_in
 from core.ledger.ledger import Ledger
@@ -26,6 +27,7 @@ class Writer:
     def __init__(self, journal: Journal, overlays: Overlays) -> None:
         self._journal, self._reader, self._changes = journal, overlays.reader, overlays.changes
         self._manifest = manifest = overlays.reader.manifest
+        self._latest = 1e12  # for patches that are not stored yet, which are newer than any time
         self._known: dict[str, dict[str, list[Row]]] = {}
         # In a collection with no public rows, any new one may be private too.
         is_in_doubt = manifest.private.entries and not (
@@ -64,6 +66,19 @@ class Writer:
         append = self._journal.append if len(changes) <= MAX_BATCH else self._journal.append_all
         append([self._with_marks(self._still_opened(change)) for change in changes], self._manifest.position)
 
+    def patches_of(self, given: Mapping[str, Any]) -> list[Change]:
+        """A later patch of the same request builds on these."""
+        changes = [self._with_marks(self._still_opened(one)) for one in self.rows.patches_of(given)]
+        self._latest += 1
+        self._newer.add(replace(one, at=self._latest) for one in changes)
+        for change in changes:
+            self._known.pop(change.id, None)
+        return changes
+
+    def store_patches(self, changes: Sequence[Change]) -> None:
+        """Raise OvertakenError if one of their rows has changed since it was read."""
+        self._journal.append(changes, self._manifest.position, after=self._head)
+
     def _still_opened(self, change: Change) -> Change:
         """A row that a put has made public stays so, though the next put names no scope."""
         records = (self._newer, self._changes.ledger, self._reader.ledger)
@@ -98,7 +113,11 @@ class Writer:
         return self._known[row_id]
 
     @cached_property
+    def _head(self) -> Position:
+        return self._journal.head(self._manifest.position)
+
+    @cached_property
     def _newer(self) -> Ledger:
         """The changes that the overlays do not have. On a node, they are those of the last second."""
-        changes = self._journal.waiting(self._changes.position, self._journal.head(self._manifest.position))
+        changes = self._journal.waiting(self._changes.position, self._head)
         return Ledger(self._changes.held.lacking(changes))

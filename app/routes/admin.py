@@ -12,21 +12,30 @@ from app import replies
 from app.counters import BUCKETS, LAYERS
 from app.fallback.context import RequestContext
 from app.live import loading
+from app.live.merchandising import why_idle
 from app.live.why import reasons_in_a_list
 from app.parameters import query_of
 from app.routes import shapes
-from app.routes.common import ADMIN_ROUTE, arguments_as, body_as, log_change, node, require_admin, versions_of
+from app.routes.common import (
+    ADMIN_ROUTE,
+    arguments_as,
+    body_as,
+    book_of,
+    log_change,
+    node,
+    require_admin,
+    versions_of,
+)
 from app.routes.openapi import described
 from core.index.diff import compare
 from core.index.names import scope_tag
 from core.index.segment import entries_in
 from core.rows.cells import MAX_TEXT_CHARS
-from core.rules import Pin, Rules
+from core.rules import Rules
 from core.text.folding import clean
 from core.tokens import MAX_SCOPES
 from engine.refusals import EngineError
 from engine.stores.activity import by_hour, read_trends
-from engine.stores.rules import RuleBook
 from engine.stores.versions import collection_names
 from suggest.blocked import was_left_out
 
@@ -35,16 +44,12 @@ blueprint = Blueprint("admin", __name__, url_prefix="/admin/collections")
 SHOWN_BLOCKS = 500
 SHOWN_CHANGES = 20
 
-_BLOCK, _PIN = TypeAdapter(shapes.Block), TypeAdapter(Pin)
+_BLOCK = TypeAdapter(shapes.Block)
 _PROMOTION, _ROLLBACK = TypeAdapter(shapes.Promotion), TypeAdapter(shapes.Move)
 
 blueprint.before_request(require_admin)
 
 blueprint.after_request(log_change)
-
-
-def _book(collection: str) -> RuleBook:
-    return RuleBook(versions_of(collection).state, collection)
 
 
 @blueprint.get("")
@@ -60,11 +65,12 @@ def collections() -> dict[str, list[str]]:
 @blueprint.get("/<collection>")
 @described(shapes.Overview, **ADMIN_ROUTE)
 def overview(collection: str) -> dict[str, Any]:
-    """A collection's versions, blocks, pins and trends."""
+    """A collection's versions, rules and trends."""
     versions, served = versions_of(collection), node().live.collections.get(collection)
-    history, rules = versions.history(), _book(collection).read()
+    history, rules = versions.history(), book_of(collection).read()
     blocks, trends = _blocks(rules), read_trends(versions.state, collection)
-    current = [one for one in trends.current(versions.state.now()) if not rules.blocks_text(one.text)]
+    now = versions.state.now()
+    current = [one for one in trends.current(now) if not rules.blocks_text(one.text)]
     return shapes.Overview(
         versions=[
             shapes.VersionSummary(
@@ -80,6 +86,9 @@ def overview(collection: str) -> dict[str, Any]:
         blocks=[shapes.Block(text=text, exact=exact) for text, exact in blocks[:SHOWN_BLOCKS]],
         block_count=len(blocks),
         pins=list(rules.pins),
+        idle_pins=[why_idle(pin, rules, served, now) for pin in rules.pins],
+        boosts=list(rules.boosts),
+        synonyms=list(rules.synonyms),
         trends={one.text: trends.shares.get(one.text, exp(one.share)) for one in current},
         private_searches=bool(served and served.overlays.private_searches),
         facets=list(served.facets if served else ()),
@@ -93,7 +102,7 @@ def blocks(collection: str) -> dict[str, Any]:
     """A page of the blocks that hold a text."""
     page = arguments_as(shapes.BlockPage)
     sought = page.q.strip().casefold()
-    found = [block for block in _blocks(_book(collection).read()) if sought in block[0].casefold()]
+    found = [block for block in _blocks(book_of(collection).read()) if sought in block[0].casefold()]
     listed = [{"text": text, "exact": exact} for text, exact in found[page.offset : page.offset + page.size]]
     return {"blocks": listed, "count": len(found)}
 
@@ -140,14 +149,17 @@ def diff(collection: str) -> dict[str, Any]:
 @described(shapes.Stats, **ADMIN_ROUTE)
 def stats(collection: str) -> dict[str, Any]:
     """This node's replies since it started, and all nodes' events in the last day."""
-    totals = node().counters.totals(node().live.get(collection).name)
+    totals, hours = node().counters.totals(node().live.get(collection).name), None
+    with suppress(EngineError):
+        hours = by_hour(node().backend.events, collection, node().backend.events.now())
     return {
         "latency": [
             {"seconds": None if bound == inf else bound, "replies": int(totals[bound])} for bound in BUCKETS
         ],
         "layers": {layer: int(totals[layer]) for layer in LAYERS},
         "degraded": int(totals["degraded"]),
-        "hours": by_hour(node().backend.events, collection, node().backend.events.now()),
+        "hours": hours or [],
+        "engine_answers": hours is not None,
     }
 
 
@@ -173,7 +185,7 @@ def rollback(collection: str) -> dict[str, str]:
 def block(collection: str) -> tuple[str, int]:
     """Block a word or phrase, or with `exact` one whole suggestion."""
     given = body_as(_BLOCK)
-    _book(collection).block([given.text], exact=given.exact)
+    book_of(collection).block([given.text], exact=given.exact)
     return "", 204
 
 
@@ -182,24 +194,9 @@ def block(collection: str) -> tuple[str, int]:
 def unblock(collection: str) -> tuple[str, int, dict[str, str]]:
     """Lift a block. The header Foretype-Needs-Build says that its entries return only with the next build."""
     given = body_as(_BLOCK)
-    _book(collection).unblock([given.text], exact=given.exact if "exact" in given.model_fields_set else None)
+    book_of(collection).unblock(
+        [given.text], exact=given.exact if "exact" in given.model_fields_set else None
+    )
     served = node().live.collections.get(collection)
     needs_build = served and was_left_out(served.reader, given.text)
     return "", 204, {"Foretype-Needs-Build": "true"} if needs_build else {}
-
-
-@blueprint.post("/<collection>/pin")
-@described(status=204, body=_PIN, **ADMIN_ROUTE)
-def pin(collection: str) -> tuple[str, int]:
-    """Put a text first for a prefix."""
-    _book(collection).pin(body_as(_PIN))
-    return "", 204
-
-
-@blueprint.post("/<collection>/unpin")
-@described(status=204, body=_PIN, **ADMIN_ROUTE)
-def unpin(collection: str) -> tuple[str, int]:
-    """Remove a pin."""
-    given = body_as(_PIN)
-    _book(collection).unpin(given.prefix, given.text)
-    return "", 204

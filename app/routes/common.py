@@ -11,6 +11,7 @@ from app.callers import is_direct_and_private
 from app.http import Problem, Reply
 from app.node import Node
 from core.settings import NAME
+from engine.stores.rules import RuleBook
 from engine.stores.versions import Versions
 
 T = TypeVar("T")
@@ -64,8 +65,12 @@ def versions_of(collection: str) -> Versions:
     return versions
 
 
+def book_of(collection: str) -> RuleBook:
+    return RuleBook(versions_of(collection).state, collection)
+
+
 def log_change(response: Response) -> Response:
-    if request.method == "POST" and response.status_code < 300:
+    if request.method in ("POST", "PUT") and response.status_code < 300:
         log.info(
             "Changed by an admin", extra={"fields": {"action": request.endpoint, **(request.view_args or {})}}
         )

@@ -1,6 +1,7 @@
-"""Puts and deletes. Every route needs the admin token."""
+"""Puts, patches and deletes. Every route needs the admin token."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,9 +13,9 @@ from app.live.writing import Writer
 from app.routes import shapes
 from app.routes.common import ADMIN_ROUTE, body_as, node, require_admin
 from app.routes.openapi import described
-from core.changes import MAX_BATCH, MAX_BATCH_BYTES
+from core.changes import MAX_BATCH, MAX_BATCH_BYTES, Change
 from core.rows.cells import BadCellError
-from engine.stores.journal import Journal
+from engine.stores.journal import Journal, OvertakenError
 from engine.stores.state import State
 
 blueprint = Blueprint("entries", __name__, url_prefix="/admin/collections/<collection>/entries")
@@ -25,6 +26,7 @@ T = TypeVar("T")
 _ROWS: TypeAdapter[list[dict[str, JsonValue]] | dict[str, JsonValue]] = TypeAdapter(
     list[dict[str, JsonValue]] | dict[str, JsonValue]
 )
+_PATCH_TRIES = 20
 _IDS = TypeAdapter(list[str | int])
 
 
@@ -36,7 +38,26 @@ def put(collection: str) -> dict[str, Any]:
     writer, given = _writer(collection), body_as(_ROWS)
     changes = list(_each(given if isinstance(given, list) else [given], writer.rows.change_of))
     writer.store(changes)
-    reply = {"accepted": len(changes), "left_out": sorted(writer.rows.left_out)}
+    return _outcome(writer, len(changes), changes)
+
+
+@blueprint.patch("")
+@described(shapes.Put, body=_ROWS, **ADMIN_ROUTE)
+def patch(collection: str) -> dict[str, Any]:
+    """Change some fields of entries, and keep the rest. One bad row refuses them all."""
+    request.max_content_length = MAX_BATCH_BYTES
+    rows = given if isinstance(given := body_as(_ROWS), list) else [given]
+    for _ in range(_PATCH_TRIES):
+        writer = _writer(collection)
+        changes = [change for some in _each(rows, writer.patches_of) for change in some]
+        with suppress(OvertakenError):
+            writer.store_patches(changes)
+            return _outcome(writer, len(rows), changes)
+    raise Problem(409, "Others keep changing these rows, so nothing was changed. Try again.")
+
+
+def _outcome(writer: Writer, rows: int, changes: Sequence[Change]) -> dict[str, Any]:
+    reply = {"accepted": rows, "left_out": sorted(writer.rows.left_out)}
     deleted = [change.id for change in changes if not change.names]
     return reply | {"deleted": deleted} if deleted else reply
 

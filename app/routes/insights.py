@@ -1,9 +1,12 @@
 """The admin API's answers to whether suggestions work."""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from flask import Blueprint
+from flask import Blueprint, request
 from pydantic import TypeAdapter
 
 from app.routes import shapes
@@ -18,11 +21,10 @@ blueprint = Blueprint("insights", __name__, url_prefix="/admin/collections")
 blueprint.before_request(require_admin)
 blueprint.after_request(log_change)
 
-SHOWN_TEXTS = 15
 _HOUR, _DAY = 3600, 86_400
 # The filters know only a whole address or number.
 _MAY_BECOME_PERSONAL = re.compile(r"\S@|(?:\d[ ().-]*){6}")
-_START = TypeAdapter(shapes.NewExperiment)
+_START, _STOP = TypeAdapter(shapes.NewExperiment), TypeAdapter(shapes.Ending)
 
 
 @blueprint.get("/<collection>/insights")
@@ -30,28 +32,36 @@ _START = TypeAdapter(shapes.NewExperiment)
 def insights(collection: str) -> dict[str, Any]:
     """How suggestions were used in the last days. A text appears only past the threshold of people and the filters."""
     served, store = node().live.get(collection), node().backend.events
-    days = arguments_as(shapes.Period).days
+    period = arguments_as(shapes.Period)
+    days = period.days
     step = _HOUR if days <= 2 else _DAY
     last = int(store.now()) // step * step
     steps = range(last + step - days * _DAY, last + 1, step)
     by_step = usage.over_time(store, collection, steps[0], step)
 
-    def commonest(*filters: Filter) -> list[shapes.CountedText]:
+    def commonest(
+        *filters: Filter, is_unfit: Callable[[str], object] = lambda _: False
+    ) -> list[shapes.CountedText]:
         if served.overlays.private_searches:
             return []
         found = usage.commonest(store, collection, steps[0], served.reader.manifest.min_users, *filters)
-        safe = (one for one in found if not (served.reader.screen.objection(one.text) or is_junk(one.text)))
-        return [
-            shapes.CountedText(**one._asdict()) for one in safe if not served.rules.blocks_text(one.text)
-        ][:SHOWN_TEXTS]
+        fit = (
+            one
+            for one in found
+            if not (is_junk(one.text) or is_unfit(one.text) or served.rules.blocks_text(one.text))
+        )
+        safe = (
+            shapes.CountedText(**one._asdict()) for one in fit if not served.reader.screen.objection(one.text)
+        )
+        return list(
+            islice(safe, min(period.offset, len(found)), min(period.offset, len(found)) + period.size)
+        )
 
     return shapes.Insights(
         steps=[shapes.Step(start=start, **by_step.get(start, Usage())._asdict()) for start in steps],
         top=commonest(term("type", "search")),
         found_nothing=commonest(term("type", "search"), term("found", False)),
-        empty_lists=[
-            one for one in commonest(term("type", "empty")) if not _MAY_BECOME_PERSONAL.search(one.text)
-        ],
+        empty_lists=commonest(term("type", "empty"), is_unfit=_MAY_BECOME_PERSONAL.search),
         private_searches=served.overlays.private_searches,
     ).model_dump(mode="json")
 
@@ -59,11 +69,16 @@ def insights(collection: str) -> dict[str, Any]:
 @blueprint.get("/<collection>/experiment")
 @described(shapes.ExperimentStatus, **ADMIN_ROUTE)
 def status(collection: str) -> dict[str, Any]:
-    """The experiment that is running, if any, and how its version compares with the live one."""
-    history = versions_of(collection).history()
-    comparison = history.experiment and usage.compared(node().backend.events, collection, history.experiment)
+    """The running experiment and the last few that ended, each with how its version compares with the live one."""
+    history, compared = (
+        versions_of(collection).history(),
+        partial(usage.compared, node().backend.events, collection),
+    )
     return shapes.ExperimentStatus(
-        live=history.live, experiment=history.experiment, comparison=comparison
+        live=history.live,
+        experiment=history.experiment,
+        comparison=history.experiment and compared(history.experiment),
+        ended=[shapes.Result(experiment=one, comparison=compared(one)) for one in reversed(history.ended)],
     ).model_dump()
 
 
@@ -77,8 +92,8 @@ def start(collection: str) -> tuple[str, int]:
 
 
 @blueprint.post("/<collection>/experiment/stop")
-@described(status=204, **ADMIN_ROUTE)
+@described(status=204, body=_STOP, **ADMIN_ROUTE)
 def stop(collection: str) -> tuple[str, int]:
     """Serve the live version to everyone again."""
-    versions_of(collection).stop_experiment()
+    versions_of(collection).stop_experiment(body_as(_STOP).started if request.get_data() else None)
     return "", 204

@@ -28,6 +28,13 @@ def suggest(collection: str) -> Response:
     return response_of(wsgi_reply(node(), collection, request.environ))
 
 
+@blueprint.get("/suggest")
+@described(shapes.Sections, query=shapes.SectionsQuery, errors=(304, 400, 401), security="optional")
+def sections() -> Response:
+    """Several lists for one typed text."""
+    return response_of(wsgi_reply(node(), "", request.environ))
+
+
 @blueprint.post("/<collection>/events")
 @described(
     shapes.Accepted, status=202, body=ONE_OR_MANY, errors=(400, 401, 404, 413, 429, 503), security="optional"

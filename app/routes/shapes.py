@@ -9,8 +9,8 @@ from app.parameters import LIMITS
 from core.events import WHOLE
 from core.experiments import BUCKETS, Comparison, Experiment
 from core.index.manifest import Check
-from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SIZE
-from core.rules import Pin
+from core.limits import DEFAULT_SIZE, MAX_QUERY_CHARS, MAX_SECTIONS, MAX_SIZE
+from core.merchandising import Boost, Pin
 
 
 class Typed(BaseModel):
@@ -27,7 +27,10 @@ class Typed(BaseModel):
     region: str = Field("", max_length=LIMITS["region"], description="Rank by popularity in this region.")
     kind: str = Field("", max_length=LIMITS["kind"], description="Short for filter=kind:VALUE.")
     repo: str = Field("", max_length=LIMITS["repo"], description="Short for filter=repo:VALUE.")
-    filter: list[str] = Field([], description="Like category:shoes. Values of one facet are alternatives.")
+    filter: list[str] = Field(
+        [],
+        description="Like category:shoes, -category:shoes or price<100. Values of one facet are alternatives.",
+    )
 
 
 class SuggestQuery(Typed):
@@ -35,6 +38,17 @@ class SuggestQuery(Typed):
 
     format: Literal["json", "opensearch"] = "json"
     bucket: int = Field(BUCKETS - 1, ge=0, lt=BUCKETS, description="The visitor's, for an experiment.")
+
+
+class SectionsQuery(BaseModel):
+    """The parameters of a request for sections."""
+
+    q: str = Field("", max_length=MAX_QUERY_CHARS)
+    section: list[str] = Field(min_length=1, max_length=MAX_SECTIONS, description="COLLECTION[:KIND[:SIZE]]")
+    filter: list[str] = Field([], description="For the section before it, or for all if it comes first.")
+    language: str = Field("", max_length=LIMITS["language"])
+    region: str = Field("", max_length=LIMITS["region"])
+    bucket: int = Field(BUCKETS - 1, ge=0, lt=BUCKETS)
 
 
 class ExplainQuery(Typed):
@@ -69,6 +83,7 @@ class Suggestion(BaseModel, extra="forbid"):
         description="Half-open ranges of code points in `text`."
     )
     data: dict[str, Any] = {}
+    entry: str = Field("", description="For the event of a pick. Only an entry with an id has it.")
     explain: dict[str, str | float | dict[str, float]] = Field({}, description="Only in the admin API.")
 
 
@@ -137,6 +152,33 @@ class ProblemDetails(BaseModel):
     title: str
     status: int
     detail: str
+    can_force: bool = Field(False, description="The same request with `force` would go ahead.")
+
+
+class Section(BaseModel, extra="forbid"):
+    """One list of a drop-down. With an error, it has no suggestions."""
+
+    collection: str
+    kind: str
+    suggestions: list[Suggestion]
+    query: str = ""
+    correction: str | None = None
+    version: str = ""
+    degraded: bool = False
+    error: ProblemDetails | None = None
+
+
+class Sections(BaseModel, extra="forbid"):
+    """The reply to a keystroke that asks for sections."""
+
+    query: str
+    sections: list[Section]
+
+
+class Synonyms(BaseModel, extra="forbid"):
+    """Lines like `sofa, couch` or `tv => television`."""
+
+    synonyms: list[str]
 
 
 class VersionName(BaseModel):
@@ -206,6 +248,9 @@ class Overview(BaseModel):
     blocks: list[Block]
     block_count: int
     pins: list[Pin]
+    idle_pins: list[str] = Field(description="For each pin, why it shows nowhere now, or else nothing.")
+    boosts: list[Boost]
+    synonyms: list[str]
     trends: dict[str, float] = Field(description="Each text's share of the recent searches.")
     private_searches: bool
     facets: list[str]
@@ -252,12 +297,15 @@ class Stats(BaseModel):
     layers: dict[str, int]
     degraded: int
     hours: list[Hour]
+    engine_answers: bool = Field(description="If not, there are no hours.")
 
 
 class Period(BaseModel):
-    """How far back to count."""
+    """How far back to count, and which page of the lists to give."""
 
     days: int = Field(7, ge=1, le=400)
+    offset: int = Field(0, ge=0)
+    size: int = Field(15, ge=1, le=1_000)
 
 
 class Step(BaseModel):
@@ -295,9 +343,23 @@ class NewExperiment(VersionName):
     force: bool = False
 
 
+class Ending(BaseModel):
+    """A request to stop an experiment."""
+
+    started: float | None = Field(None, description="Go ahead only if the running one started then.")
+
+
+class Result(BaseModel):
+    """An experiment that has ended."""
+
+    experiment: Experiment
+    comparison: Comparison
+
+
 class ExperimentStatus(BaseModel):
     """The running experiment, if any, and its results so far."""
 
     live: str | None
     experiment: Experiment | None
     comparison: Comparison | None
+    ended: list[Result] = Field(description="The latest first.")

@@ -33,7 +33,7 @@ _ATTRIBUTES = (
     "_body_receiver _callback_parser _closed _current_request _keepalive _keepalive_handle _task".split()
 )
 
-_SUGGEST = re.compile(rb"/v1/(%s)/suggest\?([!-~]*)" % NAME.pattern.encode()).fullmatch
+_SUGGEST = re.compile(rb"/v1/(?:(%s)/)?suggest\?([!-~]*)" % NAME.pattern.encode()).fullmatch
 _FIRST_LINES = {status: f"HTTP/1.1 {line}\r\n".encode() for status, line in STATUS_LINES.items()}
 
 log = logging.getLogger("foretype")
@@ -100,7 +100,7 @@ class Connection(ASGIProtocol):  # type: ignore[misc]
         header = self._callback_parser.get_header
         known, token = header(b"if-none-match") or b"", header(b"authorization") or b""
         try:
-            reply = self.app.node.suggest(route[1].decode(), route[2], known, token, context)
+            reply = self.app.node.suggest((route[1] or b"").decode(), route[2], known, token, context)
         except Pending as pending:
             self._cancel_keepalive_timer()
             self._waiting = self.worker.loop.create_task(self._resume(pending, route, context))

@@ -5,7 +5,6 @@ from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import blake2b
 from itertools import chain, count
 from typing import Any
 from zlib import crc32
@@ -14,13 +13,14 @@ import msgspec
 import regex
 from msgspec import Struct
 
-from core.index.entries import Entry, values_of
+from core.index.entries import Entry, digest_of, values_of
+from core.index.filters import number_keys
 from core.index.keys import COUNTED, FORM, ID, LOCALE, SCOPE, WORD, all_spellings
 from core.index.names import GROUP, RUNS, SEARCHED, SPELLED
 from core.index.symbols import Symbol
 from core.text.folding import Folded
 from core.text.numbers import has_digit, joints
-from core.text.titles import meant_for, name_start, without_options
+from core.text.titles import meant_for, name_start, product_of
 from core.text.words import Word, is_plain
 
 MAX_LISTED_FACETS = 64  # With more, an entry would be slow to read. They are then only keys of `facets`.
@@ -82,7 +82,7 @@ class Chunk:
         self.strings = {name: (b"".join(some), array("I", map(len, some))) for name, some in strings.items()}
         self.arrays: dict[str, array[Any]] = {
             "popularities": array("d", [one.popularity for one in entries]),
-            "identities": array("Q", b"".join([blake2b(key, digest_size=8).digest() for key in keys])),
+            "identities": array("Q", b"".join(map(digest_of, keys))),
             "lengths": array("B", [min(text.count(b" ") + 1, 255) for text in texts]),
             "groups": array("I", map(_group, placed)),
             "places": array("H"),
@@ -131,7 +131,7 @@ def _group(placed: Placed) -> int:
         return crc32(f"\n{min(given)}".encode())
     if placed.is_counted or entry.variant or is_plain(entry.text):
         return 0
-    return crc32(without_options(entry.text).encode())
+    return crc32(product_of(entry.text).encode())
 
 
 def _start_keys(placed: Placed) -> list[str]:
@@ -155,6 +155,8 @@ def _facet_keys(placed: Placed) -> list[str]:
         keys.append(f"{ID}:{entry.row_id}")
     if entry.variant:
         keys += Symbol.of(entry.text, entry.variant, entry.data or {}).keys()
+    elif (entry.facets or entry.data) and not placed.is_counted:
+        keys += number_keys(entry)
     return keys
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from hashlib import blake2b
 from typing import Any
 
 import msgspec
@@ -53,6 +54,11 @@ class Entry(Struct, array_like=True, gc=False):
         name = text.lower() if text.isascii() else identity(text)
         return f"{name}\n{self.row_id}" if self.row_id and self.row_id[0] != DERIVED else name + self.variant
 
+    @property
+    def reference(self) -> str | None:
+        """It tells apart two products with one title, and does not give their ids away. None if it has no id."""
+        return digest_of(key.encode()).hex() if "\n" in (key := self.key) and not self.variant else None
+
     def searchable(self) -> Folded:
         return searchable(self.text, self.aliases or [], self.facets)
 
@@ -68,6 +74,10 @@ class Entry(Struct, array_like=True, gc=False):
 
 
 parse_entry = msgspec.json.Decoder(Entry).decode
+
+
+def digest_of(key: bytes) -> bytes:
+    return blake2b(key, digest_size=8).digest()
 
 
 def file_id(repository: str, path: str = "") -> str:
@@ -99,7 +109,11 @@ def values_of(facet: str, facets: Iterable[str]) -> list[str]:
 
 def searchable(text: str, aliases: Sequence[str], facets: Sequence[str]) -> Folded:
     """The text, its aliases and its searched columns, each on a line of its own."""
-    return Folded("\n".join([text, *aliases, *values_of(SEARCHED, facets)]) if aliases or facets else text)
+    if not (aliases or facets):
+        return Folded(text)
+    return Folded(
+        "\n".join([text, *aliases, *(one.partition(":")[2] for one in values_of(SEARCHED, facets))])
+    )
 
 
 def words_as_json(text: str, aliases: Sequence[str], facets: Sequence[str]) -> str:

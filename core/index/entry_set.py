@@ -34,6 +34,13 @@ class EntrySet:
         for at in range(field.posting_at[first], field.posting_at[end]):
             self.add(field.postings[at])
 
+    def add_between(self, field: Field, low: str, high: str) -> None:
+        """Under the keys from `low` up to, but not at, `high`."""
+        first, _ = field.keys.find(low.encode(), False)
+        end, _ = field.keys.find(high.encode(), False)
+        for at in range(field.posting_at[first], field.posting_at[end]):
+            self.add(field.postings[at])
+
     def has(self, entry: cython.uint) -> cython.bint:
         return self.blocks[entry // 64] >> entry % 64 & 1
 

@@ -88,6 +88,8 @@ class SourceFacts(BaseModel):
     options: LiveOptions = LiveOptions()
     vouched: list[str] = []  # the listed words, alone and with neighbours, that its own public terms hold
     withheld: list[Withheld] = []  # the heaviest first
+    left_out: dict[str, str] = {}  # by reason, as core/index/left_out.py packs them
+    live_synonyms: list[str] = []  # the operator's at that time, by which its searches are in stock
     blocked_rows: int = 0  # how many its build left out for blocks
     duplicates: int = 0  # how many searches its build merged into others
     checks: list[Check] = []

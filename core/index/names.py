@@ -11,6 +11,7 @@ from core.text.folding import fold
 
 MAX_SCOPE_BYTES = 128
 AUTHOR, CHANNEL = "from", "in"  # the facets of what was said in messages
+SEARCH = "kind:search"  # the kind of what people searched for, and of a text that is no entry
 RUNS = "runs"  # in place of a locale, it names the list that suggestions are composed from
 
 # Reserved facets, which no request can name.
@@ -20,7 +21,7 @@ ENOUGH = "ENOUGH"  # a channel in which enough people said a public phrase
 CONVERSATION = "CONVERSATION"  # in place of a channel, for direct messages
 PUT = "ORIGIN:put"  # a whole value, of a row that no source has given
 SPELLED = "SPELLED"  # a search that was merged into this one
-SEARCHED = "SEARCHED"  # a text of another column, whose words find the entry too
+SEARCHED = "SEARCHED"  # the place of a searched column among them, a colon, and its text
 GROUP = "GROUP"  # The variants of one product have the same value.
 MESSAGE = "MESSAGE"  # the message that a file was attached to
 

@@ -10,8 +10,10 @@ from core.index.analysis import Rest
 from core.index.arrays import Arrays
 from core.index.entries import POPULARITY_DIGITS, Entry
 from core.index.entry_set import EntrySet
+from core.index.filters import NOT, comparison_in, key_range
 from core.index.flat import Field, FlatSegment, Strings
-from core.index.keys import FORM, LOCALE
+from core.index.keys import FORM, ID, LOCALE
+from core.text.folding import fold
 from core.text.words import Word
 
 _SET_BYTES = 400
@@ -59,6 +61,21 @@ class Segment(FlatSegment):
     def having(self, *values: str) -> EntrySet:
         """The entries with any of these values of facets, each like `kind:class`."""
         return self._holders(values, are_starts=False)
+
+    def meeting(self, alternatives: tuple[str, ...]) -> EntrySet:
+        """The entries that meet one of these filters."""
+        if alternatives[0].startswith(NOT):
+            return ~self.meeting((alternatives[0][1:],))
+        if comparison := comparison_in(alternatives[0]):
+            (found := EntrySet(self.size)).add_between(self.facets, *key_range(comparison))
+            return found
+        return self.having(*alternatives)
+
+    def with_id(self, row_id: str) -> list[int]:
+        """In every locale. A text that stands for an id is found by its spelling."""
+        numbers, folded = set(self.facets.under(f"{ID}:{row_id}")), fold(row_id)
+        spelled = (number for locale in self.locales for number in self.spelled(locale, folded))
+        return sorted(numbers.union(number for number in spelled if self.entry(number).id == row_id))
 
     def having_start(self, start: str) -> EntrySet:
         return self._holders((start,), are_starts=True)

@@ -11,8 +11,9 @@ from core.text.forms import own_words
 class Shortlist:
     """Finds the texts that start with a typed one, or hold it from a later word on."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.texts, found = texts, []
+    def __init__(self, texts: Sequence[str], picks: Sequence[str] = ()) -> None:
+        """`picks` says for each text which entry was picked, if any was."""
+        self.texts, self.picks, found = texts, picks or [""] * len(texts), []
         for place, text in enumerate(texts):
             folded = Folded(text)
             found += [(key, False, place) for key in text_keys("", text)]

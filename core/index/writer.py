@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.index import spelling
-from core.index.analysis import Chunk, Keys
+from core.index.analysis import Chunk, Keys, Placed
 from core.index.arrays import strings_arrays
+from core.index.entries import NO_FORMS, Entry
 from core.index.keys import WORD
 
 Numbers = NDArray[np.uint32]
@@ -68,6 +69,12 @@ def segment_arrays(
     while fields:
         arrays |= _field_arrays(*fields.popitem())
     return arrays | _signature_arrays(arrays)
+
+
+def arrays_of_words(words: Iterable[tuple[str, float]], spread: Spread = map) -> dict[str, Any]:
+    """A segment that only adds these words, each with its popularity, to the vocabulary."""
+    entries = [Placed(Entry(0, word, popularity, stored_words=NO_FORMS)) for word, popularity in words]
+    return segment_arrays([Chunk(entries)], is_private=False, spread=spread)
 
 
 def _spelling_arrays(keys: Collection[str], spread: Spread, *, is_private: bool) -> dict[str, Any]:

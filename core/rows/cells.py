@@ -49,7 +49,9 @@ def names_in(cell: str) -> list[tuple[str, int | None]]:
 
 def searched_in(cell: str) -> str:
     """All its values, as one text."""
-    return _checked(" | ".join(map(clean, elements_of(cell, "|\n"))))
+    if len(text := " | ".join(map(clean, elements_of(cell, "|\n")))) > MAX_TEXT_CHARS:
+        raise BadCellError(f"a searched column has {TOO_LONG}")
+    return _checked(text)
 
 
 def aliases_in(cell: str) -> tuple[str, ...]:

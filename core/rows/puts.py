@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from core.changes import MAX_POSTINGS, Change, Name
 from core.index.entries import words_as_json
-from core.index.names import comparable, language_code, scope_tag
+from core.index.names import GIVES, GROUP, SEARCHED, comparable, facet_value, language_code, scope_tag
 from core.ledger.identity import languages_of, split
 from core.rows import cells
 from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError, as_cell
 from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, listed, marks_as_private, scope_lookalikes
 from core.rows.conditions import conditions_of
+from core.rows.patches import Patch, as_put
 from core.rows.paths import ends_early, values_at
 from core.rows.reading import RowReader
 from core.rows.row import Row
@@ -101,6 +102,65 @@ class PutReader:
                 f"its texts, times its locales, times its scopes and facet values, are over {MAX_POSTINGS:,}"
             )
         return change
+
+    def patches_of(self, given: Mapping[str, Any]) -> list[Change]:
+        """For the rows with its id, in every language unless it names one."""
+        row = {_key(key): value for key, value in given.items()}
+        role = {name: _first(row, *self.columns_of(name)) for name in TERM_ROLES}
+        unused, kind = [key for key in given if _key(key) not in self._known], self._kind(row)
+        self.left_out.update(unused)
+        is_about_scope = self._scope(row, unused) is not None or any(
+            marks_as_private(key, _text(given[key])) for key in unused
+        )
+        if is_about_scope or role["region"] is not _ABSENT:
+            raise BadCellError("a patch cannot change a row's scope or region, so put the whole row")
+        row_id = self._id(role["id"], cells.texts_in(_text(role["text"])), kind)
+        language = None if role["language"] is _ABSENT else language_code(_text(role["language"]))
+        by_scope = self._standing.rows_of(row_id) or self._standing.rows_of(identity(row_id))
+        if not (known := list(as_put(by_scope, language))):
+            beyond = ", or it is beyond table_budget" * self._standing.may_lack_rows
+            raise BadCellError(f"no entry has the id {row_id[:40]!r}{beyond}, so put the whole row")
+        if self._is_unwanted(row):
+            return [Change(target.id, language=target.language, within=target.within) for target, _ in known]
+        changes = []
+        for target, rows in known:
+            patch = self._patch(row, role, kind, rows[0])
+            changes.append(
+                self._put(
+                    target, list({(one.text, one.locale): one for one in map(patch.applied, rows)}.values())
+                )
+            )
+        return changes
+
+    def _patch(self, row: Mapping[str, Any], role: Mapping[Role, Any], kind: str, known: Row) -> Patch:
+        def has(*columns: str) -> bool:
+            return _first(row, *columns) is not _ABSENT
+
+        # With no id, the text only names the row.
+        schema, has_text = self._schema, role["text"] is not _ABSENT and bool(known.row_id)
+        if not (
+            rows := self._rows(row, {**role, "text": role["text"] if has_text else known.text}, kind, None)
+        ):
+            raise BadCellError("its text is blank")
+        fields = {
+            "text": has_text,
+            "count_": role["count"] is not _ABSENT,
+            "aliases": role["aliases"] is not _ABSENT,
+        }
+        data = [key for key, column in self._published.items() if has(column, key)]
+        replaced = {
+            **{f"{name}:": has(column, name) for name, column in schema.facets.items()},
+            **{f"{SEARCHED}:{place}:": has(column) for place, column in enumerate(schema.searched)},
+            f"{GROUP}:": role["group"] is not _ABSENT,
+            f"{GIVES}:": all(map(has, schema.gives)),
+        }
+        own_kind = () if has(KIND) else (facet_value(KIND, kind),)
+        return Patch(
+            rows[0].without(*own_kind),
+            [name for name, is_given in fields.items() if is_given],
+            data + list(row["data"] if isinstance(row.get("data"), dict) else ()),
+            tuple(start for start, is_given in replaced.items() if is_given),
+        )
 
     def _rows(
         self, row: Mapping[str, Any], role: Mapping[Role, Any], kind: str, language: str | None

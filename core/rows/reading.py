@@ -76,7 +76,7 @@ class RowReader:
         if data and self._shop:
             data = cells.as_cell(self._shop.linked(msgspec.json.decode(data)))
         facets = self._of_kind + self._facets_in(values) if values else self._of_kind
-        if group := group and comparable(group):
+        if group and (group := comparable(group)) not in ("", "0"):  # A parent of 0 is none.
             facets += (f"{GROUP}:{scope_tag(group)}",)
         if language is not None:
             facets += (f"{LANGUAGE}:{language_code(language)}",)
@@ -111,8 +111,8 @@ class RowReader:
         others = values[len(self._facets) :]
         for column, cell in zip(self._gives, others, strict=False):
             facets += _links_in(column, cell or "")
-        searched = (cells.searched_in(cell) for cell in others[len(self._gives) :] if cell)
-        return facets + tuple(sorted({f"{SEARCHED}:{text}" for text in searched if text}))
+        searched = enumerate(cells.searched_in(cell or "") for cell in others[len(self._gives) :])
+        return facets + tuple(f"{SEARCHED}:{place}:{text}" for place, text in searched if text)
 
 
 @lru_cache(maxsize=10_000)

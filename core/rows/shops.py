@@ -12,6 +12,15 @@ from core.rows.columns import USUAL_NAMES, plain
 from core.sources import Role
 
 _NO = ("false", "0", "no")
+_OF_SHOPIFY = "variantsku variantprice option1name bodyhtml"
+# WooCommerce writes its header in the shop's language.
+_PUBLISHED = "published veröffentlicht publié publicado"
+_VISIBILITY = (
+    "visibilityincatalog visibilityincatalogue "
+    "sichtbarkeitimkatalog visibilitédanslecatalogue visibilidadenelcatálogo"
+)
+_PARENT = "parent übergeordnetesprodukt superior"
+SKU = "sku artikelnummer ugs"
 _NEXT_URL = re.compile(r",\s*(?=https?://)|, ")
 
 
@@ -51,13 +60,13 @@ class Shop(NamedTuple):
         if (url := str(data.get("url", ""))) and "/" not in url:
             data["url"] = self.link.format(quote(url))
         if isinstance(data.get("image"), str):
-            data["image"] = _NEXT_URL.split(data["image"])[0]
-        return data
+            data["image"] = _NEXT_URL.split(data["image"])[0].replace("no_selection", "") or None
+        return {key: value for key, value in data.items() if value is not None}
 
 
 SHOPS = {
     "Shopify": Shop(
-        marks=("handle urlhandle", "title", "variantsku variantprice option1name vendor bodyhtml"),
+        marks=("title", f"handle urlhandle {_OF_SHOPIFY}", f"vendor {_OF_SHOPIFY}"),
         roles={"text": ["title"], "id": ["handle urlhandle"]},
         url="handle urlhandle",
         link="/products/{}",
@@ -66,31 +75,36 @@ SHOPS = {
         parent="handle urlhandle",
     ),
     "WooCommerce": Shop(
-        marks=("name", "published", "visibilityincatalog visibilityincatalogue regularprice isfeatured"),
-        roles={"text": ["name"], "id": ["id", "sku"]},
+        marks=(
+            "name nom nombre",
+            _PUBLISHED,
+            f"type {_VISIBILITY} regularprice",
+            f"sku {_VISIBILITY} regularprice",
+        ),
+        roles={"text": ["name nom nombre"], "id": ["id", "sku"], "group": [_PARENT]},
         url="id",
         link="/?p={}",
-        image="images",
-        hidden={
-            "published": (*_NO, "-1", "'-1", "2"),
-            "visibilityincatalog visibilityincatalogue": ("hidden", "catalog"),
-        },
-        parent="parent",
+        image="images bilder imágenes",
+        hidden={_PUBLISHED: (*_NO, "-1", "'-1", "2"), _VISIBILITY: ("hidden", "catalog")},
+        parent=_PARENT,
     ),
     "Magento": Shop(
-        marks=("sku", "name", "productonline storeviewcode attributesetcode"),
+        marks=("sku", "name", "productonline storeviewcode attributesetcode attributeset"),
         roles={"text": ["name"], "id": ["sku"]},
         url="urlkey",
         link="/{}.html",
         image="baseimage smallimage thumbnailimage",
-        hidden={"productonline": ("0", "2"), "visibility": ("Not Visible Individually", "Catalog")},
+        hidden={
+            "productonline status": ("0", "2", "Disabled"),
+            "visibility": ("Not Visible Individually", "Catalog", "1", "2"),
+        },
         parent="sku",
     ),
     "PrestaShop": Shop(
         marks=(
             "productid id",
             "name",
-            "pricetaxexcl pricetaxexcluded pricetaxincl pricetaxincluded active01",
+            "pricetaxexcl pricetaxexcluded pricetaxincl pricetaxincluded baseprice active01",
         ),
         roles={"text": ["name"], "id": ["productid", "id"]},
         url="productid id",
@@ -103,7 +117,7 @@ SHOPS = {
         roles={"text": ["title"]},
         url="link",
         image="imagelink",
-        hidden={"pause": ("all",)},
+        hidden={"pause": ("all",), "status": ("archived", "draft")},
     ),
 }
 

@@ -12,6 +12,7 @@ _WHOLE = re.compile(
 )
 _MARK = re.compile(r"\D")
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,'])\d{3}(?:\1\d{3})*(?!\d)")
+_TRAILING_ZEROS = re.compile(r"(?<=\d[.,])([1-9])0(?!\d)")
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(\d+)")
 _INCH_MARK = re.compile(r"""(?<=\d)(?:"|''|′′)""")
 _INCH = ("inch", "in")
@@ -35,7 +36,7 @@ def number_spellings(folded: str) -> Iterator[Word]:
     """`10000` for `10,000`, `7` for `07`, and `inch` for the mark in `65"`."""
     for found in _GROUPED.finditer(folded):
         yield Word(_MARK.sub("", found[0]), *found.span())
-    for found in _LEADING_ZEROS.finditer(folded):
+    for found in (*_LEADING_ZEROS.finditer(folded), *_TRAILING_ZEROS.finditer(folded)):
         yield Word(found[1], *found.span())
     for found in _INCH_MARK.finditer(folded):
         yield from (Word(name, *found.span()) for name in _INCH)
@@ -47,9 +48,11 @@ def plain_numbers(typed: str) -> str:
 
 
 def spaced_codes(words: Words) -> Iterator[Words]:
-    """A code that was typed without its space: `sw98pq` for `SW9 8PQ`. `128gb` is none."""
-    for at, word in enumerate(words[:-1]):
-        if word.isdigit() and (at or len(word) > 4):
+    """A code that was typed without its space: `sw98pq` for `SW9 8PQ`, or `20000` for `20 000`. `128gb` is none."""
+    for at, word in enumerate(words):
+        if word.endswith("000") and len(word) > 3:
+            yield (*words[:at], word[:-3], "000", *words[at + 1 :])
+        elif word.isdigit() and words[at + 1 :] and (at or len(word) > 4):
             for cut in range(1, min(len(word), 8)):
                 yield (*words[:at], word[:cut], word[cut:], *words[at + 1 :])
 

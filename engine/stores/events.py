@@ -77,19 +77,23 @@ class EventStore:
             raise EngineError("The engine did not store the events.", max(failed))
         return [one for one, status in zip(sightings, statuses, strict=True) if status == 201]
 
-    def history(self, collection: str, user: str) -> list[str]:
-        """The user's distinct searches, latest first."""
+    def history(self, collection: str, user: str) -> dict[str, str]:
+        """The user's distinct searches, latest first, each with the entry that they picked for it."""
         filters = [
             term("collection", collection),
             self._of([user]),
             term("known", "signed"),
             term("type", "search"),
         ]
-        body = {"size": HISTORY_EVENTS, "sort": [{"time": "desc"}], "_source": ["name", "query"]}
-        latest: dict[str, str] = {}
+        body = {"size": HISTORY_EVENTS, "sort": [{"time": "desc"}], "_source": ["name", "query", "entry"]}
+        latest: dict[str, dict[str, str]] = {}
         for hit in self.search([*filters, self._retained()], body).get("hits", {}).get("hits", []):
-            latest.setdefault(hit["_source"]["name"], hit["_source"]["query"])
-        return [query for name, query in latest.items() if 0 < len(query) <= MAX_QUERY_CHARS]
+            latest.setdefault(hit["_source"]["name"], hit["_source"])
+        return {
+            one["query"]: one.get("entry", "")
+            for one in latest.values()
+            if 0 < len(one["query"]) <= MAX_QUERY_CHARS
+        }
 
     def as_log(self, collection: str, *, private_too: bool) -> Iterator[dict[str, Any]]:
         """The rows of a search log."""
@@ -205,7 +209,7 @@ def _action(collection: str, sighting: Sighting, key: str, private: bool) -> byt
     name = uuid.uuid4().hex if event.id in (None, "") else f"{collection} {user} {event.type} {event.id}"
     source = {
         **event.model_dump(include={"type", "language", "region", "results"}),
-        **event.model_dump(include={"position", "version", "bucket"}, exclude_none=True),
+        **event.model_dump(include={"position", "version", "bucket", "entry"}, exclude_none=True),
         "typed": typed,
         "saved": event.saved,
         "format": FORMAT,

@@ -6,6 +6,7 @@ from core.experiments import Experiment
 from core.index.manifest import Manifest
 
 KEEP = 3
+KEPT_EXPERIMENTS = 5
 
 
 class Guarded(BaseModel):
@@ -24,6 +25,7 @@ class History(BaseModel):
     superseded: dict[str, float] = {}  # when each version was rewritten, by a fold or an upgrade
     held: bool = False  # set by a rollback, and cleared by the next promotion
     experiment: Experiment | None = None  # Any promotion or rollback ends it.
+    ended: list[Experiment] = []  # the last few, the latest last
     guarded: Guarded = Guarded()  # of the live version, so that the gate knows even if that is deleted
     # When the latest version was drafted. With a newer version, the state index must have been lost or rewound.
     last_draft: float = 0.0
@@ -54,8 +56,15 @@ class History(BaseModel):
             superseded={**self.superseded, old: now},
             held=self.held,
             experiment=trial and trial.model_copy(update={"version": renamed(trial.version)}),
+            ended=self.ended,
             guarded=self.guarded,
             last_draft=self.last_draft,
+        )
+
+    def without_experiment(self, now: float) -> "History":
+        running = [self.experiment.model_copy(update={"ended": now})] if self.experiment else []
+        return self.model_copy(
+            update={"experiment": None, "ended": (self.ended + running)[-KEPT_EXPERIMENTS:]}
         )
 
     def following(self, live: str | None, existing: set[str], now: float) -> "History":
@@ -90,6 +99,7 @@ class History(BaseModel):
             retired=retired,
             superseded={other: at for other, at in self.superseded.items() if other != version},
             held=held,
+            ended=self.without_experiment(now).ended,
             guarded=self.guarded,
             last_draft=self.last_draft,
         )

@@ -32,6 +32,10 @@ class TooManyChangesError(ForetypeError):
     """No more puts may wait for the live version."""
 
 
+class OvertakenError(ForetypeError):
+    """Other changes came between a read and the write that depends on it."""
+
+
 def head_id(collection: str) -> str:
     return f"changes.{collection}"
 
@@ -60,11 +64,16 @@ class Journal:
     def waiting(self, since: Position, head: Position | None = None) -> list[Change]:
         return [change for batch in self.read(since, head or self.head()) for change in batch.changes]
 
-    def append(self, changes: Sequence[Change], since: Position) -> None:
-        """When this returns, they are stored. Changes that have a time keep it."""
+    def append(self, changes: Sequence[Change], since: Position, after: Position | None = None) -> None:
+        """When this returns, they are stored. Changes that have a time keep it.
+
+        With `after`, they were worked out from the rows at that position, and none of those may have changed since.
+        """
         stored = self._state.read(self._head_id)
         before = later_of(_position(stored), since)
         while changes:
+            if after and {one.id for one in self.waiting(after, before)} & {one.id for one in changes}:
+                raise OvertakenError("Another change to one of the rows came first.")
             at = max(self._state.now(), before.at + 0.001)
             timed = [replace(one, at=one.at or at + place * _IN_ORDER) for place, one in enumerate(changes)]
             payload = msgspec.json.encode(timed)

@@ -5,16 +5,24 @@ from typing import Any, NamedTuple
 from core.experiments import BUCKETS, Comparison, Experiment, Usage, compare
 from engine.stores.events import EventStore, Filter, during, term
 
-LISTED = 100  # candidates for each list, before the filters
+LISTED = 10_000  # candidates for each list: so many that one caller's repeats cannot take all the places
+_PAIRED_TEXTS = 100
 
 _PICKS = {"position": {"stats": {"field": "position"}}, "saved": {"sum": {"field": "saved"}}}
 # A click that does not say what was typed may be on a search result.
 _PICK = {"bool": {"filter": [term("type", "click"), {"exists": {"field": "saved"}}]}}
+_WITH_RESULTS = {"with_results": {"value_count": {"field": "results"}}}
+_BY_TEXT = {
+    "texts": {
+        "terms": {"field": "name", "size": _PAIRED_TEXTS, "collect_mode": "breadth_first"},
+        "aggs": _WITH_RESULTS,
+    }
+}
 _USAGE = {
-    "search": {"filter": term("type", "search"), "aggs": _PICKS},
+    "search": {"filter": term("type", "search"), "aggs": _PICKS | _WITH_RESULTS | _BY_TEXT},
     "click": {"filter": _PICK, "aggs": _PICKS},
 }
-_PEOPLE = {"people": {"cardinality": {"field": "user"}}}
+_PEOPLE = {"people": {"cardinality": {"field": "user", "precision_threshold": 500}}}
 
 
 class Counted(NamedTuple):
@@ -34,7 +42,9 @@ def over_time(store: EventStore, collection: str, start: float, step: int) -> di
 
 def compared(store: EventStore, collection: str, experiment: Experiment) -> Comparison:
     by_bucket = {"terms": {"field": "bucket", "size": BUCKETS}, "aggs": _USAGE}
-    found = _buckets(store, [term("collection", collection), during(experiment.started)], by_bucket)
+    found = _buckets(
+        store, [term("collection", collection), during(experiment.started, experiment.ended)], by_bucket
+    )
     return compare(
         *([_usage(one) for one in found if (one["key"] < experiment.share) == on] for on in (False, True))
     )
@@ -44,7 +54,7 @@ def commonest(
     store: EventStore, collection: str, start: float, people: int, *filters: Filter
 ) -> list[Counted]:
     """The public texts that so many people sent, by how many did."""
-    names = {"field": "name", "size": LISTED, "shard_size": 10 * LISTED, "min_doc_count": people}
+    names = {"field": "name", "size": LISTED, "shard_size": LISTED, "min_doc_count": people}
     public = [term("collection", collection), term("private", False), during(start), *filters]
     found = _buckets(store, public, {"terms": names | {"collect_mode": "breadth_first"}, "aggs": _PEOPLE})
     counted = (Counted(one["key"], one["doc_count"], one["people"]["value"]) for one in found)
@@ -61,7 +71,18 @@ def _buckets(store: EventStore, filters: list[Filter], aggregation: dict[str, An
 def _usage(bucket: dict[str, Any]) -> Usage:
     """A client may give the position with the click, with the search, or with both. No search has two picks."""
     picks = max(bucket["search"], bucket["click"], key=lambda kind: kind["position"]["count"])
-    searches = max(bucket["search"]["doc_count"], picks["position"]["count"])
+    searches = max(_searches(bucket["search"]), picks["position"]["count"])
     return Usage(
         searches, picks["position"]["count"], picks["position"]["sum"] or 0, picks["saved"]["value"] or 0
     )
+
+
+def _searches(found: dict[str, Any]) -> int:
+    """A search that the box reports, and the site again with its results, is one.
+
+    The commonest texts say what share of the site's reports have such a twin.
+    """
+    counts = [(one["with_results"]["value"], one["doc_count"]) for one in found["texts"]["buckets"]]
+    share = sum(min(some, total - some) for some, total in counts) / (sum(some for some, _ in counts) or 1)
+    with_results, total = found["with_results"]["value"], int(found["doc_count"])
+    return total - min(round(share * with_results), total - int(with_results))

@@ -231,7 +231,7 @@ class Versions:
                 )
             if name == live.name:
                 raise ForetypeError(
-                    f"{name} is the live version. Stage another with `foretype index --no-promote`."
+                    f"{name} is the live version. An experiment needs another one, which is staged."
                 )
             version = self._checked(name, force)
             version.manifest.require_current(name)
@@ -240,11 +240,15 @@ class Versions:
             history.experiment = Experiment(version=name, share=share, started=self.state.now())
             self._remember(history)
 
-    def stop_experiment(self) -> bool:
-        """Return whether one was running."""
+    def stop_experiment(self, started: float | None = None) -> bool:
+        """Return whether one was running. With `started`, it must be the one that started then."""
         with self._alias_lock():
-            if (history := self.history()).experiment:
-                self._remember(history.model_copy(update={"experiment": None}))
+            if running := (history := self.history()).experiment:
+                if started not in (None, running.started):
+                    raise ForetypeError(
+                        f"That experiment has ended. Another one is running, with {running.version}."
+                    )
+                self._remember(history.without_experiment(self.state.now()))
             return bool(history.experiment)
 
     def supersede(self, old: Version, new: Version) -> None:

@@ -14,7 +14,7 @@ from core.errors import ForetypeError
 
 _ROWS = ("item", "entry", "product")
 _DECLARATION = re.compile(r"<\?xml|<!DOCTYPE|<(?:rss|feed)\b", re.IGNORECASE).match
-_OPENS = re.compile(r"<[\w:-]+(?:\s[^<>]*)?>\s*(?:<|$)").match
+_OPENS = re.compile(r"<!--|<[\w:-]+(?:\s[^<>]*)?>\s*(?:<|$)").match
 
 
 def is_xml(lines: Sequence[str]) -> bool:
@@ -59,7 +59,9 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
 def _row(element: Element) -> dict[str, Any]:
     """A name that repeats has a list. Where a feed has both `g:title` and `title`, Google's holds."""
     by_tag: dict[str, list[str]] = {}
-    for field in element:
+    for field in (
+        one for one in element if one.get("rel", "alternate") == "alternate"
+    ):  # Atom has other links too.
         by_tag.setdefault(field.tag, []).append("".join(field.itertext()).strip() or field.get("href", ""))
     in_order = sorted(by_tag.items(), key=lambda pair: "google" in pair[0])
     cells = {tag.rpartition("}")[2]: values if values[1:] else values[0] for tag, values in in_order}

@@ -7,8 +7,10 @@ from math import inf
 from typing import Any
 
 from core.errors import ForetypeError
+from core.index.left_out import MAX_RECORDS
 from core.rows.cells import BAD_SCOPE, scopes_in
 from core.rows.conditions import Condition
+from core.text.markup import without_markup
 from indexer.tally import SHOWN_BAD_ROWS, Tally
 from indexer.workspace import Workspace
 
@@ -30,6 +32,7 @@ class Sheet:
     separator: str = ""
     doubts: dict[str, str] = field(default_factory=dict)  # column name -> why an empty cell may not be
     written_at: float = inf  # the engine's time when its file was last written
+    title: str = ""  # the column of the texts, if the rows that are skipped are to be recorded
 
     def require_sure(self, column: str) -> None:
         """For a column whose empty cells decide who sees a row, or which row it is."""
@@ -104,6 +107,10 @@ class Sheet:
         )
 
     def skip(self, condition: str, reason: str, tally: Tally) -> None:
+        if self.title:
+            titles = f"SELECT DISTINCT {self.cells[self.title]} FROM {self.table} WHERE {condition} LIMIT {MAX_RECORDS}"
+            for (title,) in self.workspace.stream(titles):
+                tally.record(without_markup(title or ""), reason)
         if number := self.workspace.row(f"DELETE FROM {self.table} WHERE {condition}")[0]:
             tally.skipped[reason] += number
 

@@ -7,7 +7,10 @@ import wordfreq
 
 from indexer.messages.counting import Said
 from indexer.messages.words import SmallWords
+from indexer.tally import Tally
 
+_NO_PHRASE = "enough people wrote it, but its words meet only by chance, or mostly within a longer phrase"
+_NO_TOPIC = "enough people wrote it, but it is a single word that is no commoner here than anywhere"
 _LIFT = 5.0  # how much more often than by chance the halves of a phrase must meet
 _ABSORBED = 0.75  # the share of a fragment's uses that lie within one longer phrase
 _SURE_USES = 10  # With fewer, a fragment may yet stand alone, so it only ranks lower.
@@ -18,7 +21,7 @@ _SMALL_EDGE = 0.3  # and this for a small word at its start, and again at its en
 _TOPICAL = 2.0  # how much commoner than in the language at large a single word must be here
 
 
-def chosen(all_said: Iterable[Said], small_words: SmallWords) -> Iterator[Said]:
+def chosen(all_said: Iterable[Said], small_words: SmallWords, tally: Tally) -> Iterator[Said]:
     """`all_said` holds every sequence with enough authors in one scope."""
     plain: dict[str, Said] = {}
     for said in all_said:
@@ -29,7 +32,11 @@ def chosen(all_said: Iterable[Said], small_words: SmallWords) -> Iterator[Said]:
         else:
             edges = sum(bool(small_words.role(word)) for word in itemgetter(0, -1)(said.name.split()))
             yield said._replace(weight=said.weight * _WITH_SMALL_WORDS * _SMALL_EDGE**edges)
-    yield from _chosen_plain(plain, small_words.language)
+    kept = {said.name: said for said in _chosen_plain(plain, small_words.language)}
+    yield from kept.values()
+    for name, said in plain.items():
+        if name not in kept and not said.scope:
+            tally.record(name, _NO_PHRASE if " " in name else _NO_TOPIC, said.uses)
 
 
 def _chosen_plain(candidates: Mapping[str, Said], language: str) -> Iterator[Said]:

@@ -36,7 +36,7 @@ def read_messages(reading: Reading, sources: list[Source]) -> Iterator[Row]:
     reading.noticed += reading.ledger.add(replace(one, at=reading.facts.sources_read_at) for one in noticed)
     closings = (change for change in reading.ledger.wide() if change.subject == "channel")
     loading.close_channels(workspace, loading.still_closed(workspace, closings))
-    for sample, said in said_in(workspace, settings, settings.min_users):
+    for sample, said in said_in(workspace, settings, settings.min_users, reading.tally):
         rows = chain(
             name_rows(workspace),
             (row_of(one) for one in said if may_publish(one, settings.min_users, is_open)),
@@ -45,7 +45,7 @@ def read_messages(reading: Reading, sources: list[Source]) -> Iterator[Row]:
 
 
 def said_in(
-    workspace: Workspace, settings: CollectionSettings, min_authors: int
+    workspace: Workspace, settings: CollectionSettings, min_authors: int, tally: Tally
 ) -> Iterator[tuple[list[str], Iterator[Said]]]:
     """For the public messages and then the private ones: a sample of their texts, and what is worth suggesting."""
     for private in (False, True):
@@ -56,7 +56,11 @@ def said_in(
             )
             yield (
                 sample,
-                (one for _, some in groupby(said, attrgetter("scope")) for one in chosen(some, small_words)),
+                (
+                    one
+                    for _, some in groupby(said, attrgetter("scope"))
+                    for one in chosen(some, small_words, tally)
+                ),
             )
 
 

@@ -74,7 +74,11 @@ class Publisher:
                 if found < _MIN_SHARE_FOUND
                 else self._objection(text, locale)
             )
-            if objection and query_id not in dropped:
+            if query_id in dropped:
+                self._tally.record(text, "people only typed it on their way to a longer search", weight)
+            elif objection:
+                if found < _MIN_SHARE_FOUND:
+                    self._tally.record(text, objection.reason, weight)
                 self._tally.add_objection(objection, Row(text, float(f"{weight:.9g}"), scope=scope))
                 dropped.add(query_id)
         return dropped
@@ -100,6 +104,8 @@ class Publisher:
                 if not locale:  # The global list decides for the others.
                     leader = duplicates.leader_of(name, Leader(text, count), may_lead=origin == "counted")
                     self._tally.duplicates += bool(leader)
+                    if leader:
+                        self._tally.record(text, "it was merged into a more popular form or spelling", count)
                 yield (
                     row := Row(
                         text, count, locale=locale, scope=scope, origin="duplicate" if leader else origin

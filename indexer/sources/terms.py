@@ -64,6 +64,7 @@ def read_terms(reading: Reading, source: Source) -> Iterator[Row]:
             source.where or columns.hiding
         ) and reading.ledger.rows:  # A row that is now sold out ends a put too.
             yield from _excluded(sheet, columns, reader, source, reading.ledger.rows)
+        sheet.title = columns.roles["text"]
         if columns.shop:
             reading.tally.note(f"It is read as an export of {columns.shop}.")
             drop_hidden(sheet, SHOPS[columns.shop], columns.hiding, reading.tally)
@@ -87,8 +88,8 @@ def _columns(sheet: Sheet, finder: RoleFinder, source: Source, reading: Reading)
     searched = [find_named(sheet.source, header, "--search ", name) for name in source.search]
     usual = shop.data(header) if shop else usual_data(header)
     data = find_data(sheet.source, header, source.data, usual if is_own_name else {})
-    # A `--where` for one of these columns takes the place of the shop's own.
-    own = {plain(column) for column in conditions_of(source.where)}
+    # A `--where` that names the wanted values of a column takes the place of the shop's own.
+    own = {plain(column) for column, one in conditions_of(source.where).items() if one.wanted}
     hiding = [one for one in shop.where(header) if plain(one.partition("!=")[0]) not in own] if shop else []
     is_main = is_own_name and not has_other_name
     gives = _texts_of_others(header, roles["text"], source, reading.collection.sources) if is_main else []

@@ -13,6 +13,7 @@ from core.settings import CollectionSettings
 from indexer.context import Reading
 from indexer.messages.counting import Said
 from indexer.messages.reading import may_publish, name_rows, row_of, said_in, screened
+from indexer.tally import Tally
 from indexer.updates.inventory import Inventory
 
 
@@ -36,7 +37,7 @@ def message_changes(reading: Reading, inventory: Inventory, rare: dict[str, list
                     continue
             yield row_of(said)
 
-    for sample, said in said_in(workspace, CollectionSettings(min_users=manifest.min_users), min_authors=1):
+    for sample, said in said_in(workspace, CollectionSettings(min_users=manifest.min_users), 1, Tally()):
         screen = Screen(manifest.options, sample, manifest.vouched)
         for row in screened(
             chain(name_rows(workspace), with_enough_authors(said)), screen, reading.tally, is_open=is_open

@@ -95,7 +95,7 @@ class CodeSearch:
         reader, sight = self._overlays.reader, self._overlays.sight(self._query.scopes)
         is_all_code = not any(view.allowed(~view.segment.having_start(NAME)) for view in sight.everything)
         return not self._code.qualifiers and not (
-            is_all_code and reader.has_every_entry and not reader.synonyms
+            is_all_code and reader.has_every_entry and not sight.columns.synonyms
         )
 
     def _values(self) -> list[Candidate]:

@@ -1,4 +1,5 @@
 cimport cython
+from core.index.entry_set cimport EntrySet
 from core.index.scan cimport View
 from suggest.kernel.judge cimport Judge
 from suggest.kernel.rewrites cimport Rewrite
@@ -36,6 +37,7 @@ cdef class Top:
     cdef readonly double floor
     cdef double margin, variant_cost
     cdef readonly bint may_have_equal
+    cdef public EntrySet every
     cdef list finished
     cdef readonly Work work
     cdef bint admits(self, double score, View view, unsigned int entry) except? -1

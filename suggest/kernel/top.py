@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from sys import byteorder
 from typing import Any
 
 import cython
@@ -95,7 +96,11 @@ class Hit:
         if not (spans or self.is_own_start) and match in ("prefix", "inner", "words") and self.entry.aliases:
             match = "alias"
         data = segment.data.raw(self.number) if segment.data.letters.shape[0] else b""
-        return Shown(segment.texts.text(self.number), match, spans, Raw(data) if data else None)
+        has_id: cython.bint = b"\n" in segment.keys.raw(self.number)
+        reference = (
+            cython.cast(object, self.identity).to_bytes(8, byteorder).hex() if has_id else None
+        )  # as `Entry.reference` has it
+        return Shown(segment.texts.text(self.number), match, spans, Raw(data) if data else None, reference)
 
     def judged(self) -> Judge:
         if self.judge is None:
@@ -109,6 +114,10 @@ class Work:
 
     def __cinit__(self) -> None:
         self.left = _WORK
+
+    def unbounded(self) -> Work:
+        self.left = cython.cast(cython.longlong, 1) << 50
+        return self
 
 
 class Top:
@@ -131,6 +140,8 @@ class Top:
         self.floor = -NEVER  # No lower score can enter.
         self.work = Work.__new__(Work) if work is None else work
         self.may_have_equal = False  # whether a text that was to be completed may be an entry as it is
+        # If a set is put here, it gains every match in one segment, and none becomes a hit.
+        self.every: Any = None
         self.finished = []  # each segment's key for a text that was typed whole, with a space after it
 
     def admits(self, score: cython.double, view: View, entry: cython.uint) -> cython.bint:
@@ -143,6 +154,9 @@ class Top:
         if not self.admits(score, view, entry):
             return None
         if view.checked is not None and view.checked.has(entry) and not view.check(view.segment.entry(entry)):
+            return None
+        if self.every is not None:
+            self.every.add(entry)
             return None
         return cython.cast(Hit, Hit.__new__(Hit)).start_as(view, entry, score)
 

@@ -17,11 +17,12 @@ export async function trends({ get, change }) {
 const bound = (seconds) => (seconds === null ? "slower" : `≤ ${seconds * 1000} ms`);
 
 export async function health({ get }) {
-  const { latency, layers, degraded } = await get("/stats");
+  const { latency, layers, degraded, engine_answers } = await get("/stats");
   const replies = sum(Object.values(layers));
   const p99 = latency.find((_, i) => sum(latency.slice(0, i + 1).map((one) => one.replies)) >= 0.99 * replies);
   const share = (label, count) => [label, count, percent(count, replies)];
   const figures = [
+    figure("The engine", engine_answers ? "answers" : "is down"),
     figure("Replies", number(replies)),
     figure("99% within", replies ? bound(p99.seconds) : "–"),
     figure("Degraded", percent(degraded, replies)),

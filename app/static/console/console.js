@@ -12,6 +12,12 @@ const [picker, signOut, notice, stage] = ["collection", "sign-out", "notice", "v
 );
 let renders = 0;
 
+function addressOf(collection) {
+  const parameters = new URLSearchParams(location.search);
+  parameters.set("collection", collection);
+  return `?${parameters}${location.hash}`;
+}
+
 function say(message, failed) {
   notice.textContent = message;
   notice.className = failed ? "failed" : "";
@@ -25,7 +31,7 @@ async function call(path, body) {
   const response = await fetch(path, options).catch(silent);
   const reply = response.status === 204 ? { needsBuild: response.headers.has("Foretype-Needs-Build") } : await response.json().catch(silent);
   if (response.status === 401) sessionStorage.removeItem("adminToken");
-  if (!response.ok) throw new Error(response.status === 401 ? "That is not the admin token." : reply.detail);
+  if (!response.ok) throw Object.assign(new Error(response.status === 401 ? "That is not the admin token." : reply.detail), reply);
   return reply;
 }
 
@@ -47,6 +53,7 @@ async function content(name, turn) {
   if (!names || turn !== renders) return signIn();
   // The address names the collection, so that it survives a reload and a sign-in.
   const collection = new URLSearchParams(location.search).get("collection") ?? ["default", ...names].find((one) => names.includes(one));
+  if (collection && !location.search.includes("collection=")) history.replaceState(null, "", addressOf(collection));
   const listed = !collection || names.includes(collection) ? names : [collection, ...names];
   picker.replaceChildren(...listed.map((one) => new Option(one, one, false, one === collection)));
   picker.hidden = !collection;
@@ -63,14 +70,14 @@ async function content(name, turn) {
       say(needsBuild ? `${done} Its entries return with the next build.` : done);
     } catch (error) {
       // A move that would show private rows to more people is refused until the operator agrees.
-      const [reason, canForce] = error.message.split(" If that is right");
-      if (canForce && confirm(`${reason} Go ahead?`)) return change(path, { ...body, force: true }, done);
-      if (/^(promote|rollback)$/.test(path)) await render();
+      if (error.can_force && confirm(`${error.message} Go ahead?`)) return change(path, { ...body, force: true }, done);
+      if (/^(promote|rollback|experiment\/stop)$/.test(path)) await render();
       stage.inert = false;
       fail(error);
     }
   };
-  return VIEWS[name]({ collection, isOperator, call, get, change, fail, render, signIn });
+  const post = (path, body) => call(`admin/collections/${collection}/${path}`, body);
+  return VIEWS[name]({ collection, isOperator, call, get, post, change, fail, render, signIn });
 }
 
 async function render() {
@@ -95,9 +102,9 @@ function navigate() {
   render();
 }
 
-window.onhashchange = navigate;
+window.onpopstate = navigate; // It also comes for a link to another view.
 picker.onchange = () => {
-  history.replaceState(null, "", `?${new URLSearchParams({ collection: picker.value })}${location.hash}`);
+  history.pushState(null, "", `?${new URLSearchParams({ collection: picker.value })}${location.hash}`);
   navigate();
 };
 notice.onclick = () => say("");

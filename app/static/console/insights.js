@@ -1,7 +1,8 @@
 // Whether suggestions work, from the events that search boxes report.
-import { bars, card, columns, el, figure, number, percent, sum } from "./parts.js";
+import { bars, card, columns, el, figure, number, paged, percent, sum } from "./parts.js";
 
 const PERIODS = { 1: "The last day", 7: "The last 7 days", 30: "The last 30 days", 90: "The last 90 days" };
+const [LISTED, PAGE] = [600, 15];
 let days = "7";
 
 function plot(steps) {
@@ -21,8 +22,8 @@ function plot(steps) {
   ];
 }
 
-export async function insights({ get, render }) {
-  const found = await get(`/insights?days=${days}`);
+export async function insights({ collection, get, render }) {
+  const found = await get(`/insights?days=${days}&size=${LISTED}`);
   const [searches, picked, positions, saved] = ["searches", "picked", "positions", "saved"].map((name) =>
     sum(found.steps.map((step) => step[name])),
   );
@@ -32,8 +33,10 @@ export async function insights({ get, render }) {
   };
   const options = Object.entries(PERIODS).map(([value, label]) => new Option(label, value, false, value === days));
   const none = found.private_searches ? "This collection's searches are private." : "None that enough people typed.";
-  const list = (title, about, texts) =>
-    card(title, about, texts.length ? bars(texts.map((one) => [one.text, one.people, `${number(one.people)} people`])) : el("p", null, none));
+  // Each text leads to the playground, which shows its list and can mend it.
+  const link = (q) => el("a", { href: `?${new URLSearchParams({ collection, q })}#playground` }, q);
+  const draw = (texts) => bars(texts.map((one) => [link(one.text), one.people, `${number(one.people)} people`]));
+  const list = (title, about, texts) => card(title, about, texts.length ? paged(texts, PAGE, draw) : el("p", null, none));
   return [
     el("div", null, el("select", { "aria-label": "Period", onchange: choose }, options)),
     el(
@@ -48,7 +51,7 @@ export async function insights({ get, render }) {
     columns(
       list("Top searches", null, found.top),
       list("Found nothing", "Searches that your site reported with no results.", found.found_nothing),
-      list("Empty lists", "What people had typed when there was nothing to suggest.", found.empty_lists),
+      list("Empty lists", "What people had typed when there was nothing to suggest. Click one to mend it.", found.empty_lists),
     ),
   ];
 }

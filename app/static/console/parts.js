@@ -54,3 +54,21 @@ export function bars(rows) {
   ];
   return el("div", { class: "bars" }, rows.flatMap(cells));
 }
+
+/** Many rows, a page at a time. `draw` makes the elements for some of them. */
+export function paged(rows, size, draw) {
+  const holder = el("div");
+  const turnTo = (first) => {
+    const last = Math.min(first + size, rows.length);
+    const paging = [
+      el("small", null, `${number(first + 1)} to ${number(last)} of ${number(rows.length)}`),
+      first > 0 && button("Previous", () => turnTo(first - size)),
+      last < rows.length && button("Next", () => turnTo(last)),
+    ];
+    holder.replaceChildren(draw(rows.slice(first, last)), rows.length > size ? el("div", { class: "actions" }, paging) : "");
+  };
+  turnTo(0);
+  return holder;
+}
+
+export const labelled = (label, input) => el("label", { class: "labelled" }, el("small", null, label), input);

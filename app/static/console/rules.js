@@ -1,7 +1,5 @@
+import { boosts, pins, synonyms } from "./merchandising.js";
 import { button, card, el, field, form, number, table } from "./parts.js";
-
-const time = (word, given) => given && `${word} ${new Date(given).toLocaleString()}`;
-const when = ({ start, end }) => [time("from", start), time("until", end)].filter(Boolean).join(" ");
 
 const PAGE = 50;
 let place = { collection: null, q: "", offset: 0 }; // It outlasts the view, which is drawn anew after each change.
@@ -37,7 +35,7 @@ async function blockList({ collection, get, change, fail }) {
 
 export async function rules(view) {
   const { get, change } = view;
-  const { pins } = await get();
+  const overview = await get();
   const required = { required: "" };
 
   const block = ({ text, exact }) => change("block", { text, exact: Boolean(exact) }, "Blocked on every node within 5 s.");
@@ -48,18 +46,5 @@ export async function rules(view) {
     form(block, field("text", "Word or phrase", required), exact, el("button", { class: "primary" }, "Block")),
     await blockList(view),
   );
-
-  const pin = (given) => change("pin", given, "Pinned.");
-  const pinRows = pins.map((one) => [
-    el("bdi", null, one.text),
-    [el("bdi", null, one.prefix || "(empty)"), when(one) && el("small", null, when(one))],
-    button("Unpin", () => change("unpin", one, "Unpinned.")),
-  ]);
-  const pinning = card(
-    "Pins",
-    "A pinned text comes first for everyone who types its prefix, unless it is blocked.",
-    form(pin, field("prefix", "Prefix"), field("text", "Text to pin", required), el("button", { class: "primary" }, "Pin")),
-    table(["Text", "Prefix", "Action"], pinRows, "Nothing is pinned."),
-  );
-  return el("div", { class: "columns" }, blocking, pinning);
+  return el("div", { class: "columns halves" }, blocking, pins(overview, change), synonyms(overview, change), boosts(overview, change));
 }

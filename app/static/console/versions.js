@@ -1,4 +1,4 @@
-import { comparison } from "./experiment.js";
+import { comparison, results } from "./experiment.js";
 import { button, card, el, number, table } from "./parts.js";
 
 function age(created) {
@@ -73,5 +73,5 @@ export async function versions({ get, change, fail }) {
     ? "Since the rollback, scheduled builds are staged. Promoting a version ends that."
     : `Each build is a version. Puts and deletes since the live one: ${number(overview.waiting_changes)}.`;
   const header = ["Version", "State", "Built", "Entries", "Table", "Gate", "Actions"];
-  return [trial.experiment && comparison(trial, change), card("Versions", about, table(header, rows, "None yet.")), compared];
+  return [trial.experiment && comparison(trial, change), card("Versions", about, table(header, rows, "None yet.")), compared, results(trial.ended)];
 }

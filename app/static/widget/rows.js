@@ -3,6 +3,12 @@
 const LABELS = {
   list: "Suggestions",
   count: "Suggestions:",
+  none: "No suggestions.",
+  within: "in",
+  search: "Searches",
+  product: "Products",
+  brand: "Brands",
+  category: "Categories",
   correction: "Did you mean",
   trending: "trending",
   history: "recent",
@@ -28,20 +34,49 @@ const highlighted = ({ text, highlights }) => {
     parts.push(letters.slice(at, start).join(""), make("mark", { class: "ft-mark" }, letters.slice(start, end).join("")));
     at = end;
   }
-  return make("bdi", { class: "ft-text" }, ...parts, letters.slice(at).join(""));
+  // The span has the list's direction, so that all rows align alike.
+  return make("span", { class: "ft-text" }, make("bdi", { class: "ft-letters" }, ...parts, letters.slice(at).join("")));
+};
+
+/** A number gets the box's `currency`. Any other price is shown as it is. */
+const priceOf = (box, price) => {
+  const currency = box.getAttribute("currency");
+  if (!currency || isNaN(price)) return String(price);
+  try {
+    return Number(price).toLocaleString(box.closest("[lang]")?.lang || undefined, { style: "currency", currency });
+  } catch {
+    return `${price} ${currency}`;
+  }
+};
+
+const usualRow = (box, row) => {
+  const { match, text, failed, within, heading } = row;
+  // A column keeps its own letter case, as in `Brand`.
+  const data = Object.fromEntries(Object.entries(row.data ?? {}).map(([name, value]) => [name.toLowerCase(), value]));
+  const label = failed ? "failed" : (match === "trending" || match === "history") && match;
+  const kind = !heading && !/^(operator|search)$/.test(data.kind) && data.kind;
+  const place = data.path && [data.repository, data.path !== text && data.path].filter(Boolean).join("/");
+  const note = within ? String(within.count) : [label && labelOf(box, label), data.brand, kind, place].filter(Boolean).join(" · ");
+  const image = typeof data.image === "string" && { class: "ft-image", alt: "", referrerpolicy: "no-referrer", src: data.image };
+  const words = highlighted(row);
+  if (within) words.append(make("span", { class: "ft-correction" }, ` ${labelOf(box, "within")} ${within.value}`));
+  const parts = [
+    image && make("img", image),
+    words,
+    note && make("bdi", { class: "ft-note" }, note),
+    data.price != null && make("bdi", { class: "ft-price" }, priceOf(box, data.price)),
+  ];
+  const usual = new DocumentFragment();
+  usual.append(...parts.filter(Boolean));
+  return usual;
 };
 
 const contentOf = (box, row) => {
-  const { match, text, data, failed } = row;
   try {
-    const own = box.render?.(row, highlighted(row));
-    if (own) return [own];
+    const own = box.render?.(row, highlighted(row), usualRow(box, row));
+    if (own) return own;
   } catch (error) {
     reportError(error);
   }
-  const label = failed ? "failed" : (match === "trending" || match === "history") && match;
-  const place = data?.path && [data.repository, data.path !== text && data.path].filter(Boolean).join("/");
-  const note = [label && labelOf(box, label), data?.kind !== "operator" && data?.kind, place].filter(Boolean).join(" · ");
-  const image = typeof data?.image === "string" && { class: "ft-image", alt: "", referrerpolicy: "no-referrer", src: data.image };
-  return [image && make("img", image), highlighted(row), note && make("bdi", { class: "ft-note" }, note)].filter(Boolean);
+  return usualRow(box, row);
 };

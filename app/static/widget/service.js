@@ -26,20 +26,32 @@ class Service {
     this.#onReply = onReply;
   }
 
+  /** The one that events go to. */
+  get collection() {
+    return this.#box.getAttribute("collection") ?? sectionsOf(this.#box)[0]?.[0].split(":")[0] ?? "default";
+  }
+
   async ask(q, signal) {
     if (this.#box.source) return this.#box.source(q);
+    const sections = sectionsOf(this.#box);
     const parameters = new URLSearchParams({ q, ...this.#given("language", "region", "kind", "repo") });
+    const narrow = (filters) => filters?.split("|").forEach((filter) => filter.trim() && parameters.append("filter", filter));
     if (this.#box.getAttribute("size")) parameters.set("list_size", this.#box.getAttribute("size")); // A facet may be named `size`.
-    for (const filter of this.#box.getAttribute("filter")?.split("|") ?? []) if (filter.trim()) parameters.append("filter", filter);
+    narrow(this.#box.getAttribute("filter"));
+    for (const [name, filters] of sections) {
+      parameters.append("section", name);
+      narrow(filters);
+    }
     if (this.#inExperiment) parameters.set("bucket", bucket);
-    const url = this.url(`suggest?${parameters}`);
+    const url = this.url(`suggest?${parameters}`, sections.length ? "" : this.collection);
     const given = await this.#tokens.get();
     const cache = this.cache;
     const started = performance.now();
     if (cache.get(url)?.expires > Date.now()) return cache.get(url).reply;
     const [response, token] = await this.#fetch(url, { signal }, given);
-    const reply = await response.json();
+    const body = await response.json();
     if (!response.ok || (token && token !== this.#tokens.last)) return null;
+    const reply = body.sections ? flattened(this.#box, body) : body;
     if (!this.#inExperiment && response.headers?.has("Foretype-Experiment")) {
       this.#inExperiment = true;
       return this.ask(q, signal);
@@ -51,7 +63,7 @@ class Service {
     return reply;
   }
 
-  report(type, query, more) {
+  report(type, query, { collection = this.collection, ...more } = {}) {
     if (!query.trim() || this.#box.hasAttribute("no-events")) return;
     if (type === "empty" && this.#lastEmpty === (this.#lastEmpty = query)) return;
     const event = { type, query, ...more, version: this.version, bucket, ...this.#given("language", "region") };
@@ -59,24 +71,24 @@ class Service {
     if (this.#events.push(event) > 1) return;
     queueMicrotask(() => {
       const events = this.#events.splice(0);
-      this.send("POST", "events", JSON.stringify(events.length > 1 ? events : events[0]));
+      this.send("POST", this.url("events", collection), JSON.stringify(events.length > 1 ? events : events[0]));
     });
   }
 
   /** Whether the service accepted it. */
-  async send(method, path, body) {
+  async send(method, url, body) {
     // If the page leaves before the token comes, an event goes without one.
     const sent = new AbortController();
     const leaving = new Promise((resolve) => addEventListener("pagehide", () => resolve(""), { signal: sent.signal }));
     const token = await Promise.race([this.#tokens.get(), leaving]);
     sent.abort();
     const options = { method, body, keepalive: true, signal: AbortSignal.timeout(SEND_TIMEOUT_MS) };
-    return this.#fetch(this.url(path), options, token).then(([response]) => response.ok, () => false);
+    return this.#fetch(url, options, token).then(([response]) => response.ok, () => false);
   }
 
-  url(path) {
+  url(path, collection = this.collection) {
     const base = (this.#box.getAttribute("url") ?? home).replace(/\/?$/, "/");
-    return `${base}v1/${encodeURIComponent(this.#box.getAttribute("collection") ?? "default")}/${path}`;
+    return base + ["v1", encodeURIComponent(collection), path].filter(Boolean).join("/");
   }
 
   #given(...names) {

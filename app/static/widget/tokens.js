@@ -1,3 +1,6 @@
+const RECHECK_MS = 250;
+const TOKEN_CHECK_MS = 1000; // How long an open list can outlast its user's sign-out.
+
 /** The signed-in user's token, which the page's callback gives. */
 class Tokens {
   last = ""; // The one that the cache and the open list belong to. It is never sent again unasked.
@@ -6,6 +9,7 @@ class Tokens {
   #calls = 0; // Calls of the callback are numbered.
   #answered = 0;
   #resetAfter = 0;
+  #quietUntil = 0;
 
   constructor(callback, onChange) {
     this.#callback = callback;
@@ -16,6 +20,7 @@ class Tokens {
   async get(expired = false) {
     const call = ++this.#calls;
     let token = (await Promise.resolve().then(() => this.#callback({ expired })).catch(() => "")) || "";
+    this.#quietUntil = performance.now() + RECHECK_MS;
     if (call <= this.#resetAfter) return "";
     if (token === this.refused) token = "";
     // A slow answer must not undo a later one.
@@ -24,11 +29,16 @@ class Tokens {
     return token;
   }
 
-  /** Frameworks set the callback anew at each render, so the list stays if the same token comes at once. */
+  /** Whether the user is still the same. If the callback is slow to say, they are taken to have left. */
+  async check() {
+    const slow = setTimeout(() => this.#use(""), TOKEN_CHECK_MS);
+    await this.get();
+    clearTimeout(slow);
+  }
+
+  /** Frameworks set the callback anew at each render, which the callback itself may have caused. */
   recheck() {
-    if (!this.last) return;
-    const slow = setTimeout(() => this.#use(""));
-    this.get().then(() => clearTimeout(slow));
+    if (this.last && this.#answered === this.#calls && performance.now() > this.#quietUntil) this.check();
   }
 
   reset() {

@@ -163,3 +163,76 @@ def test_insights_and_an_experiment_whose_winner_is_promoted(page, service, coll
         page.get_by_role("link", name=view).click()
         expect(page.get_by_text(sight)).to_be_visible()
         assert violations() == []
+
+
+def test_an_empty_list_is_mended_in_one_step(page, service, collection, console, violations):
+    service.await_version(collection, collection.index([{"id": 7, "text": "corner sofa"}]))
+    for user in "abc":
+        service.post(
+            collection, [{"type": "empty", "query": one} for one in ("couch", "gift")], collection.token(user)
+        )
+    console("insights")
+
+    def is_listed():
+        page.reload()
+        page.locator(".figure").first.wait_for()
+        return page.get_by_role("link", name="gift").count()
+
+    eventually(is_listed)
+    page.get_by_role("link", name="couch").click()
+    page.get_by_placeholder("Your own word").fill("sofa")
+    page.get_by_role("button", name="Add synonym").click()
+    expect(page.get_by_role("cell", name="corner sofa")).to_be_in_viewport(timeout=10_000)
+    assert violations() == []
+    page.get_by_placeholder("Type something").fill("gift")
+    page.get_by_placeholder("an entry's id").fill("7")
+    page.get_by_role("button", name="Pin").click()
+    expect(page.get_by_role("cell", name="Pinned")).to_be_visible(timeout=10_000)
+
+
+def test_pins_have_dates_and_are_marked_while_inactive(page, service, collection, console, violations):
+    service.await_version(collection, collection.index(["lamp"]))
+    console("rules")
+    for start in ("2999-01-01T10:00", ""):
+        page.get_by_placeholder("Prefix").fill("sa")
+        page.get_by_placeholder("Text to pin").fill("sale")
+        page.get_by_label("From").fill(start)
+        page.get_by_role("button", name="Pin", exact=True).click()
+        expect(page.get_by_placeholder("Prefix")).to_have_value("")
+        expect(page.get_by_text("Inactive: not started")).to_be_visible()
+    page.get_by_role("button", name="Edit").click()
+    page.get_by_label("From").fill("")
+    page.get_by_role("button", name="Pin", exact=True).click()
+    expect(page.get_by_text("Inactive")).to_have_count(0)
+    page.get_by_placeholder("one entry's id").fill("Lamp")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_role("cell", name="× 10")).to_be_visible()
+    assert violations() == []
+
+
+def test_stop_asks_keeps_the_result_and_spares_another_experiment(page, service, collection, console):
+    service.await_version(collection, collection.index(["lamp"]))
+    staged = collection.index(["lamp", "oil"], "--no-promote")
+    collection.run("experiment", "start", staged)
+    console("versions")
+    expect(page.get_by_text("needs about 1,000 more searches")).to_be_visible()
+    collection.run("experiment", "stop")
+    collection.run("experiment", "start", staged)
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Another one is running")).to_be_visible()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text(f"{staged}, until")).to_have_count(2)
+    assert len(console.asked) == 2
+
+
+def test_back_shows_the_collection_that_it_acts_on(page, service, collection, console):
+    service.await_version(collection, collection.index(["lamp"]))
+    run("index", "terms", collection.write(["new"]), "-c", other := f"{collection.name}-other")
+    console("versions")
+    page.get_by_role("link", name="Rules").click()
+    page.get_by_label("Collection").select_option(other)
+    page.go_back()
+    expect(page.get_by_label("Collection")).to_have_value(collection.name)
+    page.get_by_placeholder("Word or phrase").fill("scam")
+    page.get_by_role("button", name="Block", exact=True).click()
+    eventually(lambda: "scam" in collection.run("block"))

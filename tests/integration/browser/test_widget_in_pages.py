@@ -199,8 +199,8 @@ def test_a_box_in_a_label_and_no_form_keeps_its_name_and_qualifiers_and_reports_
     sent(page, 1)
     box.press("Enter")
     assert [one["type"] for one in sent(page, 2)] == ["empty", "search"]
-    box.fill("repo:api getUser")
+    box.fill("lang:go getUser")
     expect(page.get_by_role("option", name="getUser")).to_be_visible()
     expect(box).to_have_accessible_name("Find")
     page.get_by_role("option", name="getUser").click()
-    expect(box).to_have_value("repo:api getUser")
+    expect(box).to_have_value("lang:go getUser")

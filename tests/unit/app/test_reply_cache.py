@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from app.replies import public_reply
+from core.merchandising import Pin
 from core.rows.row import Row
-from core.rules import Pin, Rules
+from core.rules import Rules
 from core.settings import load_settings
 from core.trends import Trend
 from suggest.overlays import Overlays

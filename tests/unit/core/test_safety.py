@@ -2,12 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from core.rules import Pin, Rules, pins_by_typed
+from core.merchandising import Pin
+from core.rules import Rules
 from core.safety.offensive import vouched_by
 from core.safety.personal import personal_data
 from core.safety.screen import Screen
 from core.settings import CollectionSettings
 from indexer.popularity.screening import mark_suspects
+from suggest.pins import Pins
 
 ENGLISH = ["cheap flights", "weather today", "how to cook rice"] * 20
 PRIVATE = {
@@ -144,9 +146,10 @@ def test_blocks_match_whole_words_through_folding():
 
 
 def test_a_pin_holds_while_its_text_is_being_typed():
-    pinned = pins_by_typed([Pin(prefix="SA", text="Sale today"), Pin(prefix="lap", text="Gaming laptop")])
+    given = [Pin(prefix="SA", text="Sale today"), Pin(prefix="lap", text="Gaming laptop")]
+    pins = Pins(given, "en", lambda pin: pin.text)
     typed = ("", "s", "sa", "sal", "sale ", "salt", "lap", "lapt", "laps", "gam")
-    assert [one for one in typed if one in pinned] == ["sa", "sal", "sale ", "lap", "lapt"]
+    assert [one for one in typed if pins.matching(one, ())] == ["sa", "sal", "sale ", "lap", "lapt", "laps"]
 
 
 def test_no_text_that_the_filters_drop_is_cleared_in_bulk(workspace):

@@ -100,6 +100,24 @@ def test_flags_overrule_what_a_shop_implies(read):
     assert [(one.text, one.row_id) for one in rows] == [("Lamp to come", "")]
 
 
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (
+            "ID,Typ,Name,Veröffentlicht,Sichtbarkeit im Katalog\n1,simple,Lamp,1,visible\n2,simple,Soon,-1,visible\n",
+            {},
+        ),
+        ("ID,Type,SKU,Name,Published\n1,simple,a,Lamp,1\n2,simple,b,Soon,-1\n", {}),
+        ("Title,Variant SKU,Status\nLamp,a,active\nSoon,b,draft\n", {"where": ["Status!=archived"]}),
+        ("sku,store_view_code,name,product_online\na,,Lamp,1\na,de,Lampe,2\n", {}),
+        ("ID;Name;Base price;Status\n1;Lamp;3;1\n2;Old;3;0\n", {}),
+        ("<!-- made today -->\n<products>\n<product><name>Lamp</name></product>\n</products>\n", {}),
+    ],
+)
+def test_other_shapes_of_an_export_show_no_draft_either(read, content, options):
+    assert [one.text for one in read("export.txt", content, **options)] == ["Lamp"]
+
+
 def test_a_put_is_read_as_the_export_was(workspace, tmp_path):
     (tmp_path / "a.csv").write_text(SHOPIFY)
     source = Source(kind="terms", paths=[str(tmp_path / "a.csv")], search=["vendor"])
@@ -144,6 +162,7 @@ def test_a_table_or_markup_is_never_one_term_a_line(read, content, message):
     [
         ("Salt &amp;amp; Pepper&#8482;", "Salt & Pepper™"),
         ('<span class="x"><B>Oak</B></span> bench<br />wide', "Oak bench wide"),
+        ("<p>One</p><p>Two&#0;</p>", "One Two"),
         ("The <b> and <br> elements", "The <b> and <br> elements"),
         ("&lt;i&gt;x&lt;/i&gt;", "<i>x</i>"),
         ("R&D; AT&T &notes;", "R&D; AT&T &notes;"),

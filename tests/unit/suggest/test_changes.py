@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from core.index.names import scope_tag
 from core.index.shortlist import Shortlist
+from core.merchandising import Pin
 from core.rows.row import Row
-from core.rules import Pin, Rules
+from core.rules import Rules
 from core.trends import Trend
 from suggest.query import Query
 from suggest.search import Search

@@ -27,7 +27,14 @@ def test_it_completes_from_the_longest_ending_and_keeps_what_was_typed(collectio
     assert version.texts("oban tide ta") == ["oban tide tables", "oban tide taxi"]
     assert version.reply("oban tide ta", 1) == {
         "correction": None,
-        "suggestions": [{"text": "oban tide tables", "match": "composed", "highlights": [(0, 12)]}],
+        "suggestions": [
+            {
+                "text": "oban tide tables",
+                "match": "composed",
+                "highlights": [(0, 12)],
+                "data": {"kind": "search"},
+            }
+        ],
     }
     assert version.texts("tid") == ["tide tables", "tide times", "tide"]
     assert collection_of(searches=searched("tide tables", 3)).texts("tid") == ["tide tables"]

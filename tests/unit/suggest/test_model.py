@@ -7,8 +7,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from core.index.segment import entries_in
+from core.merchandising import Pin
 from core.rows.row import Row
-from core.rules import Pin, Rules
+from core.rules import Rules
 from core.trends import Trend
 
 seeded = settings(max_examples=8, phases=[Phase.generate])  # Shrinking would take a build for each step.

@@ -2,8 +2,9 @@ from math import log
 
 import pytest
 
+from core.merchandising import Pin
 from core.rows.row import Row
-from core.rules import Pin, Rules
+from core.rules import Rules
 from core.trends import Trend
 from suggest.reply import explain
 

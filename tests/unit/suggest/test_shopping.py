@@ -8,7 +8,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from core.text.titles import without_options
+from core.text.titles import product_of
 from suggest.profile import PROFILE
 
 SHOES = [
@@ -20,9 +20,8 @@ SHOES = [
 
 def test_a_searched_column_matches_at_a_cost(collection_of):
     version = collection_of(terms=(SHOES, {"search": ["brand", "sku"]}))
-    assert version.reply("nike air max")["suggestions"] == [
-        {"text": "Air Max 90", "match": "words", "highlights": [(0, 7)]}
-    ]
+    [found] = version.reply("nike air max")["suggestions"]
+    assert (found["text"], found["match"], found["highlights"]) == ("Air Max 90", "words", [(0, 7)])
     assert version.texts("am-900") == version.texts("nkie max") == ["Air Max 90"]
     assert version.texts("nike") == ["Nike Swoosh Socks", "Air Max 90"]
     assert dict(version.candidates("nike")[1].costs)["other column"] == PROFILE.other_column
@@ -51,7 +50,7 @@ def test_each_variant_pays_for_the_better_ones(collection_of, seed):
     rng = random.Random(seed)
     counts = rng.sample(range(1, 100_000), 90)
     rows = [
-        {"id": n, "text": f"big {rng.choice(['hat', 'cap'])} {n}", "count": count, "group": rng.randrange(7)}
+        {"id": n, "text": f"big {rng.choice(['hat', 'cap'])} {n}", "count": count, "group": rng.randint(1, 7)}
         for n, count in enumerate(counts)
     ]
     version = collection_of(terms=rows[20:]).put(*rows[:20])
@@ -71,12 +70,16 @@ def test_each_variant_pays_for_the_better_ones(collection_of, seed):
         ("Iris leggings S / Blue", "iris leggings"),
         ("Zenith - Nova 7 32GB - Rose Gold (Verizon)", "zenith - nova 7"),
         ("Olive oil 500 ml", "olive oil"),
-        ("Acme - Slim Case", "acme - slim case"),
-        ("Big Mobile - Nova Tribute HD", "big mobile - nova tribute hd"),
+        ("Cedar Jeans W28 L32", "cedar jeans"),
+        ("Alder Boot Size 36", "alder boot"),
+        ("Birch Tee Light Blue", "birch tee"),
+        ("Футболка Дуб красная", "футболка дуб"),
+        ("Acme - Slim Case - Red", "acme - slim case"),
+        ("Big Mobile - Nova Tribute HD - Red", "big mobile - nova tribute hd"),
     ],
 )
-def test_only_an_option_is_taken_off_a_title(title, product):
-    assert without_options(title) == product
+def test_variants_differ_only_in_their_ending(title, product):
+    assert product_of(title) == product
 
 
 @pytest.mark.parametrize(
@@ -91,6 +94,9 @@ def test_only_an_option_is_taken_off_a_title(title, product):
         (["Case for Nova 7/8"], "nova 8", ["Case for Nova 7/8"]),
         (["white paint 2.5 l"], "paint 2.", ["white paint 2.5 l"]),
         (["bank 10000 mAh"], "10,000", ["bank 10000 mAh"]),
+        (["bank 20 000 mAh"], "bank 20000", ["bank 20 000 mAh"]),
+        (["paint 2.50 L"], "2.5 l", ["paint 2.50 L"]),
+        (["مرحبا"], "l", []),
         (["lesson 7", "lesson 70"], "lesson 07", ["lesson 7"]),
         (["Nova 12 8GB"], "128gb", []),
         (["Витамин В12"], "витамин b12", ["Витамин В12"]),

@@ -10,7 +10,8 @@ from core.synonyms import read_synonyms
 from indexer.old_formats import in_present_format
 
 FILES = {
-    "solr.txt": "#----\n#lamps, lights\nsofa,couch\nflashlight => torch\n1\\,5 l => bottle\na\\=>a => b\\=>b\n",
+    "solr.txt": "#----\n#lamps, lights\nsofa|0.8,couch\nflashlight => torch # British\n"
+    "1\\,5 l => bottle\na\\=>a => b\\=>b\n",
     "algolia.json": [
         {"objectID": "1", "type": "synonym", "synonyms": ["sofa", "couch"]},
         {"objectID": "2", "type": "oneWaySynonym", "input": "flashlight", "synonyms": ["torch"]},
@@ -26,6 +27,9 @@ FILES = {
             {"root": "", "synonyms": ["sofa", "couch"]},
             {"root": "flashlight", "synonyms": ["torch"]},
         ]
+    },
+    "managed.json": {
+        "synonymMappings": {"initArgs": {}, "managedMap": {"couch": ["sofa"], "flashlight": ["torch"]}}
     },
     "lists.txt": [["sofa", "couch"], ["torch", "flashlight"]],
 }
@@ -43,7 +47,16 @@ def test_each_kind_of_file_is_read(version_of, tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "content", ["sofa", "sofa =>", '{"sofa": 1}', '[{"sofa"', "[1]", ",".join(f"a{n}" for n in range(201))]
+    "content",
+    [
+        "sofa",
+        "sofa =>",
+        "s(1,1,'sofa',n,1,0).",
+        '{"sofa": 1}',
+        '[{"sofa"',
+        "[1]",
+        ",".join(f"a{n}" for n in range(201)),
+    ],
 )
 def test_a_file_that_says_nothing_is_refused(tmp_path, content):
     (tmp_path / "synonyms").write_text(content)
