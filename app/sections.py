@@ -15,7 +15,8 @@ from app.parameters import parse, typed_in
 from core.limits import MAX_SECTIONS
 from core.settings import NAME
 
-_SECTION = re.compile(rf"({NAME.pattern})(?::([^:]*)(?::([^:]*))?)?").fullmatch
+SECTION = rf"({NAME.pattern})(?::([^:]*)(?::([^:]*))?)?"
+
 _LONGEST_CACHED = 2_000
 
 
@@ -59,7 +60,7 @@ def _sections(query_string: bytes) -> Sequence[Section]:
     own: list[tuple[str, str, list[tuple[str, str]]]] = []
     for name, value in parse(query_string):
         if name == "section":
-            if not (parts := _SECTION(value)):
+            if not (parts := re.fullmatch(SECTION, value)):
                 raise Problem(400, "A section is like COLLECTION, COLLECTION:KIND or COLLECTION:KIND:SIZE.")
             given = (("kind", parts[2]), ("list_size", parts[3]))
             own.append((parts[1], parts[2] or "", [pair for pair in given if pair[1]]))

@@ -56,7 +56,8 @@ def pin(collection: str, **given: Any) -> None:
         given["id"] = _from_live_version(collection, lambda served: known_id(served, given["id"]))
     with book_of(collection) as book:
         if given["prefix"] is not None:
-            book.pin(validated(Pin, {}, given))
+            removed = {name: None for name in ("start", "end") if given[name] == ""}
+            book.pin(validated(Pin, removed, given | removed))
         pins = book.read().pins
     rows = [
         [one.prefix, one.text or f"id {one.id}", one.start or "", one.end or "", one.language, one.url]

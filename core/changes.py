@@ -66,6 +66,8 @@ class Change(Struct, omit_defaults=True, gc=False):
     is_unscoped: bool = False  # whether it names no scope, not even the public. Then it follows its source.
     is_listed: bool = False  # whether a source has had its row. If so, it ends when the source drops that.
     marks: tuple[int, ...] = ()  # of the texts that it withdraws
+    # Of a patch: when each field was last changed, with 0 for `at`. The others follow their source.
+    patched: dict[str, float] | None = None
 
     # Of a message.
     author: str = ""  # the tag

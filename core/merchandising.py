@@ -12,7 +12,8 @@ BOOST, BURY = 10.0, 0.01  # the usual factors
 
 _IS_A_LINK = re.compile(r"(?i)https?://\S+|[^\s:]*|[/?#]\S*").fullmatch
 RowId = Annotated[
-    str, BeforeValidator(lambda given: str(given).strip() if type(given) in (int, str) else given)
+    str,
+    BeforeValidator(lambda given: str(given).strip() if type(given) in (int, str) else given, str | int),
 ]
 
 
@@ -44,8 +45,8 @@ class Pin(BaseModel, frozen=True, extra="forbid"):
     @classmethod
     def _in_utc(cls, given: object, info: ValidationInfo) -> object:
         """No zone means UTC. A pin that ends on a date holds for all of that day."""
-        if not (given and isinstance(given, str)):
-            return given or None
+        if not isinstance(given, str):
+            return given
         try:
             time = datetime.fromisoformat(given.strip())
         except ValueError:

@@ -94,6 +94,8 @@ def checked_line(line: str) -> str:
         raise ForetypeError(
             f"{line[:40]!r} has over {MAX_PHRASES} synonyms, or one of over {MAX_QUERY_CHARS} characters."
         )
+    if "\n" in line:
+        raise ForetypeError(f"{line[:40]!r} has a line break. Give each line of synonyms by itself.")
     return line
 
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
-from multiprocessing import get_context, parent_process
+from multiprocessing import active_children, get_context, parent_process
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,6 +49,9 @@ class ProcessPool:
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+            # If memory ran out as one was started, the pool does not know it, and Python would wait for it for ever.
+            for process in active_children():
+                process.kill()
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from operator import itemgetter
 
 import msgspec
@@ -95,16 +95,22 @@ def _judged(workspace: Workspace, facts: SourceFacts, tally: Tally) -> Iterator[
                 tally.drop(name, NOT_STOCKED, entry.popularity)
                 yield scope, name, None
                 continue
-            counts: Counter[str] = Counter()
-            for view in listed:
-                if by_entry := values[view.segment]:
-                    counts.update(
-                        chain.from_iterable(map(by_entry.__getitem__, stock.holders(view, entry.text)))
-                    )
-            if counts:
-                most = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_SHOWN_CATEGORIES]
-                within = [{"filter": value, "count": count} for value, count in most]
+            held = [
+                by_entry[n]
+                for view in listed
+                if (by_entry := values[view.segment])
+                for n in stock.holders(view, entry.text)
+            ]
+            if within := _most_found(held, public):
                 yield scope, name, msgspec.json.encode({"kind": "search", "within": within}).decode()
+
+
+def _most_found(held: list[tuple[str, ...]], public: Segment) -> list[dict[str, str | int]]:
+    """From the categories of each product that is found. Of those that all have, only the narrowest says anything."""
+    counts = Counter(chain.from_iterable(held))
+    values = sorted(counts, key=lambda one: (-counts[one], public.facets.count(one, False), one))
+    kept = (one for place, one in enumerate(values) if not place or counts[one] < len(held))
+    return [{"filter": one, "count": counts[one]} for one in islice(kept, _SHOWN_CATEGORIES)]
 
 
 def _values_by_entry(segment: Segment, facet: str) -> list[tuple[str, ...]]:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from core.index.entries import Entry
+from core.index.filters import about_products
 from core.index.names import facet_value
 from core.index.scan import View
 from core.limits import DEFAULT_SIZE
@@ -19,7 +20,7 @@ from core.text.words import placed_words
 from suggest.holders import holds
 from suggest.kernel.lookup import complete
 from suggest.kernel.top import Hit, Top
-from suggest.overlays import Overlays, about_products, takes_searches
+from suggest.overlays import Overlays, takes_searches
 from suggest.profile import PROFILE
 from suggest.query import Query
 from suggest.score import Candidate, Costs, Suggestion, scored

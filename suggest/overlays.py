@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from core.cache import Memo
 from core.index.entries import Entry
-from core.index.filters import Filters, meets
+from core.index.filters import Filters, about_products, meets
 from core.index.keys import spellings
 from core.index.names import SEARCH
 from core.index.scan import View
@@ -165,11 +165,6 @@ def bare_entry(text: str) -> Entry:
 def takes_searches(filters: Filters) -> bool:
     """Whether a text that is no entry meets them."""
     return not filters or meets(bare_entry(""), filters)
-
-
-def about_products(filters: Filters) -> Filters:
-    """All but those on the kind, which are about the suggestion and not about what it leads to."""
-    return tuple(one for one in filters if not one[0].lstrip("-").startswith("kind:"))
 
 
 def _named(segment: Segment, text: str, among: Container[int], picked: str = "") -> Iterator[Entry]:

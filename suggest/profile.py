@@ -97,6 +97,9 @@ class Profile:
     max_rewritten_terms: int = 12  # With more, a text is matched only as it was typed, or in part.
     max_words: int = 32  # A text with more is matched only from its start.
     work: int = 500_000  # One unit is to read a posting, or to compare a word with a choice.
+    unstocked_searches: int = (
+        200  # After so many that lead to no product, the other searches are passed over too.
+    )
     most_holders_counted: int = 5_000
     unchecked_rewrites: int = 8  # that the engine is asked for
     runs_per_ending: int = 64

@@ -115,7 +115,10 @@ class Progress:
         if not is_lone and speller.is_common(terms[at]) and speller.is_content_word(terms[at]):
             others = [term for place, term in enumerate(terms) if place != at]
             unknown = list(filter(speller.is_unknown, others))
-            is_lone = unknown == others or any(map(speller.is_common, unknown))
+            is_borne_out = any(
+                term not in unknown and (len(term.text) > 1 or not term.is_open) for term in others
+            )
+            is_lone = not is_borne_out or any(map(speller.is_common, unknown))
         return self.sight.columns.corrected[terms[at], is_lone]
 
     def _is_apart(self) -> bool:

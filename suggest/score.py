@@ -61,7 +61,7 @@ class Candidate(Struct, gc=False):
             spans = highlights(entry.text, self.read_as)
             if self.is_literal and entry.aliases and self.read_as and not spans:
                 match = "alias"
-        return Shown(entry.text, match, spans, entry.data or None, entry.reference)
+        return Shown(entry.text, match, spans, entry.reference, entry.data or None)
 
 
 Suggestion: TypeAlias = Hit | Candidate

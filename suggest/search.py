@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from core.index.filters import Filters
 from core.index.names import SEARCH
 from core.index.shortlist import Shortlist
 from core.limits import DEFAULT_SIZE
@@ -41,12 +42,11 @@ class Search:
         found = slots.with_overlays(ranked, overlays, query, so_far.typed, history)
         if overlays.composes:
             found = with_composed(found, overlays, query)
-        found = found[: query.size]
-        return (
-            [_in_stocked_categories(one, so_far.sight) for one in found]
-            if so_far.sight.checks_stock
-            else found
-        )
+        sight, found = so_far.sight, found[: query.size]
+        of_products = sight.product_filters(query.filters) if query.filters else ()
+        if sight.checks_stock or of_products:
+            return [_in_stocked_categories(one, sight, of_products) for one in found]
+        return found
 
     def ranked(self, answers: Answers | None) -> list[Suggestion]:
         """By score. Beside real matches, guesses need a doubted word, and the best of them must come close."""
@@ -67,11 +67,11 @@ class Search:
         return matches or guesses or so_far.partial.hits
 
 
-def _in_stocked_categories(one: Suggestion, sight: Sight) -> Suggestion:
-    """The last product that a search found in a category may have gone since the build."""
+def _in_stocked_categories(one: Suggestion, sight: Sight, filters: Filters) -> Suggestion:
+    """The last product that a search found in a category may have gone since the build, or fail the filters."""
     entry = one.entry
     within = entry.data.get("within", []) if entry.data and SEARCH in entry.facets else []
-    left = [link for link in within if sight.is_stocked(entry.text, ((link["filter"],),))]
+    left = [link for link in within if sight.is_stocked(entry.text, ((link["filter"],), *filters))]
     if left == within:
         return one
     shown, entry = one.shown(), replace(entry, data={"kind": "search", "within": left})

@@ -13,6 +13,6 @@ class Shown(Struct, omit_defaults=True, gc=False):
     text: str
     match: str
     highlights: list[Span]
-    data: Raw | dict[str, Any] | None = None
     entry: str | None = None
+    data: Raw | dict[str, Any] | None = None
     explain: dict[str, Any] | None = None

@@ -6,9 +6,9 @@ from operator import and_
 
 from core.cache import Cache
 from core.index.entry_set import EntrySet
-from core.index.filters import Filters
+from core.index.filters import Filters, about_products
 from core.index.keys import COUNTED, SCOPE
-from core.index.names import RUNS
+from core.index.names import RUNS, SEARCH
 from core.index.scan import View
 from core.index.segment import Segment, bytes_of
 from suggest.boosts import Boosts
@@ -119,15 +119,22 @@ class Sight:
         """In bytes. Its caches count for themselves."""
         return _SIGHT_BYTES + _size_of(self.everything)
 
+    def product_filters(self, filters: Filters) -> Filters:
+        """With a catalogue, a request for just searches gets those that lead to a product which meets these."""
+        return about_products(filters) if self._manifest.has_catalogue and (SEARCH,) in filters else ()
+
     def _views_for(self, locales: tuple[str, ...], filters: Filters) -> list[View]:
+        of_products = self.product_filters(filters)
+        own = tuple(one for one in filters if one not in of_products)
         views = [
             view
             for locale, scale, costs in self.lists(locales)
-            for view in self._boosts.applied(self._views_in(locale, filters, scale, costs))
+            for view in self._boosts.applied(self._views_in(locale, own, scale, costs))
         ]
-        for view in views if self.checks_stock else ():
+        for view in views if self.checks_stock or of_products else ():
             if searches := view.segment.having(COUNTED):
-                view.checked, view.check = searches, partial(self._stock.has_entry, self._listed)
+                products = listed(self._views_in("", of_products)) if of_products else self._listed
+                view.checked, view.check = searches, partial(self._stock.has_entry, products)
         return views
 
     @cached_property

@@ -96,6 +96,8 @@ class Speller:
     def moved_spaces(self, term: Term, following: Term) -> list[Choice]:
         """For both terms together. A space may have come a letter early or late, or inside a misspelled word."""
         are_words = term.is_one_word and following.is_one_word and term.gap == " "
+        if following.is_open and len(following.text) < SHORTEST_START and self.is_common(term):
+            return []  # It is a word, and the start of the next.
         if not (are_words and self._correctable(term)[0] and self.may_change(following)):
             return []
         most = SPELLING.common_budgets[0] if self.is_common(term) and self.is_common(following) else inf

@@ -97,7 +97,7 @@ class CollectionStates:
         if lost := revision.lost(known.rules, known.changed):
             self._troubles.report(
                 "rules",
-                f"The engine has lost {len(lost):,} rules of {name}. This node still applies them. "
+                f"The engine has lost {len(lost):,} blocks or other rules of {name}. This node still applies them. "
                 f"To put them back, run `foretype recover -c {name}` on it.",
                 name,
             )

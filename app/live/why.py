@@ -9,6 +9,7 @@ from app.fallback.context import RequestContext
 from app.live.collection import Collection
 from core.index.entries import Entry
 from core.index.left_out import MAX_RECORDS, reasons_for
+from core.index.symbols import Symbol
 from core.limits import MAX_QUERY_CHARS, MAX_SIZE
 from core.rules import Rules
 from core.safety.junk import is_junk
@@ -18,7 +19,7 @@ from suggest.overlays import Overlays
 from suggest.query import Query
 from suggest.score import Suggestion
 
-_QUALIFIER = re.compile(r"[./:]")
+_QUALIFIER = re.compile(r"::|\.")
 
 
 def reasons(served: Collection, text: str, language: str = "", scopes: tuple[str, ...] = ()) -> Iterator[str]:
@@ -87,12 +88,11 @@ def _place_of(served: Collection, query: Query, text: str) -> tuple[int, Suggest
 
 
 def _is_spelled(entry: Entry, text: str) -> bool:
-    """A name in code may have its class before it in one of the two."""
-    own, wanted = fold(entry.text), fold(text)
-    if not entry.variant:
-        return own == wanted
-    shorter, longer = sorted((_QUALIFIER.split(own), _QUALIFIER.split(wanted)), key=len)
-    return longer[-len(shorter) :] == shorter
+    """A name in code may have its module and its classes before it."""
+    if fold(entry.text) == fold(text) or not entry.variant:
+        return fold(entry.text) == fold(text)
+    symbol, wanted = Symbol.of(entry.text, entry.variant, entry.data or {}), _QUALIFIER.split(fold(text))
+    return list(map(fold, [*symbol.qualifiers, symbol.name]))[-len(wanted) :] == wanted
 
 
 def _is_private(overlays: Overlays, text: str) -> bool:
@@ -129,6 +129,7 @@ def _no_entry(overlays: Overlays, text: str) -> Iterator[str]:
         yield "It could not be a search either, since no entry of the catalogue is that thing."
     elif manifest.has_searches:
         yield f"It needs a row in a source, or {manifest.min_users} people who searched for it and found something."
+        yield "A search does not count if its person went on to a longer one within seconds."
     if conditions := manifest.row_schema.where:
         yield f"A row must also meet {', '.join(conditions)}. The build records only {MAX_RECORDS:,} that did not."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from core.ledger.identity import by_scope, named_in
 from core.ledger.ledger import Ledger
 from core.ledger.marks import marks_of
 from core.rows.cells import MAX_TEXT_CHARS, BadCellError
+from core.rows.fields import WHOLE
 from core.rows.puts import PutReader, Standing
 from core.rows.row import Row
 from core.text.folding import identity
@@ -19,6 +21,7 @@ from engine.stores.journal import Journal
 from suggest.overlays import Overlays
 
 _LONGEST_ID = 2 * MAX_TEXT_CHARS  # A text may stand for one, after its kind.
+_UNSTORED = 1e12  # Patches that are not stored yet count as newer than any real time.
 
 
 class Writer:
@@ -27,7 +30,7 @@ class Writer:
     def __init__(self, journal: Journal, overlays: Overlays) -> None:
         self._journal, self._reader, self._changes = journal, overlays.reader, overlays.changes
         self._manifest = manifest = overlays.reader.manifest
-        self._latest = 1e12  # for patches that are not stored yet, which are newer than any time
+        self._latest = _UNSTORED
         self._known: dict[str, dict[str, list[Row]]] = {}
         # In a collection with no public rows, any new one may be private too.
         is_in_doubt = manifest.private.entries and not (
@@ -68,7 +71,10 @@ class Writer:
 
     def patches_of(self, given: Mapping[str, Any]) -> list[Change]:
         """A later patch of the same request builds on these."""
-        changes = [self._with_marks(self._still_opened(one)) for one in self.rows.patches_of(given)]
+        changes = [
+            self._with_marks(self._still_opened(self._over_earlier(one)))
+            for one in self.rows.patches_of(given)
+        ]
         self._latest += 1
         self._newer.add(replace(one, at=self._latest) for one in changes)
         for change in changes:
@@ -79,12 +85,24 @@ class Writer:
         """Raise OvertakenError if one of their rows has changed since it was read."""
         self._journal.append(changes, self._manifest.position, after=self._head)
 
+    def _earlier(self, change: Change) -> list[Change]:
+        records = (self._newer, self._changes.ledger, self._reader.ledger)
+        return [
+            one for record in records for one in record.under(change.id) if one.language == change.language
+        ]
+
+    def _over_earlier(self, patch: Change) -> Change:
+        """It takes the place of the last change, and so must say what that one changed."""
+        last = max(self._earlier(patch), key=attrgetter("at"), default=None)
+        if patch.patched is None or not (last and last.names):
+            return patch
+        last_at = 0.0 if last.at > _UNSTORED else last.at
+        before = {WHOLE: 0.0} if last.patched is None else last.patched
+        return replace(patch, patched={field: at or last_at for field, at in before.items()} | patch.patched)
+
     def _still_opened(self, change: Change) -> Change:
         """A row that a put has made public stays so, though the next put names no scope."""
-        records = (self._newer, self._changes.ledger, self._reader.ledger)
-        earlier = (
-            one for record in records for one in record.under(change.id) if one.language == change.language
-        )
+        earlier = self._earlier(change)
         if change.is_unscoped and any(one.names and not (one.scopes or one.is_unscoped) for one in earlier):
             return replace(change, is_unscoped=False)
         return change

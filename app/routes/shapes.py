@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from app.parameters import LIMITS
+from app.sections import SECTION
 from core.events import WHOLE
 from core.experiments import BUCKETS, Comparison, Experiment
 from core.index.manifest import Check
@@ -44,7 +45,9 @@ class SectionsQuery(BaseModel):
     """The parameters of a request for sections."""
 
     q: str = Field("", max_length=MAX_QUERY_CHARS)
-    section: list[str] = Field(min_length=1, max_length=MAX_SECTIONS, description="COLLECTION[:KIND[:SIZE]]")
+    section: list[Annotated[str, Field(pattern=f"^{SECTION}$")]] = Field(
+        min_length=1, max_length=MAX_SECTIONS, description="COLLECTION[:KIND[:SIZE]]"
+    )
     filter: list[str] = Field([], description="For the section before it, or for all if it comes first.")
     language: str = Field("", max_length=LIMITS["language"])
     region: str = Field("", max_length=LIMITS["region"])

@@ -12,7 +12,10 @@ Filters = tuple[tuple[str, ...], ...]  # An entry needs one of each. A negation 
 NOT = "-"
 _NUMBER = "NUMBER"  # a reserved facet
 _LAST = "~"  # sorts after any digit of a key
-_AMOUNT = re.compile(r"[^\w\s.,-]? ?(-?\d[\d.,]{0,20}) ?(?:[^\w\s]|[a-z]{1,3})?", re.IGNORECASE).fullmatch
+_UNIT = r"(?:[^\w\s.,-]|[a-z]{3}(?= ))?"
+_AMOUNT = re.compile(
+    rf"(?i){_UNIT}\s?(-?\d(?:[\d.,]|[\s'](?=\d{{3}})){{0,20}})\s?(?:[^\w\s]|[a-z]{{1,3}})?"
+).fullmatch
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?").fullmatch
 
 comparison_in = re.compile(r"([^:<>]+?) ?([<>]=?) ?(-?\d{1,20}(?:\.\d{1,20})?)").fullmatch
@@ -40,6 +43,11 @@ def meets(entry: Entry, filters: Filters) -> bool:
     return all(_meets(entry, alternatives) for alternatives in filters)
 
 
+def about_products(filters: Filters) -> Filters:
+    """All but those on the kind, which are about the suggestion and not about what it leads to."""
+    return tuple(one for one in filters if not one[0].lstrip("-").startswith("kind:"))
+
+
 def _meets(entry: Entry, alternatives: Collection[str]) -> bool:
     first = min(alternatives)
     if first.startswith(NOT):
@@ -51,14 +59,11 @@ def _meets(entry: Entry, alternatives: Collection[str]) -> bool:
 
 
 def _number_in(cell: str) -> float | None:
-    """`12`, `$1,299.00`, `12,50 €` and `4.00 EUR` all hold one."""
+    """`12`, `$1,299.00`, `1 299,50 €` and `EUR 4.00` all hold one."""
     if not (amount := _AMOUNT(cell)):
         return None
-    digits = (
-        amount[1].replace(".", "").replace(",", ".")
-        if _DECIMAL_COMMA(amount[1])
-        else amount[1].replace(",", "")
-    )
+    digits = re.sub(r"[\s']", "", amount[1])
+    digits = digits.replace(".", "").replace(",", ".") if _DECIMAL_COMMA(digits) else digits.replace(",", "")
     try:
         return float(digits)
     except ValueError:

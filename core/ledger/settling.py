@@ -1,7 +1,7 @@
 """Rows, once a ledger is applied to them. Of a row and a change that names it, the newer holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 
 from msgspec.structs import replace
@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from core.changes import Change
 from core.index.entries import repository_of
 from core.index.manifest import SourceFacts
-from core.index.names import GIVES, RUNS
+from core.index.names import GIVES, PUT, RUNS, SEARCHED
 from core.ledger.identity import by_scope, named_in, scopes_to_read, split
 from core.ledger.ledger import Ledger, is_read_anew
 from core.ledger.withdrawals import Withdrawals
+from core.rows.fields import WHERE, WHOLE, with_fields
 from core.rows.row import Row
 from core.rows.schema import CODE, MESSAGES, Schema
 
@@ -96,10 +97,39 @@ def _after(rows: list[Row], change: Change) -> list[Row]:
     if newer := [row for row in named if row.written_at > change.at]:
         return others + newer
     put = list(change.rows())
+    if (
+        put
+        and change.patched is not None
+        and (patched := _patched(named, put[0], change.patched)) is not None
+    ):
+        return others + patched
     if named and put and not put[0].values_of(GIVES):  # A put that names no brand leaves the brand alone.
         links = dict.fromkeys(f"{GIVES}:{link}" for row in named for link in row.values_of(GIVES))
         put = [row._replace(facets=(*row.facets, *links)) for row in put] if links else put
     return others + put
+
+
+def _patched(named: list[Row], put: Row, times: Mapping[str, float]) -> list[Row] | None:
+    """A source's rows, with the fields that were patched since. None if the put is the better word on all fields."""
+    sourced = [row for row in named if row.origin != "counted" and row.written_at > times.get(WHOLE, 0)]
+    if not sourced or any(row.languages[1:] for row in sourced):
+        return None
+    fields = [field for field, at in times.items() if (at or put.written_at) > sourced[0].written_at]
+    listed = [with_fields(row, put, fields) for row in sourced if row.origin == "listed"]
+    if not listed:  # It now fails `--where`.
+        return None if WHERE in fields else []
+
+    def searched(row: Row) -> object:
+        return row.text, row.aliases, row.values_of(SEARCHED)
+
+    return [
+        row._replace(
+            facets=(*row.facets, PUT),
+            written_at=put.written_at,
+            words=put.words * (searched(row) == searched(put)),
+        )
+        for row in listed
+    ]
 
 
 def _scopes_of(put: Change, rows: Sequence[Row], schema: Schema) -> tuple[str, ...]:

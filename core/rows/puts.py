@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from core.changes import MAX_POSTINGS, Change, Name
 from core.index.entries import words_as_json
-from core.index.names import GIVES, GROUP, SEARCHED, comparable, facet_value, language_code, scope_tag
+from core.index.names import GIVES, GROUP, SEARCHED, comparable, language_code, scope_tag
 from core.ledger.identity import languages_of, split
 from core.rows import cells
 from core.rows.cells import BAD_COUNT, BAD_SCOPE, BadCellError, as_cell
 from core.rows.columns import ALWAYS_PUBLISHED, TERM_ROLES, listed, marks_as_private, scope_lookalikes
 from core.rows.conditions import conditions_of
-from core.rows.patches import Patch, as_put
+from core.rows.fields import DATA, FACETS, WHERE, with_fields
+from core.rows.patches import as_put
 from core.rows.paths import ends_early, values_at
 from core.rows.reading import RowReader
 from core.rows.row import Row
@@ -66,10 +67,7 @@ class PutReader:
 
     def change_of(self, given: Mapping[str, Any]) -> Change:
         """A row that fails the build's `--where` is a delete."""
-        row = {_key(key): value for key, value in given.items()}
-        role = {name: _first(row, *self.columns_of(name)) for name in TERM_ROLES}
-        unused = [key for key in given if _key(key) not in self._known]
-        self.left_out.update(unused)
+        row, role, unused = self._cells_of(given)
         texts, kind = cells.texts_in(_text(role["text"])), self._kind(row)
         row_id = self._id(role["id"], texts, kind)
         is_deleted = self._is_unwanted(row) and bool(texts or self._has_a_condition(row))
@@ -105,62 +103,67 @@ class PutReader:
 
     def patches_of(self, given: Mapping[str, Any]) -> list[Change]:
         """For the rows with its id, in every language unless it names one."""
-        row = {_key(key): value for key, value in given.items()}
-        role = {name: _first(row, *self.columns_of(name)) for name in TERM_ROLES}
-        unused, kind = [key for key in given if _key(key) not in self._known], self._kind(row)
-        self.left_out.update(unused)
-        is_about_scope = self._scope(row, unused) is not None or any(
-            marks_as_private(key, _text(given[key])) for key in unused
-        )
-        if is_about_scope or role["region"] is not _ABSENT:
+        row, role, unused = self._cells_of(given)
+        is_marked = any(marks_as_private(key, _text(given[key])) for key in unused)
+        if is_marked or self._scope(row, unused) is not None or role["region"] is not _ABSENT:
             raise BadCellError("a patch cannot change a row's scope or region, so put the whole row")
-        row_id = self._id(role["id"], cells.texts_in(_text(role["text"])), kind)
+        row_id = self._id(role["id"], cells.texts_in(_text(role["text"])), kind := self._kind(row))
         language = None if role["language"] is _ABSENT else language_code(_text(role["language"]))
-        by_scope = self._standing.rows_of(row_id) or self._standing.rows_of(identity(row_id))
-        if not (known := list(as_put(by_scope, language))):
+        known = list(
+            as_put(self._standing.rows_of(row_id) or self._standing.rows_of(identity(row_id)), language)
+        )
+        if self._is_unwanted(row):
+            deletes = [
+                Change(target.id, language=target.language, within=target.within) for target, _ in known
+            ]
+            return deletes or [Change(row_id, language=language)]
+        if not known:
             beyond = ", or it is beyond table_budget" * self._standing.may_lack_rows
             raise BadCellError(f"no entry has the id {row_id[:40]!r}{beyond}, so put the whole row")
-        if self._is_unwanted(row):
-            return [Change(target.id, language=target.language, within=target.within) for target, _ in known]
-        changes = []
+        changes, fields = [], self._fields_in(row, role)
         for target, rows in known:
-            patch = self._patch(row, role, kind, rows[0])
+            # With no id, the text only names the row.
+            text = role["text"] if "text" in fields and rows[0].row_id else rows[0].text
+            if not (new := self._rows(row, {**role, "text": text}, kind, None)):
+                raise BadCellError("its text is blank")
+            patched = {
+                (one.text, one.locale): one for one in (with_fields(old, new[0], fields) for old in rows)
+            }
+            change = self._put(target, list(patched.values()))
             changes.append(
-                self._put(
-                    target, list({(one.text, one.locale): one for one in map(patch.applied, rows)}.values())
+                replace(
+                    change,
+                    data=change.data and cells.sendable(change.data),
+                    patched=dict.fromkeys(fields, 0.0),
                 )
             )
         return changes
 
-    def _patch(self, row: Mapping[str, Any], role: Mapping[Role, Any], kind: str, known: Row) -> Patch:
+    def _cells_of(self, given: Mapping[str, Any]) -> tuple[dict[str, Any], dict[Role, Any], list[str]]:
+        """By their keys and by their roles, and the keys that have no use."""
+        row = {_key(key): value for key, value in given.items()}
+        unused = [key for key in given if _key(key) not in self._known]
+        self.left_out.update(unused)
+        return row, {name: _first(row, *self.columns_of(name)) for name in TERM_ROLES}, unused
+
+    def _fields_in(self, row: Mapping[str, Any], role: Mapping[Role, Any]) -> list[str]:
         def has(*columns: str) -> bool:
             return _first(row, *columns) is not _ABSENT
 
-        # With no id, the text only names the row.
-        schema, has_text = self._schema, role["text"] is not _ABSENT and bool(known.row_id)
-        if not (
-            rows := self._rows(row, {**role, "text": role["text"] if has_text else known.text}, kind, None)
-        ):
-            raise BadCellError("its text is blank")
-        fields = {
-            "text": has_text,
+        schema, own_data = self._schema, row["data"] if isinstance(row.get("data"), dict) else {}
+        is_given = {
+            "text": role["text"] is not _ABSENT,
             "count_": role["count"] is not _ABSENT,
             "aliases": role["aliases"] is not _ABSENT,
+            WHERE: has(*self._conditions),
+            **{DATA + key: has(column, key) for key, column in self._published.items()},
+            **{DATA + key: True for key in own_data},
+            **{f"{FACETS}{name}:": has(column, name) for name, column in schema.facets.items()},
+            **{f"{FACETS}{SEARCHED}:{place}:": has(column) for place, column in enumerate(schema.searched)},
+            f"{FACETS}{GROUP}:": role["group"] is not _ABSENT,
+            f"{FACETS}{GIVES}:": bool(schema.gives) and all(map(has, schema.gives)),
         }
-        data = [key for key, column in self._published.items() if has(column, key)]
-        replaced = {
-            **{f"{name}:": has(column, name) for name, column in schema.facets.items()},
-            **{f"{SEARCHED}:{place}:": has(column) for place, column in enumerate(schema.searched)},
-            f"{GROUP}:": role["group"] is not _ABSENT,
-            f"{GIVES}:": all(map(has, schema.gives)),
-        }
-        own_kind = () if has(KIND) else (facet_value(KIND, kind),)
-        return Patch(
-            rows[0].without(*own_kind),
-            [name for name, is_given in fields.items() if is_given],
-            data + list(row["data"] if isinstance(row.get("data"), dict) else ()),
-            tuple(start for start, is_given in replaced.items() if is_given),
-        )
+        return [field for field in is_given if is_given[field]]
 
     def _rows(
         self, row: Mapping[str, Any], role: Mapping[Role, Any], kind: str, language: str | None

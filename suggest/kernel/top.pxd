@@ -28,6 +28,7 @@ cdef class Hit:
 @cython.no_gc
 cdef class Work:
     cdef long long left
+    cdef int refusals_left
 
 @cython.final
 @cython.no_gc

@@ -19,6 +19,7 @@ from suggest.shown import Shown
 from typo.choices import Choice
 
 _WORK = cython.declare(cython.longlong, PROFILE.work)
+_REFUSALS = cython.declare(cython.int, PROFILE.unstocked_searches)
 
 
 class Hit:
@@ -100,7 +101,7 @@ class Hit:
         reference = (
             cython.cast(object, self.identity).to_bytes(8, byteorder).hex() if has_id else None
         )  # as `Entry.reference` has it
-        return Shown(segment.texts.text(self.number), match, spans, Raw(data) if data else None, reference)
+        return Shown(segment.texts.text(self.number), match, spans, reference, Raw(data) if data else None)
 
     def judged(self) -> Judge:
         if self.judge is None:
@@ -113,7 +114,7 @@ class Work:
     """What the scans of one keystroke may still do."""
 
     def __cinit__(self) -> None:
-        self.left = _WORK
+        self.left, self.refusals_left = _WORK, _REFUSALS
 
     def unbounded(self) -> Work:
         self.left = cython.cast(cython.longlong, 1) << 50
@@ -153,7 +154,9 @@ class Top:
         """None if the entry cannot enter, or the view's check refuses it."""
         if not self.admits(score, view, entry):
             return None
-        if view.checked is not None and view.checked.has(entry) and not view.check(view.segment.entry(entry)):
+        is_checked: cython.bint = view.checked is not None and view.checked.has(entry)
+        if is_checked and not (self.work.refusals_left and view.check(view.segment.entry(entry))):
+            self.work.refusals_left = max(self.work.refusals_left - 1, 0)
             return None
         if self.every is not None:
             self.every.add(entry)

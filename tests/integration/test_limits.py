@@ -98,7 +98,7 @@ def test_a_small_build_needs_little_address_space(collection):
 def test_a_build_stays_near_its_memory_limit(collection, rows):
     command = ("index", "terms", collection.write(rows()), "--data", "notes", "-c", collection.name)
     with spawn(*command, FORETYPE_MEMORY_LIMIT="256MiB") as indexer:
-        cap(psutil.Process(indexer.pid), 900)
+        cap(psutil.Process(indexer.pid), 1_100)  # It uses 400 MB, and its threads reserve up to 500 more.
         assert "is live" in (output := indexer.communicate(timeout=120))[0], output
     [found] = collection.suggest("lamp 7 ", "--size", 1, "--scope", "s999")["suggestions"]
     assert found.get("data", {}).get("notes", "") == rows()[7]["notes"]

@@ -8,19 +8,22 @@ const filled = (given) => Object.fromEntries(Object.entries(given).filter(([, va
 const time = (word, given) => given && `${word} ${new Date(given).toLocaleString()}`;
 const inThisZone = (given) => (given ? new Date(new Date(given) - new Date(given).getTimezoneOffset() * 60000).toISOString().slice(0, 16) : "");
 
-export function pins({ pins: listed, idle_pins: idle }, change) {
+export function pins({ pins: listed, idle_pins: idle }, { change, post }) {
   const date = (name, label) => labelled(label, el("input", { name, type: "datetime-local" }));
-  let isEditing = false;
+  let edited;
   // A field that is left empty keeps what the pin has, unless the form was filled from that pin.
-  const pin = ({ prefix, ...rest }) => {
-    const given = isEditing ? rest : filled(rest);
-    for (const name of ["start", "end"]) if (given[name]) given[name] = new Date(given[name]).toISOString();
-    change("pin", { prefix, ...given }, "Pinned.");
+  const pin = async ({ prefix, ...rest }) => {
+    const given = edited ? rest : filled(rest);
+    for (const name of ["start", "end"]) if (name in given) given[name] = given[name] ? new Date(given[name]).toISOString() : null;
+    // With another prefix, text, id or language it is another pin, which takes the old one's place.
+    const isMoved = edited && ["prefix", "text", "id", "language"].some((name) => edited[name].toLowerCase() !== { prefix, ...given }[name].trim().toLowerCase());
+    const isStored = isMoved && (await post("pin", { prefix, ...given }).catch(() => false));
+    change(...(isStored ? ["unpin", edited] : ["pin", { prefix, ...given }]), "Pinned.");
   };
   const names = { prefix: "Prefix", text: "Text to pin", id: "or an entry's id", url: "Link", image: "Image", language: "Language" };
   const fields = form(pin, Object.entries(names).map(([name, label]) => field(name, label)), date("start", "From"), date("end", "Until"), submit("Pin"));
   const edit = (one) => {
-    isEditing = true;
+    edited = one;
     for (const name in names) fields.elements.namedItem(name).value = one[name];
     for (const name of ["start", "end"]) fields.elements[name].value = inThisZone(one[name]);
     fields.elements.prefix.focus();

@@ -46,5 +46,5 @@ export async function rules(view) {
     form(block, field("text", "Word or phrase", required), exact, el("button", { class: "primary" }, "Block")),
     await blockList(view),
   );
-  return el("div", { class: "columns halves" }, blocking, pins(overview, change), synonyms(overview, change), boosts(overview, change));
+  return el("div", { class: "columns halves" }, blocking, pins(overview, view), synonyms(overview, change), boosts(overview, change));
 }

@@ -8,7 +8,7 @@ const NOTHING = { suggestions: [] };
 
 /** <foretype-box> adds suggestions to the <input> inside it. Whatever fails, that stays a plain input. */
 class ForetypeBox extends HTMLElement {
-  #input; #timer; #staleTimer; #deadline; #frame; #connection; #listeners; #callback; #tokenCheck; #category;
+  #input; #timer; #staleTimer; #deadline; #frame; #connection; #listeners; #callback; #tokenCheck;
   #requests = []; // those under way, the oldest first
   #text = ""; // the input's, when it last told of a change
   #step = 0; // of an arrow key that waits for rows to move to
@@ -18,6 +18,7 @@ class ForetypeBox extends HTMLElement {
   #recent = new Recent(() => `foretype-recent:${this.#service.collection}`);
   #watcher = new MutationObserver(() => this.#enhance());
   #reply = NOTHING; // the one that is shown
+  #hasPickedAPage = false; // which is no search to repeat, and may be gone by the next visit
   #picked; // what the search of a pick will report
 
   static observedAttributes = ["filter", "collection", "sections", "kind", "repo", "language", "region", "size"];
@@ -102,9 +103,8 @@ class ForetypeBox extends HTMLElement {
 
   #typed() {
     const before = this.#reply.query;
-    this.#picked = undefined;
+    [this.#picked, this.#hasPickedAPage] = [undefined, false];
     this.#step = 0;
-    this.#category?.remove();
     // The old list bridges the wait only while the text grows or shrinks at its end, and never for long.
     if (!before || !this.#leadsTo(before)) this.#show(NOTHING);
     this.#expire();
@@ -186,7 +186,7 @@ class ForetypeBox extends HTMLElement {
   }
 
   get #keepsRecent() {
-    return !this.#tokens.last && !this.source && !this.hasAttribute("no-recent");
+    return !this.#tokens.last && !this.source && !["no-recent", "kind", "filter"].some((name) => this.hasAttribute(name));
   }
 
   /** In a list for an earlier text, only the rows that still fit can be reached. With none, the key waits. */
@@ -238,7 +238,7 @@ class ForetypeBox extends HTMLElement {
 
   #pick(row) {
     const input = this.#input;
-    const picked = { typed: input.value, position: this.#reply.suggestions.indexOf(row) + 1 || 1, entry: row.entry, collection: row.collection };
+    const picked = { typed: input.value, position: this.#reply.suggestions.indexOf(row) + 1 || 1, entry: row.entry, collection: row.collection, version: row.version };
     // `from:`, `repo:shop` and `in:#general` are only the start of a search.
     const goesOn = row.data?.kind === "operator" || (/^(channel|person)$/.test(row.data?.kind) && MARKED.test(row.text));
     const qualifiers = (!goesOn && row.data?.repository && input.value.match(QUALIFIERS)) || [];
@@ -249,17 +249,25 @@ class ForetypeBox extends HTMLElement {
     if (goesOn) return row.data.kind === "operator" || this.#tell("pick", row) || this.#close();
     this.#close();
     this.#service.report("click", text, (this.#picked = picked));
-    if (row.within) this.append((this.#category = make("input", { type: "hidden", name: row.within.facet, value: row.within.value })));
+    this.#hasPickedAPage = Boolean(row.entry || row.data?.url);
+    if (row.within && input.form) this.#narrow(input.form, row.within);
     // As for Enter, the form's first button submits it.
     const button = [...(input.form?.elements ?? [])].find((one) => one.type === "submit");
     if (this.#tell("pick", row) && input.form) input.form.requestSubmit(button);
     else this.#searched(text); // The page went to its URL instead, which is a search too.
   }
 
+  /** Only for the submission that the pick causes, and in place of the form's own field of that name. */
+  #narrow(form, { facet, value }) {
+    const once = new AbortController();
+    form.addEventListener("formdata", ({ formData }) => formData.set(facet, value), { signal: once.signal });
+    setTimeout(() => once.abort());
+  }
+
   #searched(query = this.#input.value) {
     if (this.#reply.query === query && !this.#popup.rows.length && !this.#reply.degraded) this.#service.report("empty", query);
     this.#service.report("search", query, this.#picked);
-    if (this.#keepsRecent && !this.#picked?.entry) this.#recent.remember(query); // A product may be gone by the next visit.
+    if (this.#keepsRecent && !this.#hasPickedAPage) this.#recent.remember(query);
     this.#picked = undefined;
     this.#service.cache.clear();
     this.#close();

@@ -11,13 +11,13 @@ const isSame = (one, other) => ["text", "entry", "collection", "within"].every((
 const fits = (row, typed) => folded(typed).split(/\s+/).every((word) => folded(row.text).includes(word));
 
 /** Each of `sections="shop:search:4, shop:product:5?price<100"` is its name and its own filters. */
-const sectionsOf = (box) => (box.getAttribute("sections") ?? "").split(",").filter((one) => one.trim()).map((one) => one.trim().split("?"));
+const sectionsOf = (box) => (box.getAttribute("sections") ?? "").split(/,\s*(?=[a-z0-9][\w-]*\s*(?:[:?,]|$))/).filter((one) => one.trim()).map((one) => one.trim().split("?"));
 
 /** One reply with the rows of all sections. Each row knows its heading and its collection. */
 const flattened = (box, { query, sections }) => {
-  const rows = sections.flatMap(({ collection, kind, suggestions }, place) => {
+  const rows = sections.flatMap(({ collection, kind, suggestions, version }, place) => {
     const heading = box.getAttribute(`label-section-${place + 1}`) ?? labelOf(box, kind) ?? (kind || collection);
-    const own = suggestions.map((row) => ({ ...row, heading, collection }));
+    const own = suggestions.map((row) => ({ ...row, heading, collection, version }));
     // The best search is offered in its categories too.
     const within = (own[0]?.data?.within ?? []).slice(0, CATEGORIES_SHOWN).map(({ filter, count }) => {
       const [, facet, value] = filter.match(/([^:]*):(.*)/);
@@ -28,7 +28,7 @@ const flattened = (box, { query, sections }) => {
   // A word is no mistake if any section has it.
   const isSound = sections.some((one) => !one.correction && one.suggestions.some((row) => /^(prefix|inner|words)$/.test(row.match)));
   const correction = (!isSound && sections.find((one) => one.correction)?.correction) || null;
-  const degraded = sections.some((one) => one.degraded || one.error);
+  const degraded = sections.some((one) => one.degraded || one.error?.status >= 500);
   return { query, correction, degraded, sections, version: sections[0].version, suggestions: rows };
 };
 
@@ -43,10 +43,12 @@ class Recent {
   /** They go first, as a signed-in user's history does. */
   addedTo(reply, typed) {
     const start = folded(typed).trimStart();
-    const texts = this.#read().filter((text) => folded(text).startsWith(start)).slice(0, RECENT_SHOWN);
+    // A search that has its categories stays with them.
+    const says = (row, text) => folded(text) === folded(row.text) && !row.data?.url && !row.entry;
+    const hasCategories = (text) => reply.suggestions.some((row) => row.within && says(row, text));
+    const texts = this.#read().filter((text) => folded(text).startsWith(start) && !hasCategories(text)).slice(0, RECENT_SHOWN);
     const own = texts.map((text) => ({ text, match: "history", highlights: [], isLocal: true }));
-    const isRepeat = (row) => !row.within && !row.data?.url && !row.entry && texts.some((text) => folded(text) === folded(row.text));
-    return { ...reply, suggestions: [...own, ...reply.suggestions.filter((row) => !isRepeat(row))] };
+    return { ...reply, suggestions: [...own, ...reply.suggestions.filter((row) => !texts.some((text) => says(row, text)))] };
   }
 
   remember(text) {

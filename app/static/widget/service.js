@@ -63,10 +63,10 @@ class Service {
     return reply;
   }
 
-  report(type, query, { collection = this.collection, ...more } = {}) {
+  report(type, query, { collection = this.collection, version = this.version, ...more } = {}) {
     if (!query.trim() || this.#box.hasAttribute("no-events")) return;
     if (type === "empty" && this.#lastEmpty === (this.#lastEmpty = query)) return;
-    const event = { type, query, ...more, version: this.version, bucket, ...this.#given("language", "region") };
+    const event = { type, query, ...more, version, bucket, ...this.#given("language", "region") };
     // A pick and the search that it submits go together, so that the service sees which came first.
     if (this.#events.push(event) > 1) return;
     queueMicrotask(() => {

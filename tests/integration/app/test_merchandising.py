@@ -93,6 +93,7 @@ def test_rules_reach_another_node_and_an_export(service, other_node, shop, admin
         assert node.suggest(shop, "light").texts == ["Floor lamp", "Café lamp"]
         assert node.suggest(shop, "bistro").texts == ["Café lamp"]
     assert "2999" in shop.run("pin")
+    assert "2999" not in shop.run("pin", "gift", "--id", "1", "--end", "")
     assert "buried" in shop.run("suggest", "lamp", "--explain")
     for path, body, status in (
         ("/pin", {"prefix": "a", "text": "b", "link": "/x"}, 400),
@@ -133,6 +134,17 @@ def test_a_patch_keeps_the_rest_and_loses_no_other_patch(service, shop, admin):
     twice = [{"id": 2, "title": "Tall lamp"}, {"id": 2, "count": 50}, {"id": 1, "status": "off"}]
     assert admin("PATCH", "/entries", twice).json["deleted"] == ["1"]
     assert shop.texts("lamp") == shop.texts("sol") == ["Tall lamp"]
+
+
+def test_a_patch_does_not_hold_the_other_fields_against_an_export_from_before_it(shop, admin):
+    export = shop.write([ROWS[0] | {"title": "Tea lamp", "price": 31}, ROWS[1] | {"status": "off"}])
+    time.sleep(2)  # The engine's clock has only whole seconds.
+    for patch in ({"id": 1, "price": 25}, {"id": 1, "brand": "Neon"}, {"id": 2, "price": 1}):
+        assert admin("PATCH", "/entries", patch).status == 200
+    shop.run("index", "terms", export, *FLAGS, "--force")
+    found = shop.suggest("lamp", "--filter=brand:neon")["suggestions"]
+    assert [(one["text"], one["data"]["price"]) for one in found] == [("Tea lamp", 25)]
+    assert shop.texts("floor") == []
 
 
 def test_a_patch_of_one_language_leaves_the_other(service, collection, admin):

@@ -1,6 +1,5 @@
 """Sections, slow replies, and the box among other libraries."""
 
-import gzip
 import re
 from pathlib import Path
 
@@ -66,10 +65,6 @@ def drop_down(page, visit, store):
         return box
 
     return opened
-
-
-def test_it_stays_small(service):
-    assert len(gzip.compress(service.get("/widget.js").body)) < 10_000
 
 
 def test_sections_have_headings_categories_brands_and_prices(page, drop_down, violations):

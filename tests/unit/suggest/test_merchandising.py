@@ -25,7 +25,7 @@ PRODUCTS = [
         "url": "/a",
     },
     {"id": "b", "title": "Oak desk lamp", "category": "lamps", "price": "12,50 €", "count": 80, "url": "/b"},
-    {"id": "c", "title": "Pine desk", "category": "tables", "price": 100, "count": 70},
+    {"id": "c", "title": "Pine desk", "category": "tables", "price": "USD 100", "count": 70},
     {"id": "d", "title": "Desk secret", "category": "plans", "count": 99, "scope": "board"},
 ]
 SOURCE = {"facets": ["category"], "data": ["price"], "entry_kind": "product", "catalogue": True}
@@ -60,6 +60,9 @@ def test_a_search_has_its_kind_and_the_categories_that_the_caller_may_see(shop):
     assert (first["text"], first["data"]) == ("desk", {"kind": "search", "within": within})
     assert [(one["text"], one["data"]) for one in composed] == [("desk lamp", {"kind": "search"})]
     assert sorted(ids(shop, "desk l", "kind:product")) == ["a", "b"]
+    cheap = shop.reply("de", filters=(("kind:search",), ("price<50",)))["suggestions"]
+    assert (cheap[0]["text"], cheap[0]["data"]["within"]) == ("desk", within[:1])
+    assert ids(shop, "de", "kind:search", "price<5") == []
     shop.put(deleting=["c"])
     assert shop.reply("de", filters=(("kind:search",),))["suggestions"][0]["data"]["within"] == within[:1]
 

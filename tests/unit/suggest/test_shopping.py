@@ -87,6 +87,7 @@ def test_variants_differ_only_in_their_ending(title, product):
     [
         (["desert boots"], "dessert", []),
         (["salmon charger"], "salon chair", []),
+        (["double case", "dot box"], "dog b", []),
         (["leather case"], "leather chair", []),
         (["teddy bear"], "bearing", []),
         (["pick up"], "ups ", []),
