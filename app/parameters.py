@@ -95,8 +95,7 @@ def _options(query_string: bytes, facets: tuple[str, ...], published: tuple[str,
         for name, value in parse(query_string)
     ]
     for name, value in pairs:
-        if len(value) > LIMITS.get(name, len(value)):
-            raise _too_long(name, value)
+        check_length(name, value)
     first = dict(reversed(pairs))
     if not _suits("size", size := first.get("list_size", first.get("size", str(DEFAULT_SIZE)))):
         raise Problem(400, f"size must be a whole number from 1 to {MAX_SIZE}.")
@@ -167,6 +166,11 @@ def _decoded(value: bytes) -> str:
         return (unquote_to_bytes(value) if b"%" in value else value).decode()
     except UnicodeDecodeError:
         raise Problem(400, "The query string must be percent-encoded UTF-8.") from None
+
+
+def check_length(name: str, value: str) -> None:
+    if len(value) > LIMITS.get(name, len(value)):
+        raise _too_long(name, value)
 
 
 def _too_long(name: str, value: str) -> Problem:

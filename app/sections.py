@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw
 
 from app.http import CORS, JSON, NO_STORE, PRIVATE, VARY, Problem, Reply, with_body
-from app.parameters import parse, typed_in
+from app.parameters import check_length, parse, typed_in
 from core.limits import MAX_SECTIONS
 from core.settings import NAME
 
@@ -59,6 +59,7 @@ def _sections(query_string: bytes) -> Sequence[Section]:
     shared: list[tuple[str, str]] = []
     own: list[tuple[str, str, list[tuple[str, str]]]] = []
     for name, value in parse(query_string):
+        check_length(name, value)
         if name == "section":
             if not (parts := re.fullmatch(SECTION, value)):
                 raise Problem(400, "A section is like COLLECTION, COLLECTION:KIND or COLLECTION:KIND:SIZE.")

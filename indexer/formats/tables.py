@@ -195,7 +195,7 @@ def _read_text(
     filled = [line for line in lines[(source.header_row or 1) - 1 :] if line.strip()]
     if _is_numbered_list(filled):
         return read_delimited(workspace, name, copy, Header(-1, "\t", ["id", "text"]), tally)
-    if is_table or (filled[1:] and all("\t" in line.strip() for line in filled[:-1])):
+    if is_table or sum("\t" in line.strip() for line in filled) > max(len(filled) / 2, 1):
         filled = [line for line in filled if not line.startswith("#")] or filled
         raise no_text_column(
             name, max((split(line, mark) for line in filled[:3] or [""] for mark in SEPARATORS), key=_filled)

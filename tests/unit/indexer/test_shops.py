@@ -143,6 +143,7 @@ def test_rising_numbers_before_a_tab_are_ids(read):
     ("content", "message"),
     [
         ("9\tlamp\n2\toil\n", "Add a header row"),
+        ("Terms of May\n1\tlamp\n2\toil\n", "Add a header row"),
         ("S1\tlamp\nS2\toil\n", "Add a header row"),
         ("<urlset>\n<url>a</url>\n</urlset>\n", "has no <item>"),
         ("<rss>\n<item><title>a & b</title></item>", "not XML that can be read"),
