@@ -14,7 +14,7 @@ import pytest
 from redis import Redis
 
 from tests.gateway import gateway
-from tests.support import eventually, free_port, serving
+from tests.support import eventually, free_port, run, serving
 
 ROWS = [("lamp", 9), ("lamp oil", 5), ("lamp scam", 7), *((f"rare {n}", 1) for n in range(50))]
 
@@ -52,6 +52,18 @@ def test_changes_hold_through_a_restart_while_the_engine_is_down(link, collectio
     link.fault = lambda request: (503, {})
     with serving("serve", "--workers", 1, **link.variables) as node:
         assert node.suggest(collection, "la").texts == ["lantern", "lamp scam", "lamp oil"]
+
+
+def test_health_is_shown_while_the_engine_is_down(link, collection, monkeypatch):
+    monkeypatch.setenv("FORETYPE_SECRET", "shared with a node that has a home of its own")
+    version = collection.index(ROWS)
+    headers = {"Authorization": f"Bearer {run('token', '--admin').strip()}"}
+    with serving("serve", "--workers", 1, **link.variables) as node:
+        node.await_version(collection, version)
+        link.fault = lambda request: (503, {})
+        stats = node.get(f"/admin/collections/{collection.name}/stats", headers).json
+    assert stats["engine_answers"] is False
+    assert sum(bucket["replies"] for bucket in stats["latency"]) > 0
 
 
 @pytest.mark.parametrize("how", ["down", "hung"])

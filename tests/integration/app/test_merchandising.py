@@ -167,6 +167,14 @@ def test_why_answers_from_the_search_and_the_build(shop):
     assert "'status' fails --where" in shop.run("why", "draft lamp")
 
 
+def test_why_knows_a_symbol_by_its_whole_name(collection, tmp_path):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop/users.py").write_text("class Users:\n    def get_user(self): ...\n")
+    collection.run("index", "code", tmp_path / "shop", "--public")
+    assert collection.run("why", collection.texts("get_user")[0]).startswith("Suggested")
+    assert not collection.run("why", "Cart.get_user").startswith("Suggested")
+
+
 def test_insights_over_several_days_count_a_search_once_and_page_by_people(service, collection, admin):
     service.await_version(collection, collection.index(["lamp"]))
 
