@@ -55,7 +55,7 @@ def test_changes_hold_through_a_restart_while_the_engine_is_down(link, collectio
 
 
 def test_health_is_shown_while_the_engine_is_down(link, collection, monkeypatch):
-    monkeypatch.setenv("FORETYPE_SECRET", "shared with a node that has a home of its own")
+    monkeypatch.setenv("FORETYPE_ADMIN_TOKEN", "0123456789abcdef")
     version = collection.index(ROWS)
     headers = {"Authorization": f"Bearer {run('token', '--admin').strip()}"}
     with serving("serve", "--workers", 1, **link.variables) as node:
