@@ -18,7 +18,7 @@ _WORDS, _BIGRAMS = 5_000, 15_000
 _DATA = files("cli") / "demo_data"
 # What each request shows, its collection, and its query string.
 _TOUR = (
-    ("Words in any order", "demo-shop", "q=case+iphone"),
+    ("Words in any order", "demo-shop", "q=case+iphone&kind=product"),
     ("A filter", "demo-shop", "q=wireless&filter=category:audio"),
     ("A typo", "demo", "q=recieve+th"),
     ("A search that nobody has made yet", "demo-searches", "q=oban+tide+t"),
