@@ -56,9 +56,8 @@ class Content(NamedTuple):
 def merged(workspace: Workspace, content: Content) -> Manifest:
     """Make the table `entries`, and the manifest of a version that has them."""
     merge(workspace, content.rows, content.facts, content.settling, content.tally)
-    content.facts.left_out = (
-        content.facts.left_out or content.tally.left_out()
-    )  # A rewrite keeps its build's.
+    # A rewrite keeps its build's record.
+    content.facts.left_out = content.facts.left_out or content.tally.left_out()
     manifest = Manifest(**dict(content.facts), position=content.position)
     manifest.erased = max((one.at for one in content.ledger.wide() if one.subject == "author"), default=0)
     measure(workspace, manifest)

@@ -26,9 +26,8 @@ class Columns:
     def __init__(self, speller: Speller, synonyms: Synonyms) -> None:
         self.speller, self.synonyms = speller, synonyms
         # These are no bound methods, which would keep it alive in a cycle after its moment has passed.
-        self.plain: Memo[Term, Column] = Memo(
-            partial(_plain, speller, synonyms), _size_of
-        )  # with its other forms
+        # These have a term's other forms.
+        self.plain: Memo[Term, Column] = Memo(partial(_plain, speller, synonyms), _size_of)
         # By a term, and whether no other bears a correction out. These have its corrections too.
         self.corrected: Memo[tuple[Term, bool], Column] = Memo(
             partial(_corrected, speller, synonyms, self.plain), _size_of

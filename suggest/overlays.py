@@ -55,9 +55,10 @@ class Overlays:
         for segment, blocked in self.blocked.items():
             if blocked:
                 self.hidden[segment] = self.hidden[segment] | blocked if segment in self.hidden else blocked
-        has_same_synonyms = earlier and earlier.thesaurus.live == rules.synonyms
         self.thesaurus: Thesaurus = (
-            earlier.thesaurus if earlier and has_same_synonyms else Thesaurus(reader, rules.synonyms)
+            earlier.thesaurus
+            if earlier and earlier.thesaurus.live == rules.synonyms
+            else Thesaurus(reader, rules.synonyms)
         )
         self.boosts = Boosts(rules.boosts)
         # By the scopes that a caller has.
@@ -70,12 +71,11 @@ class Overlays:
         self.private_searches = manifest.has_private_searches(changes.position)
 
         pins = [pin for pin in rules.pins_at(now) if not rules.blocks_text(pin.text)]
-        has_same_pins = earlier and (earlier.pins.rules, earlier.pins.texts) == (
-            pins,
-            list(map(self._text_of, pins)),
-        )
+        texts = list(map(self._text_of, pins))
         self.pins: Pins = (
-            earlier.pins if earlier and has_same_pins else Pins(pins, manifest.language, self._text_of)
+            earlier.pins
+            if earlier and earlier.pins.rules == pins and earlier.pins.texts == texts
+            else Pins(pins, manifest.language, texts)
         )
         # Checked here as well as where trends are found, since the version may have changed since.
         self.shows_trends = manifest.options.trends and not self.private_searches

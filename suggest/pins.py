@@ -1,6 +1,6 @@
 """Which pins hold for a typed text."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from core.index.names import split_locale
 from core.limits import MAX_QUERY_CHARS
@@ -13,9 +13,10 @@ from core.text.words import placed_words
 class Pins:
     """A pin holds for its prefix in any form, and while the typing goes on to spell its text from any word on."""
 
-    def __init__(self, pins: Sequence[Pin], language: str, text_of: Callable[[Pin], str]) -> None:
+    def __init__(self, pins: Sequence[Pin], language: str, texts: list[str]) -> None:
+        """`texts` has each pin's own text, or its entry's."""
         self.rules, self._languages = pins, {"en", language, *(pin.language for pin in pins)} - {""}
-        self.texts = list(map(text_of, pins))
+        self.texts = texts
         self._by_typed: dict[str, dict[int, None]] = {}
         for place, (pin, text) in enumerate(zip(pins, self.texts, strict=True)):
             prefix = fold(pin.prefix)

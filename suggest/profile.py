@@ -67,9 +67,8 @@ class Profile:
     layout: float = 3.0
     left_out: float = 6.0  # for each term that a partial match lacks
     left_out_rarity: float = 2.0  # and this times the logarithm of how rare it is, unless it is a stop word
-    longest_counted_word: int = (
-        7  # A partial match holds most of the typed letters, but no word counts for more.
-    )
+    # A partial match holds most of the typed letters, but no word counts for more than these.
+    longest_counted_word: int = 7
     other_accents: float = log(100)
     other_locale: float = log(1000)
 
@@ -97,9 +96,8 @@ class Profile:
     max_rewritten_terms: int = 12  # With more, a text is matched only as it was typed, or in part.
     max_words: int = 32  # A text with more is matched only from its start.
     work: int = 500_000  # One unit is to read a posting, or to compare a word with a choice.
-    unstocked_searches: int = (
-        200  # After so many that lead to no product, the other searches are passed over too.
-    )
+    # After so many searches that lead to no product, the others are passed over too.
+    unstocked_searches: int = 200
     most_holders_counted: int = 5_000
     unchecked_rewrites: int = 8  # that the engine is asked for
     runs_per_ending: int = 64

@@ -60,10 +60,8 @@ class Histories:
         """The latest first."""
         searches = self._events.history(collection, user)
         texts, picks = list(searches), list(searches.values())
-        if before and (before.texts, before.picks) == (
-            texts,
-            picks,
-        ):  # as nearly always, and one is dear to make
+        # Nearly always nothing has changed, and a Shortlist is dear to make.
+        if before and before.texts == texts and before.picks == picks:
             return before
         BUDGET.charge(_BYTES_PER_CHAR * sum(map(len, texts)))
         return Shortlist(texts, picks)

@@ -89,8 +89,8 @@ def _place_of(served: Collection, query: Query, text: str) -> tuple[int, Suggest
 
 def _is_spelled(entry: Entry, text: str) -> bool:
     """A name in code may have its module and its classes before it."""
-    if fold(entry.text) == fold(text) or not entry.variant:
-        return fold(entry.text) == fold(text)
+    if (is_same := fold(entry.text) == fold(text)) or not entry.variant:
+        return is_same
     symbol, wanted = Symbol.of(entry.text, entry.variant, entry.data or {}), _QUALIFIER.split(fold(text))
     return list(map(fold, [*symbol.qualifiers, symbol.name]))[-len(wanted) :] == wanted
 

@@ -53,9 +53,8 @@ def insights(collection: str) -> dict[str, Any]:
         safe = (
             shapes.CountedText(**one._asdict()) for one in fit if not served.reader.screen.objection(one.text)
         )
-        return list(
-            islice(safe, min(period.offset, len(found)), min(period.offset, len(found)) + period.size)
-        )
+        first = min(period.offset, len(found))  # islice refuses a huge one
+        return list(islice(safe, first, first + period.size))
 
     return shapes.Insights(
         steps=[shapes.Step(start=start, **by_step.get(start, Usage())._asdict()) for start in steps],

@@ -11,15 +11,8 @@ from app.routes.openapi import document
 
 blueprint = Blueprint("pages", __name__)
 
-_WIDGET_PARTS = (
-    "styles",
-    "rows",
-    "lists",
-    "popup",
-    "tokens",
-    "service",
-    "box",
-)  # Each may use those before it.
+# Each may use those before it.
+_WIDGET_PARTS = ("styles", "rows", "lists", "popup", "tokens", "service", "box")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

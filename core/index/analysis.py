@@ -98,9 +98,8 @@ class Chunk:
     def _word_keys(self, placed: Placed) -> list[str]:
         """It also notes the places of the words."""
         entry, keys, places = placed.entry, [], list[int]()
-        text = (
-            Folded("") if placed.locale == RUNS else entry.searchable()
-        )  # A run is found only by its start.
+        # A run is found only by its start.
+        text = Folded("") if placed.locale == RUNS else entry.searchable()
         folded, origins = text.folded, text.origins
         if text.original.isascii() and not (entry.has_stored_words or "\n" in folded):
             words = _words_in_pieces(text.original)

@@ -45,7 +45,7 @@ def meets(entry: Entry, filters: Filters) -> bool:
 
 def about_products(filters: Filters) -> Filters:
     """All but those on the kind, which are about the suggestion and not about what it leads to."""
-    return tuple(one for one in filters if not one[0].lstrip("-").startswith("kind:"))
+    return tuple(one for one in filters if not one[0].lstrip(NOT).startswith("kind:"))
 
 
 def _meets(entry: Entry, alternatives: Collection[str]) -> bool:

@@ -31,9 +31,8 @@ class Shop(NamedTuple):
     roles: Mapping[Role, Sequence[str]]
     url: str
     image: str
-    hidden: Mapping[
-        str, Sequence[str]
-    ]  # by column: the values that keep a product out of the shop's own search
+    # By column: the values that keep a product out of the shop's own search.
+    hidden: Mapping[str, Sequence[str]]
     link: str = "{}"  # what makes a link of the `url` cell, unless that is one
     parent: str = ""  # A row is left out with the one that it names here, by its `sku` or its id.
 

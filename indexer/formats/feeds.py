@@ -59,9 +59,8 @@ def _rows(path: Path) -> Iterator[dict[str, Any]]:
 def _row(element: Element) -> dict[str, Any]:
     """A name that repeats has a list. Where a feed has both `g:title` and `title`, Google's holds."""
     by_tag: dict[str, list[str]] = {}
-    for field in (
-        one for one in element if one.get("rel", "alternate") == "alternate"
-    ):  # Atom has other links too.
+    # Atom has other links too.
+    for field in (one for one in element if one.get("rel", "alternate") == "alternate"):
         by_tag.setdefault(field.tag, []).append("".join(field.itertext()).strip() or field.get("href", ""))
     in_order = sorted(by_tag.items(), key=lambda pair: "google" in pair[0])
     cells = {tag.rpartition("}")[2]: values if values[1:] else values[0] for tag, values in in_order}

@@ -60,9 +60,8 @@ def read_terms(reading: Reading, source: Source) -> Iterator[Row]:
             shop=columns.shop if columns.is_own_name else "",
             written_at=written_at,
         )
-        if (
-            source.where or columns.hiding
-        ) and reading.ledger.rows:  # A row that is now sold out ends a put too.
+        # A row that is now sold out ends a put too.
+        if (source.where or columns.hiding) and reading.ledger.rows:
             yield from _excluded(sheet, columns, reader, source, reading.ledger.rows)
         sheet.title = columns.roles["text"]
         if columns.shop:

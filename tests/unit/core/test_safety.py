@@ -147,7 +147,7 @@ def test_blocks_match_whole_words_through_folding():
 
 def test_a_pin_holds_while_its_text_is_being_typed():
     given = [Pin(prefix="SA", text="Sale today"), Pin(prefix="lap", text="Gaming laptop")]
-    pins = Pins(given, "en", lambda pin: pin.text)
+    pins = Pins(given, "en", [pin.text for pin in given])
     typed = ("", "s", "sa", "sal", "sale ", "salt", "lap", "lapt", "laps", "gam")
     assert [one for one in typed if pins.matching(one, ())] == ["sa", "sal", "sale ", "lap", "lapt", "laps"]
 
